@@ -1,0 +1,84 @@
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::flags::{ExtractFlags, SeedFlag};
+use super::output::{Output, counted, merged, percent, remark};
+use crate::error::{Result, error};
+use crate::extract::{Extraction, FIDELITY_LENGTHS, extract_and_score};
+use crate::format::file;
+use crate::report::{Target, check_drawable};
+use crate::train::Model;
+
+/// Extract the machine that a network has learned
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  nerode extract tomita4.safetensors --out tomita4.dot")]
+pub(super) struct Extract {
+    /// A checkpoint
+    model: PathBuf,
+    /// The machine to write: .dot, .json, .svg, .png or .pdf
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The format to write, whatever the extension
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    to: Option<Target>,
+    #[command(flatten)]
+    extract: ExtractFlags,
+    #[command(flatten)]
+    seed: SeedFlag,
+}
+
+impl Extract {
+    pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
+        let (mut target, mut path) = (self.to.map_or_else(|| Target::of(&self.out), Ok)?, self.out);
+        let model = Model::load(&self.model)?;
+        file::check_writable(&path)?;
+        let extraction = extract_and_score(model.network(), &self.extract.config(self.seed.seed)?)?;
+        if let (true, Err(reason)) = (target.is_picture(), check_drawable(&extraction.machine)) {
+            path.as_mut_os_string().push(".dot");
+            target = Target::Dot;
+            remark("note", &reason.in_file(&path));
+        }
+        target.write(&extraction.machine, &path)?;
+        warn_if_unconverged(&self.model.to_string_lossy(), &extraction);
+        output.result(
+            || merged([json!({ "machine": path.to_string_lossy() }), fields(&extraction)]),
+            format_args!(
+                "{}: {} ({} before minimising); agrees with the network on {} of fresh words of length {} to {}",
+                path.display(),
+                counted(extraction.machine.state_count(), "state"),
+                extraction.raw_states,
+                percent(extraction.fidelity.balanced()),
+                FIDELITY_LENGTHS.start(),
+                FIDELITY_LENGTHS.end(),
+            ),
+        )?;
+        Ok(true)
+    }
+}
+
+pub(super) fn fields(extraction: &Extraction) -> Value {
+    json!({
+        "states": extraction.machine.state_count(),
+        "raw_states": extraction.raw_states,
+        "fidelity": extraction.fidelity.balanced(),
+        "fidelity_accepted": extraction.fidelity.on_label(1),
+        "fidelity_rejected": extraction.fidelity.on_label(0),
+        "queries": extraction.queries,
+        "converged": extraction.converged,
+    })
+}
+
+pub(super) fn warn_if_unconverged(name: &str, extraction: &Extraction) {
+    if !extraction.converged {
+        let warning = error!(
+            "{name}: no machine within the budget agrees with the network on every test word, so this is only the best one found"
+        );
+        remark(
+            "warning",
+            &warning.with_help(
+                "the network may have no small machine; to search further, raise --max-states",
+            ),
+        );
+    }
+}

@@ -1,0 +1,212 @@
+//! Groups of flags, each defined once.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use clap::Args;
+
+use crate::error::{Error, Result, ensure, error};
+use crate::extract::{ExtractConfig, Method};
+use crate::format::file;
+use crate::machine::Machine;
+use crate::task::{Grammar, Labels};
+use crate::train::{Architecture, Device, TrainConfig};
+use crate::word::Alphabet;
+
+/// The longest word that may be asked for.
+const LONGEST_WORD: usize = 10_000_000;
+
+/// A language given on the command line.
+#[derive(Args)]
+#[command(next_help_heading = "Task")]
+pub(super) struct RegexFlags {
+    /// The language of this regex, in place of TASK
+    #[arg(
+        long,
+        value_name = "RE",
+        conflicts_with = "task",
+        required_unless_present = "task"
+    )]
+    regex: Option<String>,
+    /// The regex's symbols: a comma-separated list, or @FILE with one a line [default: its literals]
+    #[arg(
+        long,
+        value_name = "A",
+        requires = "regex",
+        conflicts_with = "task",
+        allow_hyphen_values = true
+    )]
+    alphabet: Option<String>,
+    /// What to call the regex's language [default: regex]
+    #[arg(long, requires = "regex", conflicts_with = "task")]
+    name: Option<String>,
+}
+
+impl RegexFlags {
+    /// The grammar that `task` names or, without one, that of the regex.
+    pub(super) fn grammar(&self, task: Option<&str>) -> Result<Grammar> {
+        let Some(regex) = &self.regex else {
+            return Grammar::find(task.unwrap_or_default());
+        };
+        let alphabet = self.alphabet.as_deref().map(alphabet).transpose()?;
+        Grammar::new(
+            self.name.as_deref().unwrap_or("regex"),
+            &Machine::from_regex(regex, alphabet.as_ref())?,
+        )
+    }
+}
+
+/// Reads the value of `--alphabet`.
+pub(super) fn alphabet(argument: &str) -> Result<Alphabet> {
+    let Some(path) = argument
+        .strip_prefix('@')
+        .filter(|path| !path.is_empty() && !path.starts_with(','))
+    else {
+        return Alphabet::new(argument.split(','));
+    };
+    file::parse_text(Path::new(path), |text| {
+        let mut alphabet = Alphabet::default();
+        for (line, name) in (1..)
+            .zip(text.lines())
+            .filter(|(_, name)| !name.trim().is_empty())
+        {
+            alphabet.push(name).map_err(|error| error.on_line(line))?;
+        }
+        Ok(alphabet)
+    })
+}
+
+#[derive(Args)]
+pub(super) struct LengthFlag {
+    /// Word lengths, both ends included
+    #[arg(long, value_name = "A..B", default_value = "0..20", value_parser = lengths, help_heading = "Task")]
+    pub(super) length: RangeInclusive<usize>,
+}
+
+pub(super) fn length(text: &str) -> Result<usize> {
+    let length = text
+        .trim()
+        .parse()
+        .map_err(|_| error!("{text:?} is not a length"))?;
+    ensure!(
+        length <= LONGEST_WORD,
+        "the longest allowed is {LONGEST_WORD}"
+    );
+    Ok(length)
+}
+
+fn lengths(text: &str) -> Result<RangeInclusive<usize>> {
+    let (shortest, longest) = text.split_once("..").unwrap_or((text, text));
+    let range = length(shortest)?..=length(longest.trim_start_matches('='))?;
+    ensure!(!range.is_empty(), "the shorter length comes first");
+    Ok(range)
+}
+
+#[derive(Args)]
+pub(super) struct SeedFlag {
+    /// The same seed gives the same result
+    #[arg(long, default_value_t = 0, value_name = "N", help_heading = "General")]
+    pub(super) seed: u64,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Model")]
+pub(super) struct TrainFlags {
+    #[command(flatten)]
+    length: LengthFlag,
+    /// Which labels training sees
+    #[arg(
+        long,
+        value_enum,
+        default_value_t,
+        ignore_case = true,
+        help_heading = "Task"
+    )]
+    labels: Labels,
+    /// The kind of network
+    #[arg(
+        long,
+        value_enum,
+        default_value_t,
+        ignore_case = true,
+        help_heading = "Model"
+    )]
+    arch: Architecture,
+    /// Hidden units
+    #[arg(long, value_name = "N", default_value_t = TrainConfig::default().hidden, help_heading = "Model")]
+    hidden: usize,
+    /// Centroids in a state-regularized network: about the most states it can hold
+    #[arg(long, value_name = "N", default_value_t = TrainConfig::default().centroids, help_heading = "Model")]
+    centroids: usize,
+    /// The deviation of the noise that hardens the hidden state; 0 for none
+    #[arg(long, value_name = "SIGMA", default_value_t = TrainConfig::default().hidden_noise, help_heading = "Training")]
+    hidden_noise: f32,
+    /// The most steps in one attempt
+    #[arg(long, value_name = "N", default_value_t = TrainConfig::default().steps, help_heading = "Training")]
+    steps: usize,
+    /// The most fresh attempts after one that fails validation
+    #[arg(long, value_name = "N", default_value_t = TrainConfig::default().restarts, help_heading = "Training")]
+    restarts: usize,
+    /// Where to train: auto, cpu, cuda, cuda:N or metal
+    #[arg(long, default_value = "auto", value_parser = device, help_heading = "Training")]
+    device: Device,
+}
+
+impl TrainFlags {
+    pub(super) fn config(&self, seed: u64) -> Result<TrainConfig> {
+        let config = TrainConfig {
+            architecture: self.arch,
+            hidden: self.hidden,
+            centroids: self.centroids,
+            lengths: self.length.length.clone(),
+            labels: self.labels,
+            hidden_noise: self.hidden_noise,
+            steps: self.steps,
+            restarts: self.restarts,
+            device: self.device,
+            seed,
+        };
+        config.check()?;
+        Ok(config)
+    }
+}
+
+fn device(text: &str) -> Result<Device> {
+    match text.to_lowercase().as_str() {
+        // Only the CPU has the fused kernel.
+        "auto" | "cpu" => Ok(Device::Cpu),
+        "cuda" => Ok(Device::Cuda(0)),
+        "metal" => Ok(Device::Metal),
+        other => {
+            let number = other
+                .strip_prefix("cuda:")
+                .and_then(|number| number.parse().ok());
+            number
+                .map(Device::Cuda)
+                .ok_or_else(|| Error::new("expected auto, cpu, cuda, cuda:N or metal"))
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Extraction")]
+pub(super) struct ExtractFlags {
+    /// How to extract the machine
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    method: Method,
+    /// Give up at this many states or clusters
+    #[arg(long, value_name = "N", default_value_t = ExtractConfig::default().max_states)]
+    max_states: usize,
+}
+
+impl ExtractFlags {
+    pub(super) fn config(&self, seed: u64) -> Result<ExtractConfig> {
+        let config = ExtractConfig {
+            method: self.method,
+            max_states: self.max_states,
+            seed,
+        };
+        config.check()?;
+        Ok(config)
+    }
+}

@@ -1,0 +1,87 @@
+//! The command line: one file per command.
+
+mod apply;
+mod compare;
+mod convert;
+mod extract;
+mod flags;
+mod generate;
+mod lengths;
+mod output;
+mod progress;
+mod run;
+mod train;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Error, Result};
+use output::Output;
+
+/// Train a network on a symbolic task, extract its automaton, and check that exactly.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Example:\n  nerode run tomita\n\nExit status: 0 yes, 1 no, 2 error."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Write one JSON object per line
+    #[arg(long, global = true, help_heading = "General")]
+    json: bool,
+    /// Use at most this many threads [default: one per core]
+    #[arg(long, global = true, value_name = "N", help_heading = "General")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Generate(generate::Generate),
+    Train(train::Train),
+    Extract(extract::Extract),
+    Compare(compare::Compare),
+    Apply(apply::Apply),
+    Lengths(lengths::Lengths),
+    Convert(convert::Convert),
+}
+
+/// Runs the command line.
+pub fn main() -> ExitCode {
+    let answer = execute(Arguments::parse());
+    if let Err(error) = &answer {
+        output::remark("error", error);
+    }
+    ExitCode::from(match answer {
+        Ok(true) => 0,
+        _ if progress::interrupted() => 130,
+        Ok(false) => 1,
+        Err(_) => 2,
+    })
+}
+
+/// Returns the command's answer: yes or no.
+fn execute(arguments: Arguments) -> Result<bool> {
+    if let Some(threads) = arguments.threads {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.into())
+            .build_global()
+            .map_err(Error::new)?;
+    }
+    let mut output = Output::new(arguments.json);
+    let answer = match arguments.command {
+        Command::Run(command) => command.execute(&mut output),
+        Command::Generate(command) => command.execute(&mut output),
+        Command::Train(command) => command.execute(&mut output),
+        Command::Extract(command) => command.execute(&mut output),
+        Command::Compare(command) => command.execute(&mut output),
+        Command::Apply(command) => command.execute(&mut output),
+        Command::Lengths(command) => command.execute(&mut output),
+        Command::Convert(command) => command.execute(&mut output),
+    };
+    output.flush()?;
+    answer
+}

@@ -1,0 +1,118 @@
+//! Results on stdout, as text or JSON; remarks on stderr.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
+
+use comfy_table::{Table, presets};
+use serde_json::Value;
+
+use crate::error::{Error, Result, error};
+use crate::word::{Alphabet, Symbol};
+
+pub(super) struct Output {
+    json: bool,
+    stdout: BufWriter<Stdout>,
+}
+
+impl Output {
+    pub(super) fn new(json: bool) -> Self {
+        Self {
+            json,
+            stdout: BufWriter::new(io::stdout()),
+        }
+    }
+
+    /// One result, in the form that was asked for.
+    pub(super) fn result(
+        &mut self,
+        json: impl FnOnce() -> Value,
+        text: impl Display,
+    ) -> Result<()> {
+        if self.json {
+            self.json(&json())
+        } else {
+            self.text(text)
+        }
+    }
+
+    /// A line that only programs get.
+    pub(super) fn json(&mut self, value: &Value) -> Result<()> {
+        if self.json {
+            checked(writeln!(self.stdout, "{value}"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A line that only people get.
+    pub(super) fn text(&mut self, text: impl Display) -> Result<()> {
+        if self.json {
+            Ok(())
+        } else {
+            checked(writeln!(self.stdout, "{text}"))
+        }
+    }
+
+    pub(super) fn table(&mut self, header: &[&str], rows: Vec<Vec<String>>) -> Result<()> {
+        let mut table = Table::new();
+        table
+            .load_style(presets::NOTHING)
+            .set_header(header)
+            .add_rows(rows);
+        for column in table.column_iter_mut() {
+            column.set_padding((0, 2));
+        }
+        self.text(table.trim_fmt())
+    }
+
+    pub(super) fn flush(&mut self) -> Result<()> {
+        checked(self.stdout.flush())
+    }
+}
+
+fn checked(written: io::Result<()>) -> Result<()> {
+    written.map_err(|cause| match cause.kind() {
+        // The reader has all it wants. This is the status that a shell gives for SIGPIPE.
+        ErrorKind::BrokenPipe => std::process::exit(141),
+        _ => error!("cannot write the output: {cause}"),
+    })
+}
+
+/// An error, warning or note. If stderr is closed there is nobody to tell.
+pub(super) fn remark(level: &str, remark: &Error) {
+    let help = remark
+        .help()
+        .map(|help| format!("help: {help}\n"))
+        .unwrap_or_default();
+    let _ = write!(io::stderr(), "{level}: {remark}\n{help}");
+}
+
+/// Rounded down, so that only a perfect score shows as 100%.
+pub(super) fn percent(share: f64) -> String {
+    format!("{}%", (share * 1000.0 + 1e-9).floor() / 10.0)
+}
+
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A word inside a sentence.
+pub(super) fn shown(alphabet: &Alphabet, word: &[Symbol]) -> String {
+    const MOST_SYMBOLS: usize = 60;
+    match word.len() {
+        0 => "the empty word".to_owned(),
+        1..=MOST_SYMBOLS => format!("\"{}\"", alphabet.spell(word)),
+        length => format!(
+            "\"{} …\" ({length} symbols; --json gives all)",
+            alphabet.spell(&word[..MOST_SYMBOLS / 2])
+        ),
+    }
+}
+
+/// One JSON object with the fields of all.
+pub(super) fn merged(objects: impl IntoIterator<Item = Value>) -> Value {
+    let fields = objects
+        .into_iter()
+        .filter_map(|mut object| object.as_object_mut().map(std::mem::take));
+    Value::Object(fields.flatten().collect())
+}

@@ -1,0 +1,63 @@
+//! Progress lines on a terminal, and Ctrl-C.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+use super::output::{percent, remark};
+use crate::error::{Error, Result, error};
+use crate::train::Monitor;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+pub(super) struct Progress(MultiProgress);
+
+impl Progress {
+    /// From now on, Ctrl-C asks training to stop, and a second one ends the program.
+    pub(super) fn start() -> Result<Self> {
+        let on_signal = || {
+            if INTERRUPTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(130);
+            }
+        };
+        ctrlc::set_handler(on_signal).map_err(Error::new)?;
+        Ok(Self(MultiProgress::new()))
+    }
+
+    pub(super) fn line(&self, name: &str) -> Line {
+        let style = ProgressStyle::with_template("{prefix}: {wide_msg}").expect("a valid template");
+        Line(
+            self.0.add(
+                ProgressBar::no_length()
+                    .with_style(style)
+                    .with_prefix(name.to_owned()),
+            ),
+        )
+    }
+}
+
+/// One job's line, which goes when this is dropped.
+pub(super) struct Line(ProgressBar);
+
+impl Monitor for Line {
+    fn progress(&self, status: std::fmt::Arguments) {
+        self.0.set_message(status.to_string());
+    }
+
+    fn restarted(&self, restarts: usize, accuracy: f64) {
+        let note = error!(
+            "{}: validation stayed at {}; restart {restarts}",
+            self.0.prefix(),
+            percent(accuracy)
+        );
+        self.0.suspend(|| remark("note", &note));
+    }
+
+    fn should_stop(&self) -> bool {
+        interrupted()
+    }
+}

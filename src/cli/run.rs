@@ -1,0 +1,208 @@
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::flags::{ExtractFlags, RegexFlags, SeedFlag, TrainFlags};
+use super::output::{Output, percent, remark, shown};
+use super::progress::{Progress, interrupted};
+use super::{extract, train};
+use crate::error::{Result, ensure};
+use crate::experiment::run::{Files, Outcome, run};
+use crate::task::Grammar;
+
+/// Train a network on each task, extract its machine, check it and draw it
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  nerode run tomita\n  nerode run --regex '(ab|ba)*' --name swaps --out swaps"
+)]
+pub(super) struct Run {
+    /// Built-in names, grammar files or machine files; `tomita` means all seven
+    task: Vec<String>,
+    /// The folder for machines, pictures and models
+    #[arg(long, value_name = "DIR", default_value = "dfa_out")]
+    out: PathBuf,
+    /// Run this many seeds of each task, from --seed up, as NAME-seedN
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=10_000))]
+    seeds: u64,
+    #[command(flatten)]
+    regex: RegexFlags,
+    #[command(flatten)]
+    train: TrainFlags,
+    #[command(flatten)]
+    extract: ExtractFlags,
+    #[command(flatten)]
+    seed: SeedFlag,
+}
+
+struct Job<'a> {
+    name: String,
+    grammar: &'a Grammar,
+    seed: u64,
+    files: Files,
+}
+
+impl Run {
+    pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
+        let grammars = self.grammars()?;
+        let (train, extract) = (self.train.config(0)?, self.extract.config(0)?);
+        let jobs = self.jobs(&grammars)?;
+        let progress = Progress::start()?;
+        let execute = |job: &Job| {
+            let started = Instant::now();
+            let train = crate::TrainConfig {
+                seed: job.seed,
+                ..train.clone()
+            };
+            let extract = crate::ExtractConfig {
+                seed: job.seed,
+                ..extract.clone()
+            };
+            let outcome = run(
+                job.grammar,
+                &train,
+                &extract,
+                &job.files,
+                &progress.line(&job.name),
+            )?;
+            Ok((outcome, started.elapsed().as_secs_f64()))
+        };
+        let results: Vec<Option<Result<_>>> = jobs
+            .par_iter()
+            .with_max_len(1)
+            .map(|job| (!interrupted()).then(|| execute(job)))
+            .collect();
+
+        let (mut done, mut failures) = (Vec::new(), Vec::new());
+        for (job, result) in jobs.iter().zip(results) {
+            match result {
+                Some(Ok((outcome, seconds))) => done.push((job, outcome, seconds)),
+                Some(Err(error)) if !failures.contains(&error) => failures.push(error),
+                _ => {}
+            }
+        }
+        let equivalent = if done.is_empty() {
+            0
+        } else {
+            self.report(&done, output)?
+        };
+        output.flush()?;
+        let last = failures.pop();
+        failures.iter().for_each(|error| remark("error", error));
+        last.map_or(Ok(equivalent == jobs.len()), Err)
+    }
+
+    fn grammars(&self) -> Result<Vec<Grammar>> {
+        if self.task.is_empty() {
+            return Ok(vec![self.regex.grammar(None)?]);
+        }
+        let expanded =
+            self.task
+                .iter()
+                .flat_map(|task| match task.eq_ignore_ascii_case("tomita") {
+                    true => (1..=7).map(|number| format!("tomita{number}")).collect(),
+                    false => vec![task.clone()],
+                });
+        expanded.map(|task| Grammar::find(&task)).collect()
+    }
+
+    fn jobs<'a>(&self, grammars: &'a [Grammar]) -> Result<Vec<Job<'a>>> {
+        let (mut jobs, mut taken) = (Vec::new(), HashSet::new());
+        for grammar in grammars {
+            let name = grammar.name();
+            ensure!(
+                taken.insert(name.to_lowercase()),
+                "two tasks are called {name:?}, and would share their files"
+            );
+            for seed in (0..self.seeds).map(|offset| self.seed.seed.wrapping_add(offset)) {
+                let name = if self.seeds == 1 {
+                    name.to_owned()
+                } else {
+                    format!("{name}-seed{seed}")
+                };
+                jobs.push(Job {
+                    files: Files::new(&self.out, &name)?,
+                    name,
+                    grammar,
+                    seed,
+                });
+            }
+        }
+        Ok(jobs)
+    }
+
+    /// Returns how many machines equal their grammar.
+    fn report(&self, done: &[(&Job, Outcome, f64)], output: &mut Output) -> Result<usize> {
+        let mut rows = Vec::new();
+        for (job, outcome, seconds) in done {
+            let Outcome {
+                training,
+                extraction,
+                counterexample,
+                undrawn,
+            } = outcome;
+            let alphabet = extraction.machine.alphabet();
+            train::warn_if_unvalidated(&job.name, training);
+            extract::warn_if_unconverged(&job.name, extraction);
+            undrawn
+                .iter()
+                .for_each(|reason| remark("note", &reason.clone().in_file(&job.files.dot)));
+            let own = json!({
+                "task": job.grammar.name(),
+                "model": job.files.model.to_string_lossy(),
+                "dot": job.files.dot.to_string_lossy(),
+                "svg": undrawn.is_none().then(|| job.files.svg.to_string_lossy()),
+                "equivalent": counterexample.is_none(),
+                "counterexample": counterexample.as_ref().map(|word| alphabet.spell(word)),
+            });
+            output.json(&super::output::merged([
+                own,
+                extract::fields(extraction),
+                train::fields(training, *seconds),
+            ]))?;
+            rows.push(vec![
+                job.name.clone(),
+                training.steps.to_string(),
+                training.restarts.to_string(),
+                format!(
+                    "{} to {}",
+                    percent(training.validation_accuracy),
+                    training.validation_length
+                ),
+                format!(
+                    "{} → {}",
+                    extraction.raw_states,
+                    extraction.machine.state_count()
+                ),
+                percent(extraction.fidelity.balanced()),
+                counterexample.as_ref().map_or("yes".into(), |word| {
+                    format!("no: {}", shown(alphabet, word))
+                }),
+            ]);
+        }
+        output.table(
+            &[
+                "task",
+                "steps",
+                "restarts",
+                "validation",
+                "states",
+                "fidelity",
+                "equals grammar",
+            ],
+            rows,
+        )?;
+        let equal = || {
+            done.iter()
+                .filter(|(_, outcome, _)| outcome.counterexample.is_none())
+        };
+        let first_tries = equal()
+            .filter(|(_, outcome, _)| outcome.training.restarts == 0)
+            .count();
+        let (equal, total, folder) = (equal().count(), done.len(), self.out.display());
+        output.text(format_args!("\n{equal} of {total} equal the grammar, {first_tries} at the first try. Files are in {folder}"))?;
+        Ok(equal)
+    }
+}

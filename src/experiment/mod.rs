@@ -1,0 +1,4 @@
+//! Whole jobs, made of the steps in the other modules.
+
+pub(crate) mod lengths;
+pub(crate) mod run;

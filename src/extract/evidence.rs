@@ -1,0 +1,121 @@
+//! The network's answers on test words, by which machines are chosen and then scored.
+
+use std::ops::RangeInclusive;
+
+use super::Candidate;
+use crate::error::Result;
+use crate::machine::{Machine, Sampler};
+use crate::network::Network;
+use crate::random::{Rng, stream};
+use crate::word::{Symbol, Word};
+
+const SHORTEST_WORDS: usize = 512;
+const WORDS_PER_CHALLENGE: usize = 512;
+const CHALLENGE_LENGTHS: RangeInclusive<usize> = 0..=50;
+const FIDELITY_WORDS: usize = 1000;
+pub(crate) const FIDELITY_LENGTHS: RangeInclusive<usize> = 51..=200;
+
+/// How often a machine agrees with the network, for each of the network's answers.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Agreement {
+    agreed: [usize; 2],
+    asked: [usize; 2],
+}
+
+impl Agreement {
+    pub(crate) fn of(machine: &Machine, words: &[Word], answers: &[Symbol]) -> Self {
+        Self::between(
+            answers
+                .iter()
+                .copied()
+                .zip(words.iter().map(|word| machine.label(word))),
+        )
+    }
+
+    /// From pairs of the reference label and the one to be scored.
+    pub(crate) fn between(pairs: impl IntoIterator<Item = (Symbol, Symbol)>) -> Self {
+        let mut agreement = Self::default();
+        for (reference, given) in pairs {
+            agreement.asked[reference as usize] += 1;
+            agreement.agreed[reference as usize] += usize::from(reference == given);
+        }
+        agreement
+    }
+
+    /// `None` if no word had this label.
+    pub(crate) fn on_label(&self, label: usize) -> Option<f64> {
+        (self.asked[label] > 0).then(|| self.agreed[label] as f64 / self.asked[label] as f64)
+    }
+
+    /// The mean over labels, so that "always reject" does not score well where few words accept.
+    pub(crate) fn balanced(&self) -> f64 {
+        let rates: Vec<f64> = (0..2).filter_map(|label| self.on_label(label)).collect();
+        rates.iter().sum::<f64>() / rates.len() as f64
+    }
+}
+
+pub(super) struct Evidence<'a> {
+    network: &'a Network,
+    rng: Rng,
+    words: Vec<Word>,
+    answers: Vec<Symbol>,
+}
+
+impl<'a> Evidence<'a> {
+    pub(super) fn new(network: &'a Network, seed: u64) -> Self {
+        let words: Vec<Word> = network.alphabet().words().take(SHORTEST_WORDS).collect();
+        Self {
+            network,
+            rng: stream(seed, "evidence"),
+            answers: network.answers(&words),
+            words,
+        }
+    }
+
+    pub(super) fn queries(&self) -> usize {
+        self.words.len()
+    }
+
+    pub(super) fn agreement(&self, machine: &Machine) -> f64 {
+        Agreement::of(machine, &self.words, &self.answers).balanced()
+    }
+
+    /// Whether `machine` agrees on all the evidence, and then on new words drawn from it. Uniform
+    /// words would not do: in many languages nearly all of them have one label.
+    pub(super) fn challenge(&mut self, machine: &Machine) -> Result<bool> {
+        if self.agreement(machine) < 1.0 {
+            return Ok(false);
+        }
+        let sampler = Sampler::new(machine, *CHALLENGE_LENGTHS.end())?;
+        let words: Vec<Word> = sampler
+            .balanced(WORDS_PER_CHALLENGE, CHALLENGE_LENGTHS, &mut self.rng)
+            .collect();
+        self.answers.extend(self.network.answers(&words));
+        self.words.extend(words);
+        Ok(self.agreement(machine) == 1.0)
+    }
+
+    /// The candidate that agrees most; of those, the first.
+    pub(super) fn best(&self, candidates: Vec<Candidate>) -> Candidate {
+        let scored = candidates
+            .into_iter()
+            .map(|candidate| (self.agreement(&candidate.machine), candidate));
+        scored
+            .min_by(|a, b| b.0.total_cmp(&a.0))
+            .expect("there is a candidate")
+            .1
+    }
+}
+
+/// Agreement on fresh words, longer than any that had a say in choosing `machine`.
+pub(super) fn fidelity(network: &Network, machine: &Machine, seed: u64) -> Result<Agreement> {
+    let sampler = Sampler::new(machine, *FIDELITY_LENGTHS.end())?;
+    let words: Vec<Word> = sampler
+        .balanced(
+            FIDELITY_WORDS,
+            FIDELITY_LENGTHS,
+            &mut stream(seed, "fidelity"),
+        )
+        .collect();
+    Ok(Agreement::of(machine, &words, &network.answers(&words)))
+}

@@ -1,0 +1,87 @@
+//! k-means on hidden vectors.
+
+const MOST_ROUNDS: usize = 10;
+
+pub(crate) fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
+    // Eight running sums let the compiler use vectors.
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a_blocks.iter().zip(b_blocks) {
+        for lane in 0..8 {
+            sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
+        }
+    }
+    sums.iter().sum::<f32>()
+        + a_rest
+            .iter()
+            .zip(b_rest)
+            .map(|(a, b)| (a - b) * (a - b))
+            .sum::<f32>()
+}
+
+pub(crate) struct Clusters(Vec<Vec<f32>>);
+
+impl Clusters {
+    /// Up to `count` clusters; fewer if there are fewer distinct points.
+    ///
+    /// The first centres are picked farthest first, so that a rare state gets a cluster of its own.
+    pub(crate) fn fit(points: &[Vec<f32>], count: usize) -> Self {
+        let mut clusters = Self(Vec::new());
+        let mut gaps = vec![f32::INFINITY; points.len()];
+        while clusters.0.len() < count {
+            let farthest = (0..points.len())
+                .rev()
+                .max_by(|&a, &b| gaps[a].total_cmp(&gaps[b]));
+            let Some(farthest) = farthest.filter(|&index| gaps[index] > 0.0) else {
+                break;
+            };
+            for (gap, point) in gaps.iter_mut().zip(points) {
+                *gap = gap.min(squared_distance(point, &points[farthest]));
+            }
+            clusters.0.push(points[farthest].clone());
+        }
+        let mut membership = Vec::new();
+        for _ in 0..MOST_ROUNDS {
+            let nearest: Vec<usize> = points.iter().map(|point| clusters.nearest(point)).collect();
+            if nearest == membership {
+                break;
+            }
+            membership = nearest;
+            let mut sizes = vec![0.0; clusters.0.len()];
+            for (point, &cluster) in points.iter().zip(&membership) {
+                sizes[cluster] += 1.0;
+                for (mean, value) in clusters.0[cluster].iter_mut().zip(point) {
+                    *mean += (value - *mean) / sizes[cluster];
+                }
+            }
+        }
+        clusters
+    }
+
+    pub(crate) fn centres(&self) -> &[Vec<f32>] {
+        &self.0
+    }
+
+    pub(crate) fn nearest(&self, point: &[f32]) -> usize {
+        let distances = self.0.iter().map(|centre| squared_distance(centre, point));
+        distances
+            .enumerate()
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map_or(0, |(index, _)| index)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lone_point_gets_its_own_cluster() {
+        let mut points: Vec<_> = (0..100).map(|n| vec![(n % 2) as f32; 9]).collect();
+        points.push(vec![10.0; 9]);
+        let clusters = Clusters::fit(&points, 2);
+        assert!((clusters.centres()[0][8] - 0.5).abs() < 1e-5);
+        assert_eq!(clusters.centres()[1], [10.0; 9]);
+        assert_eq!(Clusters::fit(&points, 7).centres().len(), 3);
+    }
+}

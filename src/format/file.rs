@@ -1,0 +1,111 @@
+//! Reading and writing whole files.
+
+use std::io::{Read, Write};
+use std::path::Path;
+
+use crate::error::{Error, Result, ensure, error};
+
+const MOST_BYTES: u64 = 1 << 30;
+
+/// The extension in lower case, or the empty string.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+}
+
+/// Hands the file's bytes to `parse`, and names the file in any error.
+pub(crate) fn parse_bytes<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    let read = || {
+        let unreadable = |cause| error!("cannot read it: {cause}");
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        let mut bytes = Vec::new();
+        let mut size = file.metadata().map_err(unreadable)?.len();
+        if size <= MOST_BYTES {
+            size = file
+                .take(MOST_BYTES + 1)
+                .read_to_end(&mut bytes)
+                .map_err(unreadable)? as u64;
+        }
+        ensure!(size <= MOST_BYTES, "the file passes the limit of 1 GiB");
+        parse(&bytes)
+    };
+    read().map_err(|error| error.in_file(path))
+}
+
+/// As [`parse_bytes`], for UTF-8, or UTF-16 with a byte order mark.
+pub(crate) fn parse_text<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    parse_bytes(path, |bytes| {
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        if malformed {
+            let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+            return Err(Error::new("this is not UTF-8 text").on_line(line));
+        }
+        parse(&text)
+    })
+}
+
+/// The line, counted from 1, that holds byte `offset`.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text
+        .bytes()
+        .take(offset)
+        .filter(|&byte| byte == b'\n')
+        .count()
+}
+
+/// Replaces the file in one step, so that it is never seen half-written.
+pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut draft = draft_for(path)?;
+    let written = draft
+        .write_all(bytes.as_ref())
+        .and_then(|()| draft.as_file().sync_data());
+    written
+        .and_then(|()| {
+            draft
+                .persist(path)
+                .map(drop)
+                .map_err(|failure| failure.error)
+        })
+        .map_err(|cause| unwritable(path, &cause))
+}
+
+/// Fails now if [`write`] would fail later, after the work is done.
+pub(crate) fn check_writable(path: &Path) -> Result<()> {
+    draft_for(path).map(drop)
+}
+
+fn draft_for(path: &Path) -> Result<tempfile::NamedTempFile> {
+    // Renaming over a device such as /dev/null would replace it.
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        return Err(error!("cannot write it: it is not a plain file").in_file(path));
+    }
+    let folder = path.parent().filter(|parent| *parent != Path::new(""));
+    let folder = folder.unwrap_or(Path::new("."));
+    // A plain `create_new` gives the usual permissions; a temporary file's are private.
+    let create = |draft: &Path| std::fs::File::create_new(draft);
+    std::fs::create_dir_all(folder)
+        .and_then(|()| {
+            tempfile::Builder::new()
+                .prefix(".nerode")
+                .make_in(folder, create)
+        })
+        .map_err(|cause| unwritable(path, &cause))
+}
+
+fn unwritable(path: &Path, cause: &std::io::Error) -> Error {
+    match cause.kind() {
+        std::io::ErrorKind::AlreadyExists => error!("cannot write it: its folder is a file"),
+        _ => error!("cannot write it: {cause}"),
+    }
+    .in_file(path)
+}
+
+/// Removes an earlier result that would no longer match the files beside it.
+pub(crate) fn remove_stale(path: &Path) -> Result<()> {
+    match std::fs::remove_file(path) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => Err(unwritable(path, &cause)),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,95 @@
+//! The only file that names graphviz-pure: parsing DOT, laying it out, and rasterising.
+
+use graphviz_pure::GraphvizError;
+use graphviz_pure_raster::RasterFormat;
+
+use crate::error::{Error, Result, ensure};
+
+/// What we use of a DOT file, with defaults applied and subgraphs flattened.
+pub(super) struct Digraph {
+    pub(super) comment: String,
+    pub(super) nodes: Vec<Node>,
+    pub(super) edges: Vec<Edge>,
+}
+
+pub(super) struct Node {
+    pub(super) id: String,
+    pub(super) label: Option<String>,
+    pub(super) double_border: bool,
+    pub(super) invisible: bool,
+}
+
+pub(super) struct Edge {
+    pub(super) from: usize,
+    pub(super) to: usize,
+    pub(super) label: String,
+}
+
+pub(super) fn parse(text: &str) -> Result<Digraph> {
+    let graph = graphviz_pure_parser::parse_dot(text).map_err(located)?;
+    let mut nodes = Vec::new();
+    for node in &graph.nodes {
+        let get = |key| node.attrs.get(key).map_or("", String::as_str);
+        ensure!(
+            !node.attrs.is_html("label"),
+            "the node {:?} has an HTML label",
+            node.name
+        );
+        let shape = get("shape").to_lowercase();
+        nodes.push(Node {
+            id: node.name.clone(),
+            label: node
+                .attrs
+                .get("label")
+                .filter(|label| *label != r"\N")
+                .cloned(),
+            double_border: shape.starts_with("double") || get("peripheries") == "2",
+            invisible: matches!(shape.as_str(), "none" | "point" | "plain" | "plaintext")
+                || get("style").contains("invis"),
+        });
+    }
+    let mut edges = Vec::new();
+    for edge in &graph.edges {
+        let (from, to) = (edge.tail.0 as usize, edge.head.0 as usize);
+        ensure!(
+            !edge.attrs.is_html("label"),
+            "an edge from {:?} has an HTML label",
+            nodes[from].id
+        );
+        edges.push(Edge {
+            from,
+            to,
+            label: edge.attrs.get("label").cloned().unwrap_or_default(),
+        });
+    }
+    let comment = graph
+        .graph_attrs
+        .get("comment")
+        .cloned()
+        .unwrap_or_default();
+    Ok(Digraph {
+        comment,
+        nodes,
+        edges,
+    })
+}
+
+pub(crate) fn svg(dot: &str) -> Result<String> {
+    Ok(graphviz_pure::render_dot(dot, "dot", "svg")
+        .map_err(located)?
+        .into_output())
+}
+
+/// One pixel for each point of `svg`.
+pub(crate) fn png(svg: &str) -> Result<Vec<u8>> {
+    let picture = graphviz_pure_raster::rasterize(svg, RasterFormat::Png, true);
+    Ok(picture.map_err(located)?.into_output())
+}
+
+fn located(error: GraphvizError) -> Error {
+    let cause = Error::new(error.message().trim());
+    match error.line() {
+        Some(line) => cause.on_line(line as usize),
+        None => cause,
+    }
+}

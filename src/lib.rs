@@ -1,0 +1,44 @@
+//! Train a sequence model on a symbolic task, extract its automaton, and check that exactly.
+//!
+//! ```
+//! use nerode::{ExtractConfig, Grammar, TrainConfig, extract, train};
+//!
+//! let grammar = Grammar::builtin("tomita4")?;
+//! let model = train(&grammar, &TrainConfig::default())?;
+//! let machine = extract(model.network(), &ExtractConfig::default())?;
+//! assert_eq!(machine.counterexample(grammar.machine())?, None);
+//! # Ok::<(), nerode::Error>(())
+//! ```
+
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
+
+mod cli;
+mod error;
+mod experiment;
+mod extract;
+mod format;
+mod machine;
+mod network;
+mod random;
+mod report;
+mod task;
+mod train;
+mod word;
+
+pub use error::{Error, Result};
+pub use extract::{ExtractConfig, Method, extract};
+pub use machine::{Kind, Machine};
+pub use network::Network;
+/// The version of petgraph in which [`Machine::graph`] answers.
+pub use petgraph;
+pub use task::{Grammar, Labels};
+pub use train::{Architecture, Device, Model, TrainConfig, train};
+pub use word::{Alphabet, Symbol, Word};
+
+/// For this package's binary and benchmarks. No part of the public API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::cli::main;
+    pub use crate::train::bench::training_step;
+}

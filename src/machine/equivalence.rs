@@ -1,0 +1,122 @@
+//! Exact equivalence, by Hopcroft and Karp's method.
+
+use petgraph::unionfind::UnionFind;
+
+use super::{Kind, Machine, State};
+use crate::error::{Result, ensure};
+use crate::word::{Symbol, Word};
+
+/// A pair of states, and the step from an earlier pair that reached it.
+struct Visit {
+    ours: State,
+    theirs: State,
+    parent: u32,
+    input: Symbol,
+}
+
+impl Machine {
+    /// A shortest word on which the two machines differ, or `None` if they are equivalent.
+    ///
+    /// Symbols are matched by name, and the word is over `self`'s alphabet. The alphabets must hold
+    /// the same symbols, and a Mealy machine compares only with another. Time is nearly linear in
+    /// the sum of the machines' sizes.
+    ///
+    /// ```
+    /// use nerode::Grammar;
+    /// let (one, other) = (Grammar::builtin("tomita3")?, Grammar::builtin("tomita3-anywhere")?);
+    /// let word = one.machine().counterexample(other.machine())?.unwrap();
+    /// assert_eq!(one.machine().alphabet().spell(&word), "1 0 0 1 1 0");
+    /// # Ok::<(), nerode::Error>(())
+    /// ```
+    pub fn counterexample(&self, other: &Self) -> Result<Option<Word>> {
+        let mealy = self.kind == Kind::Mealy;
+        ensure!(
+            mealy == (other.kind == Kind::Mealy),
+            "a {} cannot be compared with a {}",
+            self.kind,
+            other.kind
+        );
+        let their_input = self.inputs.matched_with(&other.inputs)?;
+        let names = self.outputs.names().iter();
+        let their_output: Vec<_> = names.map(|name| other.outputs.symbol(name)).collect();
+        let differ = |ours: Symbol, theirs: Symbol| their_output[ours as usize] != Some(theirs);
+        if !mealy && differ(self.label(&[]), other.label(&[])) {
+            return Ok(Some(Word::new()));
+        }
+
+        let offset = self.states as State;
+        let mut assumed_equal = UnionFind::new(self.states + other.states);
+        assumed_equal.union(self.start, offset + other.start);
+        let mut visits = vec![Visit {
+            ours: self.start,
+            theirs: other.start,
+            parent: 0,
+            input: 0,
+        }];
+        let mut parent = 0;
+        while let Some(&Visit { ours, theirs, .. }) = visits.get(parent as usize) {
+            for (input, &their_input) in (0..).zip(&their_input) {
+                if differ(
+                    self.step_output(ours, input),
+                    other.step_output(theirs, their_input),
+                ) {
+                    return Ok(Some(path(&visits, parent, input)));
+                }
+                let (ours, theirs) = (self.next(ours, input), other.next(theirs, their_input));
+                if assumed_equal.union(ours, offset + theirs) {
+                    visits.push(Visit {
+                        ours,
+                        theirs,
+                        parent,
+                        input,
+                    });
+                }
+            }
+            parent += 1;
+        }
+        Ok(None)
+    }
+}
+
+fn path(visits: &[Visit], mut index: u32, last: Symbol) -> Word {
+    let mut word = vec![last];
+    while index != 0 {
+        word.push(visits[index as usize].input);
+        index = visits[index as usize].parent;
+    }
+    word.reverse();
+    word
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::machine::testing::{any_machine, behaviour, seeded};
+    use crate::word::Alphabet;
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn finds_a_shortest_difference(one in any_machine(4), edge: usize, target: usize) {
+            let mut other = one.clone();
+            other.next[edge % one.next.len()] = (target % one.states) as State;
+            let differs = |w: &Word| behaviour(&one, one.start, w) != behaviour(&other, other.start, w);
+            let shortest = one.inputs.words().take_while(|w| w.len() <= 7).find(differs);
+            let found = one.counterexample(&other).unwrap();
+            prop_assert_eq!(found.as_ref().map(Vec::len), shortest.map(|w| w.len()));
+            prop_assert!(found.iter().all(differs));
+        }
+    }
+
+    #[test]
+    fn symbols_are_matched_by_name() {
+        let over =
+            |names| Machine::from_regex("ab*", Some(&Alphabet::new(names).unwrap())).unwrap();
+        let machine = over(["a", "b"].as_slice());
+        assert_eq!(machine.counterexample(&over(&["b", "a"])).unwrap(), None);
+        assert!(machine.counterexample(&over(&["a", "b", "c"])).is_err());
+    }
+}

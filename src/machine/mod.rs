@@ -1,0 +1,211 @@
+//! One type for DFAs, Moore machines and Mealy machines, and the exact algorithms on it.
+
+mod draft;
+mod equivalence;
+mod graph;
+mod minimise;
+mod paths;
+mod regex;
+mod sample;
+#[cfg(test)]
+pub(crate) mod testing;
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use draft::Draft;
+pub(crate) use sample::Sampler;
+
+use crate::error::{Result, ensure};
+use crate::word::{Alphabet, Symbol};
+
+/// The index of a state.
+pub(crate) type State = u32;
+
+/// Where a machine's outputs are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Kind {
+    /// Each state accepts (`1`) or rejects (`0`).
+    Dfa,
+    /// Each state has an output.
+    Moore,
+    /// Each transition has an output.
+    Mealy,
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Dfa => "DFA",
+            Self::Moore => "Moore machine",
+            Self::Mealy => "Mealy machine",
+        })
+    }
+}
+
+/// A complete deterministic machine.
+///
+/// `==` compares tables and names; [`Machine::counterexample`] compares behaviour.
+///
+/// ```
+/// let machine = nerode::Machine::from_regex("(ab)*", None)?;
+/// assert_eq!(machine.state_count(), 3);
+/// assert!(machine.accepts(&machine.alphabet().parse("abab")?)?);
+/// # Ok::<(), nerode::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Machine {
+    kind: Kind,
+    inputs: Alphabet,
+    outputs: Alphabet,
+    states: usize,
+    start: State,
+    /// One row per state, one column per input.
+    next: Vec<State>,
+    /// Shaped as `next` in a Mealy machine; otherwise one per state.
+    emit: Vec<Symbol>,
+    /// Empty unless the states are called something other than `s0`, `s1`, ….
+    names: Vec<String>,
+}
+
+impl Machine {
+    /// A machine that starts in state 0.
+    pub(crate) fn from_table(
+        kind: Kind,
+        inputs: Alphabet,
+        outputs: Alphabet,
+        next: Vec<State>,
+        emit: Vec<Symbol>,
+    ) -> Self {
+        let states = match kind {
+            Kind::Mealy => next.len().checked_div(inputs.len()).unwrap_or(1),
+            Kind::Dfa | Kind::Moore => emit.len(),
+        };
+        debug_assert_eq!(next.len(), states * inputs.len());
+        Self {
+            kind,
+            inputs,
+            outputs,
+            states,
+            start: 0,
+            next,
+            emit,
+            names: Vec::new(),
+        }
+    }
+
+    pub(crate) fn dfa(inputs: Alphabet, next: Vec<State>, labels: Vec<Symbol>) -> Self {
+        Self::from_table(Kind::Dfa, inputs, Alphabet::binary(), next, labels)
+    }
+
+    /// Whether this is a DFA, a Moore machine or a Mealy machine.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The input symbols.
+    pub fn alphabet(&self) -> &Alphabet {
+        &self.inputs
+    }
+
+    /// The number of states, sink included.
+    pub fn state_count(&self) -> usize {
+        self.states
+    }
+
+    /// Whether a DFA accepts `word`. Other kinds of machine give an error.
+    pub fn accepts(&self, word: &[Symbol]) -> Result<bool> {
+        self.require_dfa()?;
+        self.inputs.check(word)?;
+        Ok(self.label(word) == 1)
+    }
+
+    pub(crate) fn require_dfa(&self) -> Result<()> {
+        let kind = self.kind;
+        ensure!(kind == Kind::Dfa, "this is a {kind}, and a DFA is needed");
+        Ok(())
+    }
+
+    pub(crate) fn outputs(&self) -> &Alphabet {
+        &self.outputs
+    }
+
+    pub(crate) fn states(&self) -> std::ops::Range<State> {
+        0..self.states as State
+    }
+
+    pub(crate) fn start(&self) -> State {
+        self.start
+    }
+
+    pub(crate) fn state_name(&self, state: State) -> Cow<'_, str> {
+        match self.names.get(state as usize) {
+            Some(name) => name.into(),
+            None => format!("s{state}").into(),
+        }
+    }
+
+    pub(crate) fn next(&self, state: State, input: Symbol) -> State {
+        self.next[state as usize * self.inputs.len() + input as usize]
+    }
+
+    pub(crate) fn walk(&self, from: State, word: &[Symbol]) -> State {
+        word.iter()
+            .fold(from, |state, &input| self.next(state, input))
+    }
+
+    /// The output of a state of a DFA or Moore machine.
+    pub(crate) fn state_output(&self, state: State) -> Symbol {
+        self.emit[state as usize]
+    }
+
+    /// The output seen after reading `input` in `state`, whatever the kind.
+    pub(crate) fn step_output(&self, state: State, input: Symbol) -> Symbol {
+        match self.kind {
+            Kind::Mealy => self.emissions(state)[input as usize],
+            Kind::Dfa | Kind::Moore => self.state_output(self.next(state, input)),
+        }
+    }
+
+    /// The output of a DFA or Moore machine at the end of `word`.
+    pub(crate) fn label(&self, word: &[Symbol]) -> Symbol {
+        self.state_output(self.walk(self.start, word))
+    }
+
+    /// One output for each symbol of `word`.
+    pub(crate) fn trace<'a>(&'a self, word: &'a [Symbol]) -> impl Iterator<Item = Symbol> + 'a {
+        word.iter().scan(self.start, |state, &input| {
+            let output = self.step_output(*state, input);
+            *state = self.next(*state, input);
+            Some(output)
+        })
+    }
+
+    /// What the machine says to `word`, as text: its last output or, if it is Mealy, all of them.
+    pub(crate) fn answer(&self, word: &[Symbol]) -> String {
+        match self.kind {
+            Kind::Mealy => self.outputs.spell(&self.trace(word).collect::<Vec<_>>()),
+            Kind::Dfa | Kind::Moore => self.outputs.name(self.label(word)).to_owned(),
+        }
+    }
+
+    /// Every transition as source, input and target.
+    pub(crate) fn transitions(&self) -> impl Iterator<Item = (State, Symbol, State)> {
+        self.states().flat_map(move |state| {
+            let inputs = self.inputs.symbols();
+            inputs.map(move |input| (state, input, self.next(state, input)))
+        })
+    }
+
+    /// The outputs that belong to `state`: its own, or those of its transitions.
+    fn emissions(&self, state: State) -> &[Symbol] {
+        let width = match self.kind {
+            Kind::Mealy => self.inputs.len(),
+            Kind::Dfa | Kind::Moore => 1,
+        };
+        &self.emit[state as usize * width..][..width]
+    }
+}

@@ -1,0 +1,111 @@
+//! A network in a safetensors file, with a JSON header that says what else the file holds.
+
+use safetensors::tensor::{Dtype, SafeTensors, TensorView};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Network, Shape};
+use crate::error::{Error, Result, ensure, error};
+use crate::format::json::Stamp;
+use crate::word::Alphabet;
+
+/// The one metadata key. Several would be written in random order.
+const KEY: &str = "nerode";
+
+#[derive(Serialize, Deserialize)]
+struct Header<T> {
+    #[serde(flatten)]
+    stamp: Stamp,
+    shape: Shape,
+    alphabet: Alphabet,
+    outputs: Alphabet,
+    temperature: f32,
+    #[serde(flatten)]
+    contents: T,
+}
+
+pub(crate) fn encode(stamp: Stamp, network: &Network, contents: impl Serialize) -> Result<Vec<u8>> {
+    let header = Header {
+        stamp,
+        shape: network.shape,
+        alphabet: network.inputs.clone(),
+        outputs: network.outputs.clone(),
+        temperature: network.temperature,
+        contents,
+    };
+    let header = serde_json::to_string(&header).map_err(Error::new)?;
+    let bytes: Vec<u8> = network
+        .weights
+        .iter()
+        .flat_map(|weight| weight.to_le_bytes())
+        .collect();
+    let mut tensors = Vec::new();
+    for (part, dimensions) in network.shape.parts() {
+        let range = network.shape.range(part);
+        let view = TensorView::new(
+            Dtype::F32,
+            dimensions,
+            &bytes[4 * range.start..4 * range.end],
+        );
+        tensors.push((part.to_string(), view.map_err(Error::new)?));
+    }
+    safetensors::serialize(tensors, Some([(KEY.to_owned(), header)].into())).map_err(Error::new)
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(stamp: &Stamp, bytes: &[u8]) -> Result<(Network, T)> {
+    let damaged = |cause| error!("this is not a whole safetensors file: {cause}");
+    let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
+    let header = metadata
+        .metadata()
+        .as_ref()
+        .and_then(|entries| entries.get(KEY));
+    let header = header.ok_or_else(|| error!("nerode did not write these weights"))?;
+    let header: Header<T> = stamp.parse(header)?;
+    header.shape.check()?;
+    let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
+    let mut weights = Vec::new();
+    for (part, dimensions) in header.shape.parts() {
+        let tensor = tensors.tensor(&part.to_string()).map_err(damaged)?;
+        ensure!(
+            tensor.dtype() == Dtype::F32 && tensor.shape() == dimensions,
+            "the tensor {part} is {} {:?}, not F32 {dimensions:?}",
+            tensor.dtype(),
+            tensor.shape()
+        );
+        weights.extend(
+            tensor
+                .data()
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&bytes| f32::from_le_bytes(bytes)),
+        );
+    }
+    let Header {
+        shape,
+        alphabet,
+        outputs,
+        temperature,
+        contents,
+        ..
+    } = header;
+    Ok((
+        Network::new(shape, alphabet, outputs, temperature, weights)?,
+        contents,
+    ))
+}
+
+/// Whether `path` looks like a safetensors file: by extension, or by the length that opens one.
+pub(crate) fn is_one(path: &std::path::Path) -> bool {
+    use std::io::Read;
+
+    let mut head = [0; 9];
+    let mut read = || {
+        std::fs::File::open(path)
+            .and_then(|mut file| file.read_exact(&mut head))
+            .is_ok()
+    };
+    // Peeking into a pipe would use up what it holds.
+    crate::format::file::extension(path) == "safetensors"
+        || (path.is_file() && read() && head[4..] == *b"\0\0\0\0{")
+}

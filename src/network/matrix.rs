@@ -1,0 +1,102 @@
+//! Matrix products on slices: a safe face for `gemm`, and the crate's only unsafe code.
+
+use std::ops::Range;
+
+/// A matrix within a slice.
+#[derive(Clone, Copy)]
+pub(crate) struct Matrix<'a> {
+    data: &'a [f32],
+    rows: usize,
+    columns: usize,
+    row_stride: usize,
+    column_stride: usize,
+}
+
+impl<'a> Matrix<'a> {
+    /// All of `data`, in rows of `columns` numbers.
+    pub(crate) fn new(data: &'a [f32], columns: usize) -> Self {
+        Self {
+            data,
+            rows: data.len() / columns,
+            columns,
+            row_stride: columns,
+            column_stride: 1,
+        }
+    }
+
+    pub(crate) fn transposed(self) -> Self {
+        Self {
+            data: self.data,
+            rows: self.columns,
+            columns: self.rows,
+            row_stride: self.column_stride,
+            column_stride: self.row_stride,
+        }
+    }
+
+    pub(crate) fn rows(self, range: Range<usize>) -> Self {
+        assert!(range.end <= self.rows);
+        let data = self
+            .data
+            .get(range.start * self.row_stride..)
+            .unwrap_or_default();
+        Self {
+            data,
+            rows: range.len(),
+            ..self
+        }
+    }
+
+    pub(crate) fn columns(self, range: Range<usize>) -> Self {
+        self.transposed().rows(range).transposed()
+    }
+
+    /// Writes `self × right` over `out`, row by row.
+    pub(crate) fn times(self, right: Self, out: &mut [f32]) {
+        self.product(right, out, right.columns, false);
+    }
+
+    /// Adds `self × right` to `out`.
+    pub(crate) fn add_times(self, right: Self, out: &mut [f32]) {
+        self.product(right, out, right.columns, true);
+    }
+
+    /// Adds `self × right` to the first columns of `out`, whose rows are `stride` long.
+    pub(crate) fn add_times_strided(self, right: Self, out: &mut [f32], stride: usize) {
+        self.product(right, out, stride, true);
+    }
+
+    #[expect(unsafe_code)]
+    fn product(self, right: Self, out: &mut [f32], stride: usize, add: bool) {
+        if self.rows == 0 || right.columns == 0 {
+            return;
+        }
+        assert!(self.columns == right.rows && right.columns <= stride);
+        assert!((self.rows - 1) * stride + right.columns <= out.len());
+        // SAFETY: `new` and `rows` keep every element of a matrix inside its slice; the assertions
+        // do the same for `out`, which is borrowed exclusively.
+        unsafe {
+            gemm::gemm(
+                self.rows,
+                right.columns,
+                self.columns,
+                out.as_mut_ptr(),
+                1,
+                stride as isize,
+                add,
+                self.data.as_ptr(),
+                self.column_stride as isize,
+                self.row_stride as isize,
+                right.data.as_ptr(),
+                right.column_stride as isize,
+                right.row_stride as isize,
+                1.0,
+                1.0,
+                false,
+                false,
+                false,
+                gemm::Parallelism::None,
+            );
+        }
+    }
+}

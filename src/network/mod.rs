@@ -1,0 +1,194 @@
+//! Recurrent networks: their weights, and inference on batches of words, free of candle.
+
+pub(crate) mod cell;
+pub(crate) mod checkpoint;
+pub(crate) mod lanes;
+pub(crate) mod matrix;
+mod runner;
+mod shape;
+#[cfg(test)]
+pub(crate) mod testing;
+
+pub(crate) use runner::{Point, Runner};
+pub(crate) use shape::{Cell, Part, Shape};
+
+use crate::error::{Result, ensure};
+use crate::word::{Alphabet, Symbol, Word};
+
+/// The words that go through the network together.
+const BATCH: usize = 64;
+
+/// A trained recurrent network. It holds nothing of the task but the alphabet.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Network {
+    shape: Shape,
+    inputs: Alphabet,
+    outputs: Alphabet,
+    /// τ, which divides the centroids' scores.
+    temperature: f32,
+    /// Every tensor, packed in the order of [`Shape::parts`].
+    weights: Vec<f32>,
+}
+
+impl Network {
+    pub(crate) fn new(
+        shape: Shape,
+        inputs: Alphabet,
+        outputs: Alphabet,
+        temperature: f32,
+        weights: Vec<f32>,
+    ) -> Result<Self> {
+        shape.check()?;
+        for (what, alphabet, size) in [
+            ("reads", &inputs, shape.symbols),
+            ("writes", &outputs, shape.classes),
+        ] {
+            let names = alphabet.len();
+            ensure!(
+                names == size,
+                "the network {what} {size} symbols, but {alphabet} has {names}"
+            );
+        }
+        ensure!(
+            (1e-6..=1e6).contains(&temperature),
+            "the temperature {temperature} is out of range"
+        );
+        assert_eq!(weights.len(), shape.size());
+        let network = Self {
+            shape,
+            inputs,
+            outputs,
+            temperature,
+            weights,
+        };
+        for (part, _) in shape.parts() {
+            let finite = network.part(part).iter().all(|weight| weight.is_finite());
+            ensure!(finite, "the tensor {part} holds NaN or infinity");
+        }
+        Ok(network)
+    }
+
+    /// The input symbols.
+    pub fn alphabet(&self) -> &Alphabet {
+        &self.inputs
+    }
+
+    /// Whether the network accepts each word. A word's answer does not depend on its batch.
+    pub fn accepts(&self, words: &[Word]) -> Result<Vec<bool>> {
+        words.iter().try_for_each(|word| self.inputs.check(word))?;
+        Ok(self
+            .answers(words)
+            .into_iter()
+            .map(|answer| answer == 1)
+            .collect())
+    }
+
+    pub(crate) fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    pub(crate) fn outputs(&self) -> &Alphabet {
+        &self.outputs
+    }
+
+    pub(crate) fn temperature(&self) -> f32 {
+        self.temperature
+    }
+
+    pub(crate) fn weights(&self) -> &[f32] {
+        &self.weights
+    }
+
+    /// One tensor, row by row; empty if this network has none such.
+    pub(crate) fn part(&self, part: Part) -> &[f32] {
+        &self.weights[self.shape.range(part)]
+    }
+
+    /// The output at the end of each word.
+    pub(crate) fn answers<W: AsRef<[Symbol]>>(&self, words: &[W]) -> Vec<Symbol> {
+        let mut answers = vec![0; words.len()];
+        self.scan(words, |index, read, runner, lane| {
+            if read == words[index].as_ref().len() {
+                answers[index] = runner.output(lane);
+            }
+        });
+        answers
+    }
+
+    /// Calls `visit(word index, symbols read, runner, lane)` at every prefix of every word.
+    pub(crate) fn scan<W: AsRef<[Symbol]>>(
+        &self,
+        words: &[W],
+        mut visit: impl FnMut(usize, usize, &Runner, usize),
+    ) {
+        let word = |index: usize| words[index].as_ref();
+        let mut order: Vec<usize> = (0..words.len()).collect();
+        order.sort_by_key(|&index| std::cmp::Reverse(word(index).len()));
+        let mut runner = Runner::new(self, words.len().min(BATCH));
+        let mut symbols = Vec::new();
+        for batch in order.chunks(BATCH) {
+            runner.reset();
+            let mut running = batch;
+            for read in 0.. {
+                for (lane, &index) in running.iter().enumerate() {
+                    visit(index, read, &runner, lane);
+                }
+                running = &running[..running.partition_point(|&index| word(index).len() > read)];
+                if running.is_empty() {
+                    break;
+                }
+                symbols.clear();
+                symbols.extend(running.iter().map(|&index| word(index)[read]));
+                runner.step(&symbols);
+            }
+        }
+    }
+
+    /// Where the network is before it reads anything.
+    pub(crate) fn start(&self) -> Point {
+        Runner::new(self, 1).point(0)
+    }
+
+    /// Where each symbol leads from each point: one row per point.
+    pub(crate) fn successors<'p>(&self, points: impl IntoIterator<Item = &'p Point>) -> Vec<Point> {
+        let moves = points
+            .into_iter()
+            .flat_map(|point| self.inputs.symbols().map(move |a| (point, a)));
+        let (points, symbols): (Vec<_>, Vec<_>) = moves.unzip();
+        let mut runner = Runner::new(self, points.len().min(BATCH));
+        let mut successors = Vec::with_capacity(points.len());
+        for (points, symbols) in points.chunks(BATCH).zip(symbols.chunks(BATCH)) {
+            for (lane, point) in points.iter().enumerate() {
+                runner.resume(lane, point);
+            }
+            runner.step(symbols);
+            successors.extend((0..points.len()).map(|lane| runner.point(lane)));
+        }
+        successors
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::testing::{every_shape, random_network};
+
+    #[test]
+    fn a_word_reaches_the_same_bits_alone_in_a_batch_and_step_by_step() {
+        for shape in every_shape() {
+            let network = random_network(shape, 0);
+            let words: Vec<_> = network.alphabet().words().take(150).collect();
+            let mut batched = vec![network.start(); words.len()];
+            network.scan(&words, |index, _, runner, lane| {
+                batched[index] = runner.point(lane)
+            });
+            for (word, batched) in words.iter().zip(&batched).step_by(7) {
+                let step = |point, &a: &u32| network.successors([&point]).swap_remove(a as usize);
+                assert_eq!(
+                    &word.iter().fold(network.start(), step),
+                    batched,
+                    "{shape:?}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Pictures of machines, and plots.
+
+mod picture;
+pub(crate) mod plot;
+
+use std::path::Path;
+
+use graphviz_rust::cmd;
+
+use crate::error::{Result, error};
+use crate::format::{dot, file, graphviz, json};
+use crate::machine::Machine;
+
+pub(crate) use picture::check_drawable;
+
+/// A format in which a machine can be written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Target {
+    #[value(alias = "gv")]
+    Dot,
+    Json,
+    Svg,
+    Png,
+    /// Needs Graphviz's `dot` on the path.
+    Pdf,
+}
+
+impl Target {
+    pub(crate) fn of(path: &Path) -> Result<Self> {
+        clap::ValueEnum::from_str(&file::extension(path), true).map_err(|_| {
+            error!("the extension names no format")
+                .in_file(path)
+                .with_help("use .dot, .json, .svg, .png or .pdf")
+        })
+    }
+
+    pub(crate) fn is_picture(self) -> bool {
+        matches!(self, Self::Svg | Self::Png | Self::Pdf)
+    }
+
+    pub(crate) fn write(self, machine: &Machine, path: &Path) -> Result<()> {
+        let bytes = match self {
+            Self::Dot => dot::write(machine).into_bytes(),
+            Self::Json => json::write(machine).into_bytes(),
+            Self::Svg => machine.svg()?.into_bytes(),
+            Self::Png => graphviz::png(&graphviz::svg(&picture::source(machine, Some(200))?)?)?,
+            Self::Pdf => graphviz_rust::exec_dot(
+                picture::source(machine, None)?,
+                vec![cmd::Format::Pdf.into()],
+            )
+            .map_err(|cause| {
+                error!("Graphviz's dot made no PDF: {cause}")
+                    .with_help("install Graphviz, or write .svg or .png")
+            })?,
+        };
+        file::write(path, bytes)
+    }
+}
+
+impl Machine {
+    /// A picture of the machine. One that is too large to lay out gives an error.
+    ///
+    /// ```
+    /// let svg = nerode::Grammar::builtin("tomita2")?.machine().svg()?;
+    /// assert!(svg.contains(">0, 1</text>"));
+    /// # Ok::<(), nerode::Error>(())
+    /// ```
+    pub fn svg(&self) -> Result<String> {
+        graphviz::svg(&picture::source(self, None)?)
+    }
+
+    /// Writes the machine atomically, as the extension says: `.dot`, `.json`, `.svg`, `.png` or `.pdf`.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        Target::of(path.as_ref())?.write(self, path.as_ref())
+    }
+}

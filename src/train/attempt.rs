@@ -1,0 +1,216 @@
+//! One network's training, from random weights to perfect validation or the end of its budget.
+//!
+//! Each phase ends when it has converged:
+//!
+//! 1. *Learn* as a plain network, on longer words whenever the shorter ones are learned.
+//! 2. *Harden* under noise in the hidden state, which makes the states attractors.
+//! 3. *Regularize*: place the centroids on those attractors, and train through them.
+
+use super::batch::{Batch, Noise};
+use super::config::{BATCH, TrainConfig};
+use super::optimiser::Optimiser;
+use super::{Monitor, init, tune};
+use crate::error::Result;
+use crate::network::{Network, Shape};
+use crate::random::{Rng, stream};
+use crate::task::{Example, Lessons, UNLABELLED};
+
+const RATE: f64 = 0.01;
+/// The curriculum starts at this length, and grows by it.
+const LENGTH_STEP: usize = 2;
+/// The share of the running loss that each step replaces.
+const SMOOTHING: f32 = 0.1;
+const STEPS_BETWEEN_CHECKS: usize = 25;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Learn,
+    Harden,
+    Regularise,
+}
+
+/// A network, and how it did on the validation words.
+#[derive(Debug, Clone)]
+pub(super) struct Candidate {
+    pub(super) network: Network,
+    /// The share of words on which every label is right.
+    pub(super) accuracy: f64,
+}
+
+impl Candidate {
+    /// A network that has its centroids outranks any that has not.
+    pub(super) fn keep_if_best(self, best: &mut Option<Self>) {
+        let rank = |candidate: &Self| (candidate.network.shape().centroids, candidate.accuracy);
+        if best.as_ref().is_none_or(|best| rank(&self) >= rank(best)) {
+            *best = Some(self);
+        }
+    }
+}
+
+pub(super) struct Attempt<'a> {
+    lessons: &'a dyn Lessons,
+    validation: &'a [Example],
+    config: &'a TrainConfig,
+    goal: Shape,
+    device: candle_core::Device,
+    rng: Rng,
+    noise: Noise,
+    optimiser: Optimiser,
+    phase: Phase,
+    longest: usize,
+    loss: f32,
+    steps_in_stage: usize,
+    pub(super) steps: usize,
+    pub(super) best: Option<Candidate>,
+}
+
+impl<'a> Attempt<'a> {
+    pub(super) fn new(
+        lessons: &'a dyn Lessons,
+        validation: &'a [Example],
+        config: &'a TrainConfig,
+        number: usize,
+    ) -> Result<Self> {
+        let (goal, device) = (config.shape(lessons)?, config.device.open()?);
+        let plain = Shape {
+            centroids: 0,
+            ..goal
+        };
+        let mut rng = stream(config.seed, &format!("attempt {number}"));
+        let lengths = lessons.lengths();
+        Ok(Self {
+            optimiser: Optimiser::new(
+                plain,
+                &init::weights(&plain, &mut rng),
+                tune("LR", 0.01) as f64,
+                &device,
+            )?,
+            noise: Noise::new(goal.hidden, BATCH, &mut rng),
+            longest: (2 * LENGTH_STEP).clamp(*lengths.start(), *lengths.end()),
+            phase: Phase::Learn,
+            loss: 1.0,
+            steps_in_stage: 0,
+            steps: 0,
+            best: None,
+            lessons,
+            validation,
+            config,
+            goal,
+            device,
+            rng,
+        })
+    }
+
+    /// Trains until validation is perfect, the budget is spent or `monitor` says to stop.
+    pub(super) fn run(&mut self, monitor: &dyn Monitor) -> Result<()> {
+        while self.steps < self.config.steps && !monitor.should_stop() {
+            self.step(monitor)?;
+            // Late as it may be, the result must be the kind of network that was asked for.
+            let overdue = self.steps >= self.config.steps * 3 / 4;
+            if overdue && self.optimiser.shape != self.goal {
+                self.regularise()?;
+            } else if self.phase == Phase::Learn {
+                self.follow_curriculum();
+            } else if self.has_converged()? {
+                if self.optimiser.shape == self.goal {
+                    return Ok(());
+                }
+                self.regularise()?;
+            }
+        }
+        self.validate().map(drop)
+    }
+
+    fn step(&mut self, monitor: &dyn Monitor) -> Result<()> {
+        let strength = match self.phase {
+            Phase::Learn => 0.0,
+            Phase::Harden => (self.steps_in_stage as f32 / tune("RAMP", 100.0)).min(1.0),
+            Phase::Regularise => 1.0,
+        };
+        let examples = self.lessons.batch(BATCH, self.longest, &mut self.rng);
+        let noise = self.noise.draw(
+            strength * self.config.hidden_noise,
+            &examples,
+            &mut self.rng,
+        );
+        let loss = self.optimiser.step(Batch::new(&examples, noise))?;
+        self.loss += SMOOTHING * (loss - self.loss);
+        self.steps += 1;
+        self.steps_in_stage += 1;
+        let phase = match self.phase {
+            Phase::Learn => "learning",
+            Phase::Harden => "hardening",
+            Phase::Regularise => "regularizing",
+        };
+        monitor.progress(format_args!(
+            "step {}, {phase} to length {}, loss {:.4}",
+            self.steps, self.longest, self.loss
+        ));
+        Ok(())
+    }
+
+    fn follow_curriculum(&mut self) {
+        if self.steps_in_stage >= tune("STAY", 5.0) as usize && self.loss < tune("LEARNED", 0.05) {
+            let limit = *self.lessons.lengths().end();
+            if self.longest == limit {
+                self.phase = Phase::Harden;
+            }
+            self.longest = (self.longest + LENGTH_STEP.max(self.longest / 10)).min(limit);
+            self.steps_in_stage = 0;
+        }
+    }
+
+    fn has_converged(&mut self) -> Result<bool> {
+        let least = if self.phase == Phase::Harden {
+            tune("HARD", 200.0)
+        } else {
+            tune("REG", 100.0)
+        } as usize;
+        if self.steps_in_stage < least || !self.steps_in_stage.is_multiple_of(STEPS_BETWEEN_CHECKS)
+        {
+            return Ok(false);
+        }
+        Ok(self.validate()? == 1.0 && self.loss < tune("CONV", 0.02))
+    }
+
+    fn regularise(&mut self) -> Result<()> {
+        self.longest = *self.lessons.lengths().end();
+        let examples = self.lessons.batch(4 * BATCH, self.longest, &mut self.rng);
+        let plain = self.network()?;
+        let weights = [
+            plain.weights(),
+            &init::centroids(&plain, &examples, self.goal.centroids),
+        ]
+        .concat();
+        self.optimiser = Optimiser::new(self.goal, &weights, RATE / 2.0, &self.device)?;
+        (self.phase, self.steps_in_stage) = (Phase::Regularise, 0);
+        Ok(())
+    }
+
+    fn network(&self) -> Result<Network> {
+        let (inputs, outputs) = (
+            self.lessons.inputs().clone(),
+            self.lessons.outputs().clone(),
+        );
+        let optimiser = &self.optimiser;
+        Network::new(
+            optimiser.shape,
+            inputs,
+            outputs,
+            optimiser.temperature,
+            optimiser.weights()?,
+        )
+    }
+
+    fn validate(&mut self) -> Result<f64> {
+        let network = self.network()?;
+        let mut right = vec![true; self.validation.len()];
+        network.scan(self.validation, |index, read, runner, lane| {
+            let target = self.validation[index].targets[read];
+            right[index] &= target == UNLABELLED || target == runner.output(lane);
+        });
+        let accuracy = right.iter().filter(|&&right| right).count() as f64 / right.len() as f64;
+        Candidate { network, accuracy }.keep_if_best(&mut self.best);
+        Ok(accuracy)
+    }
+}

@@ -1,0 +1,157 @@
+//! What to train, and how.
+
+use std::ops::RangeInclusive;
+
+use crate::error::{Result, ensure, error};
+use crate::network::{Cell, Shape};
+use crate::task::{Labels, Lessons};
+
+const LONGEST_WORD: usize = 2000;
+/// A bound on the numbers that a step keeps for its backward pass: 4 GB of them.
+const MOST_ACTIVATIONS: usize = 1 << 30;
+pub(super) const BATCH: usize = 64;
+
+/// A kind of network.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Architecture {
+    /// A GRU whose state is a mixture of learned centroids.
+    #[default]
+    SrGru,
+    /// A peephole LSTM whose hidden vector, but not its cell state, is such a mixture.
+    SrLstm,
+    /// A plain GRU.
+    Gru,
+    /// A plain LSTM.
+    Lstm,
+    /// An Elman network.
+    Rnn,
+}
+
+/// Where training runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Device {
+    /// The CPU, with the fused kernel.
+    #[default]
+    Cpu,
+    /// The CUDA GPU of this number. Needs the `cuda` feature.
+    Cuda(usize),
+    /// Apple's GPU. Needs the `metal` feature.
+    Metal,
+}
+
+impl Device {
+    pub(super) fn open(self) -> Result<candle_core::Device> {
+        let (opened, feature, built) = match self {
+            Self::Cpu => return Ok(candle_core::Device::Cpu),
+            Self::Cuda(number) => (
+                candle_core::Device::new_cuda(number),
+                "cuda",
+                cfg!(feature = "cuda"),
+            ),
+            Self::Metal => (
+                candle_core::Device::new_metal(0),
+                "metal",
+                cfg!(feature = "metal"),
+            ),
+        };
+        opened.map_err(|cause| match built {
+            true => error!("cannot open the {feature} device: {cause}"),
+            false => error!("this nerode was built without {feature}").with_help(format!(
+                "build it with `cargo build --release --features {feature}`"
+            )),
+        })
+    }
+}
+
+/// Settings for [`train`](crate::train()). Start from the default and change fields.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct TrainConfig {
+    /// The kind of network.
+    pub architecture: Architecture,
+    /// The number of hidden units.
+    pub hidden: usize,
+    /// The number of centroids in a state-regularized network: about the most states it can hold.
+    pub centroids: usize,
+    /// The lengths of training words.
+    pub lengths: RangeInclusive<usize>,
+    /// Which labels training sees.
+    pub labels: Labels,
+    /// The standard deviation of the noise that hardens the hidden state during training.
+    pub hidden_noise: f32,
+    /// The most steps in one attempt.
+    pub steps: usize,
+    /// The most fresh attempts after one that fails validation.
+    pub restarts: usize,
+    /// On one kind of CPU, the same seed gives the same weights.
+    pub seed: u64,
+    /// Where training runs.
+    pub device: Device,
+}
+
+impl Default for TrainConfig {
+    fn default() -> Self {
+        Self {
+            architecture: Architecture::default(),
+            hidden: 32,
+            centroids: 20,
+            lengths: 0..=20,
+            labels: Labels::default(),
+            hidden_noise: 0.3,
+            steps: 4000,
+            restarts: 5,
+            seed: 0,
+            device: Device::default(),
+        }
+    }
+}
+
+impl TrainConfig {
+    pub(crate) fn check(&self) -> Result<()> {
+        let longest = *self.lengths.end();
+        ensure!(!self.lengths.is_empty(), "the range of lengths is empty");
+        ensure!(
+            longest <= LONGEST_WORD,
+            "training words have at most {LONGEST_WORD} symbols, not {longest}"
+        );
+        ensure!(
+            (0.0..=10.0).contains(&self.hidden_noise),
+            "hidden noise lies between 0 and 10"
+        );
+        ensure!(self.steps > 0, "training takes at least one step");
+        ensure!(
+            self.centroids > 0,
+            "a state-regularized network has at least one centroid"
+        );
+        self.device.open().map(drop)
+    }
+
+    pub(super) fn shape(&self, lessons: &dyn Lessons) -> Result<Shape> {
+        let (cell, regularised) = match self.architecture {
+            Architecture::SrGru => (Cell::Gru, true),
+            Architecture::SrLstm => (Cell::Lstm, true),
+            Architecture::Gru => (Cell::Gru, false),
+            Architecture::Lstm => (Cell::Lstm, false),
+            Architecture::Rnn => (Cell::Tanh, false),
+        };
+        let shape = Shape {
+            centroids: if regularised { self.centroids } else { 0 },
+            peepholes: regularised && cell == Cell::Lstm,
+            ..Shape::single_layer(
+                cell,
+                lessons.inputs().len(),
+                self.hidden,
+                lessons.outputs().len(),
+            )
+        };
+        shape.check()?;
+        let per_position = BATCH * (7 * shape.hidden + shape.centroids + shape.symbols);
+        ensure!(
+            per_position * self.lengths.end() <= MOST_ACTIVATIONS,
+            "a training step of this size and length passes the limit of 4 GB"
+        );
+        Ok(shape)
+    }
+}

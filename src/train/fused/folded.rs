@@ -1,0 +1,144 @@
+//! Everything linear between two steps, folded into one matrix.
+//!
+//! The matrix acts on the carried vector stacked on the one-hot symbol. A plain network carries its
+//! hidden vector `h`. A state-regularized one carries the mixture `α`: as `h = Sᵀα`, a product
+//! `W h` is `(W Sᵀ) α`, which is less work when there are fewer centroids than units.
+
+use std::ops::Range;
+
+use crate::network::cell::input_table;
+use crate::network::matrix::Matrix;
+use crate::network::{Cell, Part, Shape};
+
+/// The rows of the folded matrix, in order: the cell's, the logits, and `h` where it is needed.
+pub(super) struct Layout {
+    /// The rows that depend on the carried vector.
+    pub(super) recurrent: Range<usize>,
+    pub(super) logits: Range<usize>,
+    pub(super) hidden: Range<usize>,
+    pub(super) carried: usize,
+    pub(super) columns: usize,
+}
+
+impl Layout {
+    pub(super) fn new(shape: &Shape) -> Self {
+        let regularised = shape.centroids > 0;
+        let logits = shape.cell_rows()..shape.cell_rows() + shape.classes;
+        let unmixed = if regularised && shape.cell == Cell::Gru {
+            shape.hidden
+        } else {
+            0
+        };
+        let hidden = logits.end..logits.end + unmixed;
+        let carried = if regularised {
+            shape.centroids
+        } else {
+            shape.hidden
+        };
+        let recurrent = shape.input_only_rows()..hidden.end;
+        Self {
+            recurrent,
+            logits,
+            hidden,
+            carried,
+            columns: carried + shape.symbols,
+        }
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.recurrent.end
+    }
+
+    /// The weights that act on `h`, with the rows that each fills.
+    fn readers(&self) -> [(Part, Range<usize>); 2] {
+        let gates = self.recurrent.start..self.logits.start;
+        [
+            (Part::HiddenWeight(0), gates),
+            (Part::HeadWeight, self.logits.clone()),
+        ]
+    }
+
+    pub(super) fn fold(&self, shape: &Shape, weights: &[f32], folded: &mut Vec<f32>) {
+        let part = |part| &weights[shape.range(part)];
+        let centroids = part(Part::Centroids);
+        folded.clear();
+        folded.resize(self.rows() * self.columns, 0.0);
+        for (reader, rows) in self.readers() {
+            let out = &mut folded[rows.start * self.columns..];
+            if centroids.is_empty() {
+                for (out, row) in out
+                    .chunks_mut(self.columns)
+                    .zip(part(reader).chunks(shape.hidden))
+                {
+                    out[..shape.hidden].copy_from_slice(row);
+                }
+            } else {
+                let basis = Matrix::new(centroids, shape.hidden).transposed();
+                Matrix::new(part(reader), shape.hidden).add_times_strided(basis, out, self.columns);
+            }
+        }
+        for (k, centroid) in centroids.chunks(shape.hidden).enumerate() {
+            for (row, &value) in self.hidden.clone().zip(centroid) {
+                folded[row * self.columns + k] = value;
+            }
+        }
+        // Exactly one symbol is hot, so a bias can stand in every symbol's column.
+        let head_bias = part(Part::HeadBias);
+        for (symbol, entry) in input_table(shape, weights, 0)
+            .chunks(shape.cell_rows())
+            .enumerate()
+        {
+            for (row, &value) in entry.iter().chain(head_bias).enumerate() {
+                folded[row * self.columns + self.carried + symbol] = value;
+            }
+        }
+    }
+
+    /// Adds to `gradient` what follows from the gradient of the folded matrix.
+    pub(super) fn unfold(
+        &self,
+        shape: &Shape,
+        weights: &[f32],
+        folded: &[f32],
+        gradient: &mut [f32],
+    ) {
+        let centroids = &weights[shape.range(Part::Centroids)];
+        for (reader, rows) in self.readers() {
+            let block = &folded[rows.start * self.columns..rows.end * self.columns];
+            let out = &mut gradient[shape.range(reader)];
+            if centroids.is_empty() {
+                for (out, row) in out.chunks_mut(shape.hidden).zip(block.chunks(self.columns)) {
+                    out.copy_from_slice(&row[..shape.hidden]);
+                }
+            } else {
+                let block = Matrix::new(block, self.columns).columns(0..self.carried);
+                block.times(Matrix::new(centroids, shape.hidden), out);
+                let reader = Matrix::new(&weights[shape.range(reader)], shape.hidden);
+                block
+                    .transposed()
+                    .add_times(reader, &mut gradient[shape.range(Part::Centroids)]);
+            }
+        }
+        for (k, centroid) in gradient[shape.range(Part::Centroids)]
+            .chunks_mut(shape.hidden)
+            .enumerate()
+        {
+            for (row, value) in self.hidden.clone().zip(centroid) {
+                *value += folded[row * self.columns + k];
+            }
+        }
+        let by_symbol = |row: usize| &folded[row * self.columns + self.carried..][..shape.symbols];
+        let input_weight = &mut gradient[shape.range(Part::InputWeight(0))];
+        for (row, out) in input_weight.chunks_mut(shape.symbols).enumerate() {
+            out.copy_from_slice(by_symbol(shape.input_row(row)));
+        }
+        let mut fill_bias = |part, cell_row: &dyn Fn(usize) -> usize| {
+            for (row, out) in gradient[shape.range(part)].iter_mut().enumerate() {
+                *out = by_symbol(cell_row(row)).iter().sum();
+            }
+        };
+        fill_bias(Part::InputBias(0), &|row| shape.input_row(row));
+        fill_bias(Part::HiddenBias(0), &|row| self.recurrent.start + row);
+        fill_bias(Part::HeadBias, &|row| self.logits.start + row);
+    }
+}

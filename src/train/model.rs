@@ -1,0 +1,84 @@
+//! A checkpoint: a network, with the record of its training.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::format::file;
+use crate::format::json::{self, Stamp};
+use crate::machine::Machine;
+use crate::network::{Network, checkpoint};
+use crate::task::Labels;
+
+fn stamp() -> Stamp {
+    Stamp::new("nerode-model", 1)
+}
+
+/// A network and what is known of its training.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Model {
+    pub(crate) network: Network,
+    /// `None` for a network that was trained elsewhere.
+    pub(crate) training: Option<Training>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Training {
+    pub(crate) task: String,
+    /// The ground truth, so that `lengths` needs only the checkpoint.
+    #[serde(with = "json::embedded")]
+    pub(crate) machine: Machine,
+    pub(crate) lengths: (usize, usize),
+    pub(crate) labels: Labels,
+    pub(crate) hidden_noise: f32,
+    pub(crate) seed: u64,
+    /// Over all attempts.
+    pub(crate) steps: usize,
+    pub(crate) restarts: usize,
+    pub(crate) validation_accuracy: f64,
+    /// The longest validation word.
+    pub(crate) validation_length: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    training: Option<Training>,
+}
+
+impl Model {
+    /// The network alone, without the ground truth.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// Whether training ended with every validation word right.
+    pub fn is_validated(&self) -> bool {
+        self.training
+            .as_ref()
+            .is_some_and(|training| training.validation_accuracy == 1.0)
+    }
+
+    /// Writes one safetensors file, atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let contents = Contents {
+            training: self.training.clone(),
+        };
+        file::write(
+            path.as_ref(),
+            checkpoint::encode(stamp(), &self.network, contents)?,
+        )
+    }
+
+    /// Reads a file that [`Model::save`] wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        file::parse_bytes(path.as_ref(), |bytes| {
+            let (network, Contents { training }) = checkpoint::decode(&stamp(), bytes)?;
+            if let Some(training) = &training {
+                let agree = training.machine.alphabet() == network.alphabet();
+                crate::error::ensure!(agree, "the network and its task have different alphabets");
+            }
+            Ok(Self { network, training })
+        })
+    }
+}

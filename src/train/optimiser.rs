@@ -1,0 +1,74 @@
+//! Packed weights on a device, and one step of gradient descent on them.
+
+use candle_core::{Device, Var};
+use candle_nn::{AdamW, Optimizer, ParamsAdamW};
+
+use super::batch::Batch;
+use super::fused::Fused;
+use super::plain;
+use crate::error::{Error, Result, error};
+use crate::network::Shape;
+
+const LARGEST_GRADIENT_NORM: f32 = 1.0;
+
+pub(super) struct Optimiser {
+    pub(super) shape: Shape,
+    pub(super) temperature: f32,
+    weights: Var,
+    adam: AdamW,
+    /// `None` runs ordinary candle operations instead.
+    pub(super) kernel: Option<Fused>,
+}
+
+pub(super) fn failed(cause: candle_core::Error) -> Error {
+    error!("training failed: {cause}")
+}
+
+impl Optimiser {
+    pub(super) fn new(shape: Shape, weights: &[f32], rate: f64, device: &Device) -> Result<Self> {
+        let weights = Var::new(weights, device).map_err(failed)?;
+        let settings = ParamsAdamW {
+            lr: rate,
+            weight_decay: 0.0,
+            ..ParamsAdamW::default()
+        };
+        let adam = AdamW::new(vec![weights.clone()], settings).map_err(failed)?;
+        Ok(Self {
+            shape,
+            temperature: 1.0,
+            weights,
+            adam,
+            kernel: device.is_cpu().then(Fused::default),
+        })
+    }
+
+    pub(super) fn weights(&self) -> Result<Vec<f32>> {
+        self.weights.to_vec1().map_err(failed)
+    }
+
+    /// Returns the loss before the step.
+    pub(super) fn step(&mut self, batch: Batch) -> Result<f32> {
+        self.try_step(batch).map_err(failed)
+    }
+
+    fn try_step(&mut self, batch: Batch) -> candle_core::Result<f32> {
+        let loss = match &self.kernel {
+            Some(kernel) => kernel.loss(&self.shape, self.temperature, &self.weights, batch)?,
+            None => plain::loss(&self.shape, self.temperature, &self.weights, &batch)?,
+        };
+        let mut gradients = loss.backward()?;
+        let gradient = gradients
+            .get(&self.weights)
+            .expect("the loss depends on the weights");
+        let norm = gradient.sqr()?.sum_all()?.to_scalar::<f32>()?.sqrt();
+        if norm > LARGEST_GRADIENT_NORM {
+            let clipped = (gradient * f64::from(LARGEST_GRADIENT_NORM / norm))?;
+            gradients.insert(&self.weights, clipped);
+        }
+        // A gradient that overflowed would turn every weight into NaN.
+        if norm.is_finite() {
+            self.adam.step(&gradients)?;
+        }
+        loss.to_scalar()
+    }
+}

@@ -1,0 +1,224 @@
+//! Alphabets, and words over them.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, ensure, error};
+
+/// The index of a symbol in its [`Alphabet`].
+pub type Symbol = u32;
+
+/// A sequence of symbols.
+pub type Word = Vec<Symbol>;
+
+/// An ordered set of named symbols.
+///
+/// ```
+/// let alphabet = nerode::Alphabet::new(["a", "b"])?;
+/// assert_eq!(alphabet.parse("abb")?, [0, 1, 1]);
+/// assert_eq!(alphabet.spell(&[0, 1, 1]), "a b b");
+/// # Ok::<(), nerode::Error>(())
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<String>", into = "Vec<String>")]
+pub struct Alphabet {
+    names: Vec<String>,
+    index: FxHashMap<String, Symbol>,
+    /// The most space-separated parts in any name.
+    most_parts: usize,
+    has_long_name: bool,
+}
+
+impl Alphabet {
+    /// An alphabet of the given symbols, in that order. None may be blank or repeated.
+    pub fn new<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Result<Self> {
+        let mut alphabet = Self::default();
+        for name in names {
+            alphabet.push(name.as_ref())?;
+        }
+        Ok(alphabet)
+    }
+
+    pub(crate) fn push(&mut self, name: &str) -> Result<()> {
+        let known = self.len();
+        ensure!(
+            self.intern(name)? as usize == known,
+            "the alphabet lists {name:?} twice"
+        );
+        Ok(())
+    }
+
+    /// `0` and `1`: what an acceptor answers.
+    pub(crate) fn binary() -> Self {
+        Self::new(["0", "1"]).expect("two distinct symbols")
+    }
+
+    /// The symbol called `name`, added if it is new.
+    pub(crate) fn intern(&mut self, name: &str) -> Result<Symbol> {
+        let name = single_spaced(name);
+        if let Some(symbol) = self.symbol(&name) {
+            return Ok(symbol);
+        }
+        ensure!(!name.is_empty(), "a symbol is empty");
+        ensure!(
+            !name.contains(char::is_control),
+            "the symbol {name:?} holds a control character"
+        );
+        let symbol = self.len() as Symbol;
+        self.most_parts = self.most_parts.max(name.split(' ').count());
+        self.has_long_name |= name.chars().count() > 1;
+        self.index.insert(name.to_string(), symbol);
+        self.names.push(name.into_owned());
+        Ok(symbol)
+    }
+
+    /// The number of symbols.
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Whether there is no symbol, so that the empty word is the only word.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// The symbols' names, in order.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub(crate) fn symbols(&self) -> std::ops::Range<Symbol> {
+        0..self.len() as Symbol
+    }
+
+    pub(crate) fn name(&self, symbol: Symbol) -> &str {
+        &self.names[symbol as usize]
+    }
+
+    pub(crate) fn symbol(&self, name: &str) -> Option<Symbol> {
+        self.index.get(name).copied()
+    }
+
+    /// For each of our symbols, the one of that name in `other`, which must hold the same names.
+    pub(crate) fn matched_with(&self, other: &Self) -> Result<Vec<Symbol>> {
+        let matched: Option<Vec<_>> = self.names.iter().map(|name| other.symbol(name)).collect();
+        matched
+            .filter(|_| self.len() == other.len())
+            .ok_or_else(|| error!("the alphabets differ: {self} and {other}"))
+    }
+
+    /// Reads symbols separated by spaces. Where every symbol is one character, the spaces may be
+    /// left out.
+    pub fn parse(&self, text: &str) -> Result<Word> {
+        let unknown = |name: &str| error!("{name:?} is not in the alphabet {self}");
+        if !self.has_long_name {
+            let characters = text.matches(|c: char| !c.is_whitespace());
+            return characters
+                .map(|name| self.symbol(name).ok_or_else(|| unknown(name)))
+                .collect();
+        }
+        let parts: Vec<&str> = text.split_whitespace().collect();
+        let mut rest = &parts[..];
+        let mut word = Word::new();
+        while let Some(first) = rest.first() {
+            let (taken, symbol) = (1..=self.most_parts.min(rest.len()))
+                .rev()
+                .find_map(|taken| Some((taken, self.symbol(&rest[..taken].join(" "))?)))
+                .ok_or_else(|| unknown(first).with_help("separate symbols with spaces"))?;
+            word.push(symbol);
+            rest = &rest[taken..];
+        }
+        Ok(word)
+    }
+
+    /// Writes a word with spaces between its symbols.
+    ///
+    /// # Panics
+    /// If a symbol is not of this alphabet.
+    pub fn spell(&self, word: &[Symbol]) -> String {
+        let names: Vec<&str> = word.iter().map(|&symbol| self.name(symbol)).collect();
+        names.join(" ")
+    }
+
+    pub(crate) fn check(&self, word: &[Symbol]) -> Result<()> {
+        match word.iter().find(|&&symbol| symbol as usize >= self.len()) {
+            Some(symbol) => Err(error!("the alphabet {self} has no symbol number {symbol}")),
+            None => Ok(()),
+        }
+    }
+
+    /// Every word, shortest first, then in the alphabet's order.
+    pub(crate) fn words(&self) -> impl Iterator<Item = Word> + use<> {
+        let size = self.len() as Symbol;
+        std::iter::successors(Some(Word::new()), move |word| {
+            let mut next = word.clone();
+            match next.iter().rposition(|&symbol| symbol + 1 < size) {
+                Some(place) => {
+                    next[place] += 1;
+                    next[place + 1..].fill(0);
+                }
+                None => next = vec![0; word.len() + 1],
+            }
+            (size > 0).then_some(next)
+        })
+    }
+}
+
+fn single_spaced(name: &str) -> Cow<'_, str> {
+    if name.contains(char::is_whitespace) {
+        name.split_whitespace().collect::<Vec<_>>().join(" ").into()
+    } else {
+        name.into()
+    }
+}
+
+impl std::fmt::Display for Alphabet {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        const SHOWN: usize = 12;
+        let more = if self.len() > SHOWN { ", …" } else { "" };
+        let shown = self.names[..self.len().min(SHOWN)].join(", ");
+        write!(f, "{{{shown}{more}}}")
+    }
+}
+
+impl TryFrom<Vec<String>> for Alphabet {
+    type Error = Error;
+
+    fn try_from(names: Vec<String>) -> Result<Self> {
+        Self::new(names)
+    }
+}
+
+impl From<Alphabet> for Vec<String> {
+    fn from(alphabet: Alphabet) -> Self {
+        alphabet.names
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_symbols_need_spaces_and_may_hold_them() {
+        let alphabet = Alphabet::new(["ACK", "ACK PSH", "é"]).unwrap();
+        assert_eq!(alphabet.parse(" ACK\tPSH é ACK ").unwrap(), [1, 2, 0]);
+        let error = alphabet.parse("ACKé").unwrap_err().to_string();
+        assert!(error.contains("\"ACKé\" is not in the alphabet"), "{error}");
+    }
+
+    #[test]
+    fn blank_and_repeated_symbols_are_refused() {
+        assert!(Alphabet::new(["a", " "]).is_err());
+        assert!(Alphabet::new(["a", "a "]).is_err());
+    }
+
+    #[test]
+    fn words_come_shortest_first() {
+        let words: Vec<Word> = Alphabet::binary().words().take(5).collect();
+        assert_eq!(words, [&[][..], &[0], &[1], &[0, 0], &[0, 1]]);
+        assert_eq!(Alphabet::default().words().count(), 1);
+    }
+}
