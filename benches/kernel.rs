@@ -13,5 +13,26 @@ fn steps(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, steps);
+/// A million operations in independent multiply-adds on registers: the core's peak rate.
+#[pulp::with_simd(megaflop = pulp::Arch::new())]
+#[inline(always)]
+fn megaflop_with<S: pulp::Simd>(simd: S, factor: f32) -> f32 {
+    const CHAINS: usize = 10;
+    let factor = simd.splat_f32s(factor);
+    let mut chains = std::hint::black_box([factor; CHAINS]);
+    for _ in 0..1_000_000 / (2 * CHAINS * S::F32_LANES) {
+        for chain in &mut chains {
+            *chain = simd.mul_add_e_f32s(*chain, factor, factor);
+        }
+    }
+    simd.reduce_sum_f32s(std::hint::black_box(chains)[0])
+}
+
+fn peak(criterion: &mut Criterion) {
+    criterion.bench_function("megaflop", |bencher| {
+        bencher.iter(|| megaflop(std::hint::black_box(0.5)))
+    });
+}
+
+criterion_group!(benches, steps, peak);
 criterion_main!(benches);

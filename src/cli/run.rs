@@ -11,7 +11,9 @@ use super::progress::{Progress, interrupted};
 use super::{extract, train};
 use crate::error::{Result, ensure};
 use crate::experiment::run::{Files, Outcome, run};
+use crate::extract::ExtractConfig;
 use crate::task::Grammar;
+use crate::train::TrainConfig;
 
 /// Train a network on each task, extract its machine, check it and draw it
 #[derive(clap::Args)]
@@ -52,11 +54,11 @@ impl Run {
         let progress = Progress::start()?;
         let execute = |job: &Job| {
             let started = Instant::now();
-            let train = crate::TrainConfig {
+            let train = TrainConfig {
                 seed: job.seed,
                 ..train.clone()
             };
-            let extract = crate::ExtractConfig {
+            let extract = ExtractConfig {
                 seed: job.seed,
                 ..extract.clone()
             };

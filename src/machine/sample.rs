@@ -179,7 +179,7 @@ mod tests {
 
     #[test]
     fn half_of_the_rejected_words_are_near_misses() {
-        let machine = Machine::from_regex("1*", Some(&crate::Alphabet::binary())).unwrap();
+        let machine = Machine::from_regex("1*", Some(&crate::word::Alphabet::binary())).unwrap();
         let sampler = Sampler::new(&machine, 50).unwrap();
         let one_zero = |word: &Word| word.iter().sum::<u32>() == 49;
         let near = sampler

@@ -4,12 +4,13 @@
 //!
 //! 1. *Learn* as a plain network, on longer words whenever the shorter ones are learned.
 //! 2. *Harden* under noise in the hidden state, which makes the states attractors.
-//! 3. *Regularize*: place the centroids on those attractors, and train through them.
+//! 3. *Regularize*: place the centroids on those attractors, and train through them. If that
+//!    stalls, go back to 2.
 
 use super::batch::{Batch, Noise};
 use super::config::{BATCH, TrainConfig};
 use super::optimiser::Optimiser;
-use super::{Monitor, init, tune};
+use super::{Monitor, init};
 use crate::error::Result;
 use crate::network::{Network, Shape};
 use crate::random::{Rng, stream};
@@ -20,6 +21,13 @@ const RATE: f64 = 0.01;
 const LENGTH_STEP: usize = 2;
 /// The share of the running loss that each step replaces.
 const SMOOTHING: f32 = 0.1;
+const STEPS_PER_LENGTH: usize = 5;
+const LEARNED_LOSS: f32 = 0.05;
+const CONVERGED_LOSS: f32 = 0.02;
+/// The steps over which the noise rises; also the fewest taken at full noise in a phase.
+const RAMP: usize = 100;
+/// The steps that one placing of the centroids is given to converge.
+const PATIENCE: usize = 300;
 const STEPS_BETWEEN_CHECKS: usize = 25;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,6 +64,8 @@ pub(super) struct Attempt<'a> {
     rng: Rng,
     noise: Noise,
     optimiser: Optimiser,
+    /// The network as it was before its centroids were placed.
+    plain: Option<Optimiser>,
     phase: Phase,
     longest: usize,
     loss: f32,
@@ -79,12 +89,7 @@ impl<'a> Attempt<'a> {
         let mut rng = stream(config.seed, &format!("attempt {number}"));
         let lengths = lessons.lengths();
         Ok(Self {
-            optimiser: Optimiser::new(
-                plain,
-                &init::weights(&plain, &mut rng),
-                tune("LR", 0.01) as f64,
-                &device,
-            )?,
+            optimiser: Optimiser::new(plain, &init::weights(&plain, &mut rng), RATE, &device)?,
             noise: Noise::new(goal.hidden, BATCH, &mut rng),
             longest: (2 * LENGTH_STEP).clamp(*lengths.start(), *lengths.end()),
             phase: Phase::Learn,
@@ -92,6 +97,7 @@ impl<'a> Attempt<'a> {
             steps_in_stage: 0,
             steps: 0,
             best: None,
+            plain: None,
             lessons,
             validation,
             config,
@@ -116,6 +122,12 @@ impl<'a> Attempt<'a> {
                     return Ok(());
                 }
                 self.regularise()?;
+            } else if !overdue
+                && self.steps_in_stage >= PATIENCE
+                && let Some(plain) = self.plain.take()
+            {
+                // The centroids have merged two states, which gradients seldom undo.
+                (self.optimiser, self.phase, self.steps_in_stage) = (plain, Phase::Harden, 0);
             }
         }
         self.validate().map(drop)
@@ -124,7 +136,7 @@ impl<'a> Attempt<'a> {
     fn step(&mut self, monitor: &dyn Monitor) -> Result<()> {
         let strength = match self.phase {
             Phase::Learn => 0.0,
-            Phase::Harden => (self.steps_in_stage as f32 / tune("RAMP", 100.0)).min(1.0),
+            Phase::Harden => (self.steps_in_stage as f32 / RAMP as f32).min(1.0),
             Phase::Regularise => 1.0,
         };
         let examples = self.lessons.batch(BATCH, self.longest, &mut self.rng);
@@ -150,7 +162,7 @@ impl<'a> Attempt<'a> {
     }
 
     fn follow_curriculum(&mut self) {
-        if self.steps_in_stage >= tune("STAY", 5.0) as usize && self.loss < tune("LEARNED", 0.05) {
+        if self.steps_in_stage >= STEPS_PER_LENGTH && self.loss < LEARNED_LOSS {
             let limit = *self.lessons.lengths().end();
             if self.longest == limit {
                 self.phase = Phase::Harden;
@@ -162,15 +174,15 @@ impl<'a> Attempt<'a> {
 
     fn has_converged(&mut self) -> Result<bool> {
         let least = if self.phase == Phase::Harden {
-            tune("HARD", 200.0)
+            2 * RAMP
         } else {
-            tune("REG", 100.0)
-        } as usize;
+            RAMP
+        };
         if self.steps_in_stage < least || !self.steps_in_stage.is_multiple_of(STEPS_BETWEEN_CHECKS)
         {
             return Ok(false);
         }
-        Ok(self.validate()? == 1.0 && self.loss < tune("CONV", 0.02))
+        Ok(self.validate()? == 1.0 && self.loss < CONVERGED_LOSS)
     }
 
     fn regularise(&mut self) -> Result<()> {
@@ -182,7 +194,8 @@ impl<'a> Attempt<'a> {
             &init::centroids(&plain, &examples, self.goal.centroids),
         ]
         .concat();
-        self.optimiser = Optimiser::new(self.goal, &weights, RATE / 2.0, &self.device)?;
+        let regularised = Optimiser::new(self.goal, &weights, RATE / 2.0, &self.device)?;
+        self.plain = Some(std::mem::replace(&mut self.optimiser, regularised));
         (self.phase, self.steps_in_stage) = (Phase::Regularise, 0);
         Ok(())
     }

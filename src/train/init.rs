@@ -13,8 +13,7 @@ pub(super) fn weights(shape: &Shape, rng: &mut Rng) -> Vec<f32> {
     let mut weights = Vec::with_capacity(shape.size());
     for (part, _) in shape.parts() {
         let bound = match part {
-            Part::InputWeight(_) => super::tune("IN", 1.0),
-            Part::HiddenWeight(_) => super::tune("HH", 1.0) * (shape.hidden as f32).sqrt().recip(),
+            Part::InputWeight(_) => 1.0,
             _ => (shape.hidden as f32).sqrt().recip(),
         };
         weights.extend(shape.range(part).map(|_| rng.random_range(-bound..bound)));

@@ -19,10 +19,6 @@ use crate::random::stream;
 use crate::task::{Grammar, GrammarLessons, Lessons};
 use attempt::{Attempt, Candidate};
 
-pub(crate) fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
 /// Whoever watches a training run, and may end it early.
 pub(crate) trait Monitor {
     fn progress(&self, _status: std::fmt::Arguments) {}

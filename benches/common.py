@@ -1,0 +1,35 @@
+"""What the benchmark scripts share: the binary, and Markdown tables."""
+
+import json
+import subprocess
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = ROOT / "target" / "release" / "nerode"
+
+Record = dict[str, Any]
+
+
+def build() -> None:
+    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+
+
+def nerode(*arguments: object) -> list[Record]:
+    """Runs a command with --json. An answer of "no" is a result, not a failure."""
+    command = [str(BINARY), *map(str, arguments), "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode not in (0, 1):
+        raise RuntimeError(done.stderr)
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def print_row(cells: Iterable[object]) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_header(names: Sequence[str]) -> None:
+    print()
+    print_row(names)
+    print_row(["---"] * len(names))

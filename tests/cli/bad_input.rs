@@ -1,0 +1,93 @@
+use crate::shell::Shell;
+
+#[test]
+fn each_fault_gets_one_clear_message() {
+    let shell = Shell::new();
+    shell.write(
+        "cut.safetensors",
+        &shell.read("model-v1.safetensors")[..3000],
+    );
+    shell.write("empty.dot", "");
+    shell.write("deep.dot", format!("digraph {}", "{".repeat(100_000)));
+    shell.write("latin.dot", b"digraph {\n caf\xe9 }");
+    shell.write("late.json", r#"{"format": "nerode-machine", "version": 2}"#);
+    shell.write("broken.json", "{\n\"format\": ,\n}");
+    for (line, expected) in [
+        ("run tomtia4", "did you mean tomita4?"),
+        ("run --regex (ab", "unclosed group"),
+        ("run --regex [ab]*a[ab]{25}", "limit of 100000 states"),
+        (
+            "run --regex abc --alphabet a,b",
+            "'c' is not in the alphabet {a, b}",
+        ),
+        ("run --regex a --name ../a", "cannot be the name of a file"),
+        ("run tomita tomita1", "two tasks are called"),
+        ("run tomita --hidden 0", "hidden units"),
+        ("run mealy-v1.dot", "mealy-v1.dot: this is a Mealy machine"),
+        ("run missing.toml", "missing.toml: cannot read it"),
+        ("run tomita1 --out empty.dot", "its folder is a file"),
+        (
+            "generate tomita1 --length 9..3",
+            "shorter length comes first",
+        ),
+        (
+            "extract cut.safetensors --out a.dot",
+            "cut.safetensors: this is not a whole safetensors file",
+        ),
+        ("convert tomita1 a.bmp", "names no format"),
+        ("convert empty.dot a.json", "empty.dot: the file is empty"),
+        ("convert deep.dot a.json", "deep.dot, line 1"),
+        (
+            "convert latin.dot a.json",
+            "latin.dot, line 2: this is not UTF-8",
+        ),
+        ("convert late.json a.dot", "format version 2"),
+        ("convert broken.json a.dot", "broken.json, line 2"),
+        (
+            "compare tomita1 abab",
+            "the alphabets differ: {0, 1} and {a, b}",
+        ),
+    ] {
+        shell.refuses(line, expected);
+    }
+}
+
+#[cfg(not(feature = "cuda"))]
+#[test]
+fn a_missing_device_is_no_silent_fall_back() {
+    Shell::new().refuses("run tomita --device cuda:1", "--features cuda");
+}
+
+#[test]
+fn a_stray_symbol_names_its_line_after_the_earlier_answers() {
+    let done = Shell::new().pipe("11\n12\n", "apply tomita1");
+    assert_eq!((done.status, &*done.stdout), (2, "1\n"));
+    assert_eq!(
+        done.stderr,
+        "error: stdin, line 2: \"2\" is not in the alphabet {0, 1}\n"
+    );
+}
+
+#[test]
+fn a_failure_leaves_earlier_output_whole() {
+    let shell = Shell::new();
+    shell.write("big.toml", "regex = 'a{200}'");
+    shell.write("old.svg", "earlier");
+    shell.refuses("convert big.toml old.svg", "too large to draw");
+    assert_eq!(shell.read("old.svg"), b"earlier");
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let shell = Shell::new();
+    let mut child = shell
+        .command("generate tomita4 --count 100000000")
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(
+        (output.status.code(), &*output.stderr),
+        (Some(141), &b""[..])
+    );
+}

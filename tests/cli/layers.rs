@@ -1,0 +1,61 @@
+//! A module may import only those before it, so extraction and proof cannot see the ground truth.
+
+use std::path::{Path, PathBuf};
+
+const LAYERS: [&str; 14] = [
+    "error",
+    "word",
+    "random",
+    "machine",
+    "format",
+    "oracle",
+    "network",
+    "prove",
+    "extract",
+    "task",
+    "train",
+    "report",
+    "experiment",
+    "cli",
+];
+
+fn sources(path: &Path) -> Vec<PathBuf> {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries
+            .flat_map(|entry| sources(&entry.unwrap().path()))
+            .collect(),
+        Err(_) => vec![path.to_owned()],
+    }
+}
+
+#[test]
+fn modules_import_only_earlier_ones() {
+    let mut imports = 0;
+    for path in sources(Path::new("src")) {
+        let module = Path::new(path.iter().nth(1).unwrap())
+            .file_stem()
+            .unwrap()
+            .to_str()
+            .unwrap();
+        if matches!(module, "lib" | "main") {
+            continue;
+        }
+        let allowed = &LAYERS[..=LAYERS.iter().position(|layer| *layer == module).unwrap()];
+        let text = std::fs::read_to_string(&path).unwrap();
+        let code = text
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"));
+        for line in code {
+            assert!(
+                module == "train" || !line.contains("candle_"),
+                "{path:?} names candle"
+            );
+            for import in line.split("crate::").skip(1) {
+                let name = import.split(|c: char| !c.is_alphanumeric()).next().unwrap();
+                assert!(allowed.contains(&name), "{path:?} imports {name}");
+                imports += 1;
+            }
+        }
+    }
+    assert!(imports > 100);
+}

@@ -1,0 +1,7 @@
+//! The command line, used as a user would. One binary, so that it is linked once.
+
+mod bad_input;
+mod commands;
+mod fixtures;
+mod layers;
+mod shell;
