@@ -20,6 +20,7 @@ mod extract;
 mod format;
 mod machine;
 mod network;
+mod prove;
 mod random;
 mod report;
 mod task;
@@ -32,6 +33,7 @@ pub use machine::{Kind, Machine};
 pub use network::Network;
 /// The version of petgraph in which [`Machine::graph`] answers.
 pub use petgraph;
+pub use prove::{Certificate, Proof, ProveConfig, prove};
 pub use task::{Grammar, Labels};
 pub use train::{Architecture, Device, Model, TrainConfig, train};
 pub use word::{Alphabet, Symbol, Word};

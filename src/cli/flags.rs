@@ -9,6 +9,7 @@ use crate::error::{Error, Result, ensure, error};
 use crate::extract::{ExtractConfig, Method};
 use crate::format::file;
 use crate::machine::Machine;
+use crate::prove::ProveConfig;
 use crate::task::{Grammar, Labels};
 use crate::train::{Architecture, Device, TrainConfig};
 use crate::word::Alphabet;
@@ -208,5 +209,26 @@ impl ExtractFlags {
         };
         config.check()?;
         Ok(config)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Proof")]
+pub(super) struct ProveFlags {
+    /// Give up on an invariant at this many regions
+    #[arg(long, value_name = "N", default_value_t = ProveConfig::default().max_regions)]
+    max_regions: usize,
+    /// Look for a counterexample up to this length
+    #[arg(long, value_name = "N", default_value_t = ProveConfig::default().max_length, value_parser = length)]
+    max_length: usize,
+}
+
+impl ProveFlags {
+    pub(super) fn config(&self, seed: u64) -> ProveConfig {
+        ProveConfig {
+            max_regions: self.max_regions,
+            max_length: self.max_length,
+            seed,
+        }
     }
 }

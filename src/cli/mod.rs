@@ -9,8 +9,10 @@ mod generate;
 mod lengths;
 mod output;
 mod progress;
+mod prove;
 mod run;
 mod train;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -43,6 +45,8 @@ enum Command {
     Generate(generate::Generate),
     Train(train::Train),
     Extract(extract::Extract),
+    Prove(prove::Prove),
+    Verify(verify::Verify),
     Compare(compare::Compare),
     Apply(apply::Apply),
     Lengths(lengths::Lengths),
@@ -77,6 +81,8 @@ fn execute(arguments: Arguments) -> Result<bool> {
         Command::Generate(command) => command.execute(&mut output),
         Command::Train(command) => command.execute(&mut output),
         Command::Extract(command) => command.execute(&mut output),
+        Command::Prove(command) => command.execute(&mut output),
+        Command::Verify(command) => command.execute(&mut output),
         Command::Compare(command) => command.execute(&mut output),
         Command::Apply(command) => command.execute(&mut output),
         Command::Lengths(command) => command.execute(&mut output),

@@ -1,23 +1,8 @@
 //! k-means on hidden vectors.
 
-const MOST_ROUNDS: usize = 10;
+use crate::network::squared_distance;
 
-pub(crate) fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
-    // Eight running sums let the compiler use vectors.
-    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a_blocks.iter().zip(b_blocks) {
-        for lane in 0..8 {
-            sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
-        }
-    }
-    sums.iter().sum::<f32>()
-        + a_rest
-            .iter()
-            .zip(b_rest)
-            .map(|(a, b)| (a - b) * (a - b))
-            .sum::<f32>()
-}
+const MOST_ROUNDS: usize = 10;
 
 pub(crate) struct Clusters(Vec<Vec<f32>>);
 

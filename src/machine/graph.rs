@@ -4,8 +4,8 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Reversed};
 use rustc_hash::FxHashMap;
 
-use super::Machine;
-use crate::word::Symbol;
+use super::{Machine, State};
+use crate::word::{Symbol, Word};
 
 impl Machine {
     /// The transition graph and its start node.
@@ -31,6 +31,28 @@ impl Machine {
             graph[edge].push(input);
         }
         (graph, self.start.into())
+    }
+
+    /// A shortest word that leads from one state to another.
+    pub(crate) fn shortest_path(&self, from: State, to: State) -> Option<Word> {
+        let mut origins = FxHashMap::default();
+        let mut queue = std::collections::VecDeque::from([from]);
+        while *queue.front()? != to {
+            let state = queue.pop_front()?;
+            for input in self.inputs.symbols() {
+                origins.entry(self.next(state, input)).or_insert_with(|| {
+                    queue.push_back(self.next(state, input));
+                    (state, input)
+                });
+            }
+        }
+        let (mut word, mut state) = (Word::new(), to);
+        while state != from {
+            word.push(origins[&state].1);
+            state = origins[&state].0;
+        }
+        word.reverse();
+        Some(word)
     }
 
     /// For each state of a DFA, whether some word leads from it to acceptance.

@@ -192,6 +192,27 @@ impl Machine {
         }
     }
 
+    /// The same machine, with its inputs numbered as in `inputs`, which must hold the same names.
+    pub(crate) fn reordered(&self, inputs: &Alphabet) -> Result<Self> {
+        let columns = inputs.matched_with(&self.inputs)?;
+        let reorder = |table: &[u32]| {
+            let rows = table.chunks(columns.len().max(1));
+            rows.flat_map(|row| columns.iter().map(|&column| row[column as usize]))
+                .collect()
+        };
+        let emit = if self.kind == Kind::Mealy {
+            reorder(&self.emit)
+        } else {
+            self.emit.clone()
+        };
+        Ok(Self {
+            inputs: inputs.clone(),
+            next: reorder(&self.next),
+            emit,
+            ..self.clone()
+        })
+    }
+
     /// Every transition as source, input and target.
     pub(crate) fn transitions(&self) -> impl Iterator<Item = (State, Symbol, State)> {
         self.states().flat_map(move |state| {

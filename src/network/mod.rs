@@ -9,6 +9,7 @@ mod shape;
 #[cfg(test)]
 pub(crate) mod testing;
 
+pub(crate) use matrix::squared_distance;
 pub(crate) use runner::{Point, Runner};
 pub(crate) use shape::{Cell, Part, Shape};
 

@@ -1,0 +1,112 @@
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use super::flags::{ProveFlags, SeedFlag};
+use super::output::{Output, counted, merged, shown};
+use crate::error::Result;
+use crate::format::{Source, file};
+use crate::prove::{Proof, prove};
+use crate::task::Grammar;
+use crate::train::Model;
+use crate::word::Alphabet;
+
+/// Prove that a network equals a machine at every length, or find a word on which it does not
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  nerode prove dfa_out/tomita4.safetensors tomita4 --out tomita4.cert"
+)]
+pub(super) struct Prove {
+    /// A checkpoint
+    model: PathBuf,
+    /// A built-in name, a grammar file or a machine file
+    machine: String,
+    /// The certificate to write if the proof succeeds
+    #[arg(long, value_name = "CERT")]
+    out: Option<PathBuf>,
+    /// The machine file's format, whatever its extension
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    from: Option<Source>,
+    #[command(flatten)]
+    prove: ProveFlags,
+    #[command(flatten)]
+    seed: SeedFlag,
+}
+
+impl Prove {
+    pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
+        let network = Model::load(&self.model)?.network;
+        let machine = Grammar::find_machine(&self.machine, self.from)?;
+        self.out.as_deref().map(file::check_writable).transpose()?;
+        let started = Instant::now();
+        let proof = prove(&network, &machine, &self.prove.config(self.seed.seed))?;
+        let seconds = started.elapsed().as_secs_f64();
+        let text = match &proof {
+            Proof::Proved(certificate) => {
+                self.out
+                    .as_ref()
+                    .map(|path| certificate.save(path))
+                    .transpose()?;
+                let regions = counted(certificate.region_count(), "region");
+                format!(
+                    "proved: the network equals {} at every length ({regions})",
+                    self.machine
+                )
+            }
+            Proof::Refuted(word) => {
+                let verbs = if network.answers(&[word]) == [1] {
+                    ["accepts", "rejects"]
+                } else {
+                    ["rejects", "accepts"]
+                };
+                let word = shown(network.alphabet(), word);
+                format!(
+                    "refuted: the network {} {word}, and {} {} it",
+                    verbs[0], self.machine, verbs[1]
+                )
+            }
+            Proof::Unknown {
+                sampled_to,
+                pumped_to,
+            } => format!(
+                "unknown: no proof and no counterexample; tested on samples up to length {sampled_to} and on pumped cycles up to length {pumped_to}"
+            ),
+        };
+        output.result(
+            || {
+                merged([
+                    fields(&proof, network.alphabet(), "counterexample"),
+                    json!({ "seconds": seconds }),
+                ])
+            },
+            text,
+        )?;
+        Ok(proof.is_proved())
+    }
+}
+
+pub(super) fn verdict(proof: &Proof) -> &'static str {
+    match proof {
+        Proof::Proved(_) => "proved",
+        Proof::Refuted(_) => "refuted",
+        Proof::Unknown { .. } => "unknown",
+    }
+}
+
+/// `word_key` names the field that holds a refuting word.
+pub(super) fn fields(proof: &Proof, alphabet: &Alphabet, word_key: &str) -> Value {
+    let mut fields = json!({ "proof": verdict(proof), word_key: null, "regions": null, "sampled_to": null, "pumped_to": null });
+    match proof {
+        Proof::Proved(certificate) => fields["regions"] = certificate.region_count().into(),
+        Proof::Refuted(word) => fields[word_key] = alphabet.spell(word).into(),
+        Proof::Unknown {
+            sampled_to,
+            pumped_to,
+        } => {
+            (fields["sampled_to"], fields["pumped_to"]) =
+                ((*sampled_to).into(), (*pumped_to).into());
+        }
+    }
+    fields
+}

@@ -1,0 +1,71 @@
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::output::{Output, counted};
+use crate::error::{Result, ensure};
+use crate::prove::Certificate;
+use crate::task::Grammar;
+use crate::train::Model;
+
+/// Recheck a saved proof, with no search
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  nerode verify dfa_out/tomita4.cert --machine tomita4")]
+pub(super) struct Verify {
+    /// A certificate from `prove` or `run`
+    #[arg(value_name = "CERT")]
+    certificate: PathBuf,
+    /// Also check that the proof is about this checkpoint's network
+    #[arg(long)]
+    model: Option<PathBuf>,
+    /// Also check that the proof's machine equals this one
+    #[arg(long)]
+    machine: Option<String>,
+}
+
+impl Verify {
+    pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
+        let certificate = Certificate::load(&self.certificate)?;
+        let model = self.model.map(Model::load).transpose()?;
+        let machine = self
+            .machine
+            .map(|name| Grammar::find_machine(&name, None))
+            .transpose()?;
+        let checked = certificate.verify().and_then(|()| {
+            ensure!(
+                model.is_none_or(|model| model.network() == certificate.network()),
+                "it is about another network"
+            );
+            let difference = machine
+                .map(|machine| machine.counterexample(certificate.machine()))
+                .transpose()?;
+            ensure!(
+                difference.flatten().is_none(),
+                "it is about another machine"
+            );
+            Ok(())
+        });
+        let (states, regions) = (
+            certificate.machine().state_count(),
+            certificate.region_count(),
+        );
+        let text = match &checked {
+            Ok(()) => format!(
+                "proved: the certificate's network equals its machine of {} at every length ({})",
+                counted(states, "state"),
+                counted(regions, "region")
+            ),
+            Err(reason) => format!("the certificate is rejected: {reason}"),
+        };
+        let fields = json!({
+            // A false certificate does not show that its claim is false.
+            "proof": if checked.is_ok() { "proved" } else { "unknown" },
+            "counterexample": null,
+            "reason": checked.as_ref().err().map(ToString::to_string),
+            "states": states,
+            "regions": regions,
+        });
+        output.result(|| fields, text)?;
+        Ok(checked.is_ok())
+    }
+}

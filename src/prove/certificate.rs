@@ -1,0 +1,84 @@
+//! A proof as one file: the weights, the machine and the regions.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::interval::{Allowance, Interval};
+use crate::error::Result;
+use crate::format::file;
+use crate::format::json::{self, Stamp};
+use crate::machine::{Machine, State};
+use crate::network::{Network, checkpoint};
+
+fn stamp() -> Stamp {
+    Stamp::new("nerode-certificate", 1)
+}
+
+/// Evidence that a network equals a machine at every length. [`Certificate::verify`] checks it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Certificate {
+    pub(super) network: Network,
+    pub(super) invariant: Invariant,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Invariant {
+    #[serde(with = "json::embedded")]
+    pub(super) machine: Machine,
+    pub(super) allowance: Allowance,
+    /// The first holds the start.
+    pub(super) regions: Vec<Region>,
+}
+
+/// A box of hidden space that belongs to one state of the machine.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Region {
+    pub(super) state: State,
+    /// For each symbol, the region that holds this one's image.
+    pub(super) next: Vec<usize>,
+    pub(super) bounds: Vec<(f32, f32)>,
+}
+
+impl Region {
+    pub(super) fn intervals(&self) -> Vec<Interval> {
+        self.bounds
+            .iter()
+            .map(|&(low, high)| Interval {
+                low: low.into(),
+                high: high.into(),
+            })
+            .collect()
+    }
+}
+
+impl Certificate {
+    /// The network that the proof is about.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// The machine that the network is claimed to equal.
+    pub fn machine(&self) -> &Machine {
+        &self.invariant.machine
+    }
+
+    pub(crate) fn region_count(&self) -> usize {
+        self.invariant.regions.len()
+    }
+
+    /// Writes one safetensors file, atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        file::write(
+            path.as_ref(),
+            checkpoint::encode(stamp(), &self.network, &self.invariant)?,
+        )
+    }
+
+    /// Reads a file that [`Certificate::save`] wrote, without checking the proof.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let (network, invariant) =
+            file::parse_bytes(path.as_ref(), |bytes| checkpoint::decode(&stamp(), bytes))?;
+        Ok(Self { network, invariant })
+    }
+}

@@ -1,0 +1,174 @@
+//! Intervals that hold whatever `f32` arithmetic may give. Part of the checker.
+
+use serde::{Deserialize, Serialize};
+
+/// How far the arithmetic that runs a network may stray from the real numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Allowance {
+    /// The relative error of one addition, multiplication or division.
+    pub(super) operation: f64,
+    /// The absolute error of `sigmoid` and `tanh`, and the relative error of `exp`.
+    pub(super) function: f64,
+    /// The absolute error of any result near zero, which may be flushed or clamped.
+    pub(super) floor: f64,
+}
+
+pub(super) const ALLOWANCE: Allowance = Allowance {
+    operation: 1.0 / (1u64 << 23) as f64,
+    function: 1.0 / (1u64 << 20) as f64,
+    floor: 1.0 / (1u64 << 40) as f64,
+};
+
+/// Below this, no partial sum overflows `f32`.
+const LARGEST: f64 = 1e30;
+
+/// The relative error after `operations` roundings in a row.
+///
+/// (1 + ε)ⁿ − 1 < 1.01 nε for every n that a network's limits permit. The second hundredth covers
+/// the `f64` rounding in this module, which is 2³⁰ times finer.
+pub(super) fn drift(operations: usize) -> f64 {
+    1.02 * operations as f64 * ALLOWANCE.operation
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Interval {
+    pub(super) low: f64,
+    pub(super) high: f64,
+}
+
+impl Interval {
+    pub(super) fn point(value: impl Into<f64>) -> Self {
+        let value = value.into();
+        Self {
+            low: value,
+            high: value,
+        }
+    }
+
+    pub(super) fn magnitude(self) -> f64 {
+        self.low.abs().max(self.high.abs())
+    }
+
+    pub(super) fn contains(self, other: Self) -> bool {
+        self.low <= other.low && other.high <= self.high
+    }
+
+    pub(super) fn hull(self, other: Self) -> Self {
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+        }
+    }
+
+    /// Rounded outwards.
+    pub(super) fn padded(self, error: f64) -> Self {
+        Self {
+            low: (self.low - error).next_down(),
+            high: (self.high + error).next_up(),
+        }
+    }
+
+    /// With a relative error, which each end bears by its own size.
+    pub(super) fn stretched(self, error: f64) -> Self {
+        Self {
+            low: self.low - error * self.low.abs(),
+            high: self.high + error * self.high.abs(),
+        }
+        .padded(ALLOWANCE.floor)
+    }
+
+    pub(super) fn clamped(self, least: f64, most: f64) -> Self {
+        Self {
+            low: self.low.clamp(least, most),
+            high: self.high.clamp(least, most),
+        }
+    }
+
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self {
+            low: self.low + other.low,
+            high: self.high + other.high,
+        }
+    }
+
+    pub(super) fn scaled(self, factor: f64) -> Self {
+        let (a, b) = (self.low * factor, self.high * factor);
+        if a < b {
+            Self { low: a, high: b }
+        } else {
+            Self { low: b, high: a }
+        }
+    }
+
+    pub(super) fn times(self, other: Self) -> Self {
+        self.scaled(other.low).hull(self.scaled(other.high))
+    }
+
+    pub(super) fn sigmoid(self) -> Self {
+        self.through(|x| 1.0 / (1.0 + (-x).exp())).clamped(0.0, 1.0)
+    }
+
+    pub(super) fn tanh(self) -> Self {
+        self.through(f64::tanh).clamped(-1.0, 1.0)
+    }
+
+    fn through(self, rising: fn(f64) -> f64) -> Self {
+        Self {
+            low: rising(self.low),
+            high: rising(self.high),
+        }
+        .padded(1.01 * ALLOWANCE.function)
+    }
+}
+
+/// A sum of products, before rounding.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Sum {
+    pub(super) exact: Interval,
+    /// A bound on the sum of the terms' magnitudes.
+    pub(super) size: f64,
+    pub(super) terms: usize,
+}
+
+impl Sum {
+    pub(super) fn of(term: Interval) -> Self {
+        Self {
+            exact: term,
+            size: term.magnitude(),
+            terms: 1,
+        }
+    }
+
+    pub(super) fn dot(weights: &[f32], values: &[Interval]) -> Self {
+        let (mut exact, mut size) = (Interval::point(0), 0.0);
+        for (&weight, value) in weights.iter().zip(values) {
+            let term = value.scaled(weight.into());
+            exact = exact.plus(term);
+            size += term.magnitude();
+        }
+        Self {
+            exact,
+            size,
+            terms: weights.len(),
+        }
+    }
+
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self {
+            exact: self.exact.plus(other.exact),
+            size: self.size + other.size,
+            terms: self.terms + other.terms,
+        }
+    }
+
+    /// The most that the result can differ from the exact sum, or `None` if it might overflow.
+    ///
+    /// In any order, fused or not, a term is rounded once as a product and once per addition.
+    pub(super) fn error(self) -> Option<f64> {
+        (self.size < LARGEST).then(|| drift(self.terms) * self.size + ALLOWANCE.floor)
+    }
+
+    pub(super) fn rounded(self) -> Option<Interval> {
+        Some(self.exact.padded(self.error()?))
+    }
+}

@@ -1,0 +1,123 @@
+//! Does a network equal a machine at every length? Nothing here can see the ground truth.
+
+mod certificate;
+mod check;
+mod cover;
+mod image;
+mod interval;
+mod mixture;
+mod refute;
+mod search;
+#[cfg(test)]
+mod tests;
+
+pub use certificate::Certificate;
+
+use crate::error::Result;
+use crate::machine::Machine;
+use crate::network::Network;
+use crate::word::Word;
+use certificate::Invariant;
+use refute::Refuter;
+use search::Found;
+
+/// Settings for [`prove`](crate::prove()). Start from the default and change fields.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ProveConfig {
+    /// The most regions in an invariant.
+    pub max_regions: usize,
+    /// The length to which cycles are pumped in search of a counterexample.
+    pub max_length: usize,
+    /// Seeds that search.
+    pub seed: u64,
+}
+
+impl Default for ProveConfig {
+    fn default() -> Self {
+        Self {
+            max_regions: 5000,
+            max_length: 200_000,
+            seed: 0,
+        }
+    }
+}
+
+/// Whether a network equals a machine.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Proof {
+    /// They agree on every word.
+    Proved(Box<Certificate>),
+    /// They differ on this word, over the network's alphabet. It has been replayed on both.
+    Refuted(Word),
+    /// Neither a proof nor a counterexample was found.
+    #[non_exhaustive]
+    Unknown {
+        /// The longest sampled word that was tested.
+        sampled_to: usize,
+        /// The longest word that was tested by pumping a cycle.
+        pumped_to: usize,
+    },
+}
+
+impl Proof {
+    /// Whether the network equals the machine at every length.
+    pub fn is_proved(&self) -> bool {
+        matches!(self, Self::Proved(_))
+    }
+}
+
+/// Proves that `network` equals `machine` on every word, in `f32` arithmetic, or looks for a word on
+/// which they differ. Symbols are matched by name.
+///
+/// ```
+/// use nerode::{Grammar, Proof, ProveConfig, TrainConfig, prove, train};
+/// let grammar = Grammar::builtin("tomita3")?;
+/// let model = train(&grammar, &TrainConfig::default())?;
+/// assert!(prove(model.network(), grammar.machine(), &ProveConfig::default())?.is_proved());
+///
+/// let other = Grammar::builtin("tomita3-anywhere")?;
+/// let proof = prove(model.network(), other.machine(), &ProveConfig::default())?;
+/// assert!(matches!(proof, Proof::Refuted(_)));
+/// # Ok::<(), nerode::Error>(())
+/// ```
+pub fn prove(network: &Network, machine: &Machine, config: &ProveConfig) -> Result<Proof> {
+    machine.require_dfa()?;
+    let machine = machine.reordered(network.alphabet()).map_err(|error| {
+        error.with_help("the network's symbols come first; the machine needs the same ones")
+    })?;
+    let refuter = Refuter {
+        network,
+        machine: &machine,
+    };
+    let suspect = match search::search(network, &machine, config.max_regions) {
+        Found::Invariant(regions) => {
+            let invariant = Invariant {
+                machine,
+                allowance: interval::ALLOWANCE,
+                regions,
+            };
+            let certificate = Certificate {
+                network: network.clone(),
+                invariant,
+            };
+            certificate.verify()?;
+            return Ok(Proof::Proved(Box::new(certificate)));
+        }
+        Found::Mismatch(word) => word,
+        Found::Nothing => match refuter.search(config.max_length, config.seed) {
+            Ok(word) => word,
+            Err(tested) => {
+                return Ok(Proof::Unknown {
+                    sampled_to: tested.sampled_to,
+                    pumped_to: tested.pumped_to,
+                });
+            }
+        },
+    };
+    let replayed = refuter.shortest_fault(&[refuter.shrink(suspect)]);
+    replayed.map(Proof::Refuted).ok_or_else(|| {
+        crate::error::error!("a counterexample failed its replay, which is a bug in nerode")
+    })
+}

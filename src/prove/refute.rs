@@ -1,0 +1,229 @@
+//! The search for a word on which a network and a machine differ.
+
+use std::collections::VecDeque;
+
+use rand::RngExt;
+
+use crate::machine::{Machine, Sampler, State};
+use crate::network::{Network, Point, Runner, squared_distance};
+use crate::random::{Rng, stream};
+use crate::word::{Symbol, Word};
+
+/// Lengths, and how many balanced words of up to each are tested.
+const SAMPLES: [(usize, usize); 3] = [(30, 4096), (200, 1024), (1000, 128)];
+const MOST_CYCLES: usize = 256;
+/// Every cycle is pumped this far. After that, only the few that still drift most.
+const PUMPED_FULLY: usize = 2048;
+const DRIFTERS: usize = 16;
+/// The suffixes that are tried on a pumped state, since drift may not show in its own output.
+const SUFFIXES: usize = 32;
+/// The steps of the network that shrinking may take.
+const SHRINK_STEPS: usize = 100_000;
+
+/// The lengths that a search covered.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Tested {
+    pub(crate) sampled_to: usize,
+    pub(crate) pumped_to: usize,
+}
+
+pub(super) struct Refuter<'a> {
+    pub(super) network: &'a Network,
+    pub(super) machine: &'a Machine,
+}
+
+/// The words `prefix cycleⁿ`, and how far along them the network is.
+struct Pump {
+    prefix: Word,
+    cycle: Word,
+    state: State,
+    point: Point,
+    drift: f32,
+}
+
+impl Pump {
+    fn symbol(&self, position: usize) -> Symbol {
+        let in_cycle = || self.cycle[(position - self.prefix.len()) % self.cycle.len()];
+        self.prefix.get(position).copied().unwrap_or_else(in_cycle)
+    }
+
+    fn word(&self, length: usize) -> Word {
+        (0..length).map(|position| self.symbol(position)).collect()
+    }
+}
+
+impl Refuter<'_> {
+    pub(super) fn search(&self, longest: usize, seed: u64) -> Result<Word, Tested> {
+        let mut rng = stream(seed, "refute");
+        let mut sampled_to = 0;
+        for (length, count) in SAMPLES {
+            let Ok(sampler) = Sampler::new(self.machine, length.min(longest)) else {
+                break;
+            };
+            let words: Vec<Word> = sampler
+                .balanced(count, 0..=length.min(longest), &mut rng)
+                .collect();
+            if let Some(word) = self.shortest_fault(&words) {
+                return Ok(word);
+            }
+            sampled_to = words.iter().map(Vec::len).fold(sampled_to, usize::max);
+        }
+        self.pump(longest, &mut rng).map_err(|pumped_to| Tested {
+            sampled_to,
+            pumped_to,
+        })
+    }
+
+    /// The shortest prefix of any of `words` on which the two differ, run from the start.
+    pub(super) fn shortest_fault(&self, words: &[Word]) -> Option<Word> {
+        let mut states = vec![self.machine.start(); words.len()];
+        let mut best: Option<(usize, usize)> = None;
+        self.network.scan(words, |index, read, runner, lane| {
+            if read > 0 {
+                states[index] = self.machine.next(states[index], words[index][read - 1]);
+            }
+            if runner.output(lane) != self.machine.state_output(states[index])
+                && best.is_none_or(|best| read < best.0)
+            {
+                best = Some((read, index));
+            }
+        });
+        best.map(|(read, index)| words[index][..read].to_vec())
+    }
+
+    /// Deletes ever smaller pieces of a faulty word, while what is left still has a fault.
+    pub(super) fn shrink(&self, mut word: Word) -> Word {
+        const AT_ONCE: usize = 16;
+        let (mut piece, mut from, mut steps) = (word.len() / 2, 0, 0);
+        while piece > 0 && steps + word.len() <= SHRINK_STEPS {
+            let starts = (from..word.len()).step_by(piece.div_ceil(2)).take(AT_ONCE);
+            let without =
+                |start: usize| [&word[..start], &word[word.len().min(start + piece)..]].concat();
+            let shorter: Vec<Word> = starts.map(without).collect();
+            steps += word.len();
+            from += AT_ONCE * piece.div_ceil(2);
+            if let Some(found) = self.shortest_fault(&shorter) {
+                (piece, from, word) = (piece.min(found.len()), 0, found);
+            } else if from >= word.len() {
+                (piece, from) = (if piece <= 8 { piece - 1 } else { piece / 2 }, 0);
+            }
+        }
+        word
+    }
+
+    /// A faulty word, or the length to which some cycle was pumped without one.
+    fn pump(&self, longest: usize, rng: &mut Rng) -> Result<Word, usize> {
+        let mut pumps = self.cycles(rng);
+        let mut length = 0;
+        while !pumps.is_empty() && length < longest {
+            let goal = (2 * length).max(32).min(longest);
+            let mut runner = Runner::new(self.network, pumps.len());
+            for (lane, pump) in pumps.iter().enumerate() {
+                runner.resume(lane, &pump.point);
+            }
+            for position in length..goal {
+                let symbols: Word = pumps.iter().map(|pump| pump.symbol(position)).collect();
+                runner.step(&symbols);
+                for (lane, pump) in pumps.iter_mut().enumerate() {
+                    pump.state = self.machine.next(pump.state, symbols[lane]);
+                    if runner.output(lane) != self.machine.state_output(pump.state) {
+                        return Ok(pump.word(position + 1));
+                    }
+                }
+            }
+            length = goal;
+            for (lane, pump) in pumps.iter_mut().enumerate() {
+                pump.point = runner.point(lane);
+            }
+            if let Some(word) = self.try_suffixes(&pumps, length, rng) {
+                return Ok(word);
+            }
+            if length >= PUMPED_FULLY {
+                self.keep_drifters(&mut pumps, length);
+            }
+        }
+        Err(length)
+    }
+
+    fn try_suffixes(&self, pumps: &[Pump], length: usize, rng: &mut Rng) -> Option<Word> {
+        let mut runner = Runner::new(self.network, SUFFIXES);
+        for pump in pumps {
+            let mut walks = vec![(pump.state, Word::new()); SUFFIXES];
+            (0..SUFFIXES).for_each(|lane| runner.resume(lane, &pump.point));
+            for _ in 0..12 {
+                let symbols: Word = walks
+                    .iter()
+                    .map(|_| rng.random_range(self.machine.alphabet().symbols()))
+                    .collect();
+                runner.step(&symbols);
+                for (lane, (state, suffix)) in walks.iter_mut().enumerate() {
+                    *state = self.machine.next(*state, symbols[lane]);
+                    suffix.push(symbols[lane]);
+                    if runner.output(lane) != self.machine.state_output(*state) {
+                        return Some([&pump.word(length), &suffix[..]].concat());
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    /// Keeps the pumps that one more turn of their cycle moves furthest. One that it does not move
+    /// at all will never show anything new.
+    fn keep_drifters(&self, pumps: &mut Vec<Pump>, length: usize) {
+        let mut runner = Runner::new(self.network, 1);
+        for pump in pumps.iter_mut() {
+            runner.resume(0, &pump.point);
+            (length..length + pump.cycle.len())
+                .for_each(|position| runner.step(&[pump.symbol(position)]));
+            pump.drift = squared_distance(&runner.point(0).state, &pump.point.state)
+                / pump.cycle.len() as f32;
+        }
+        pumps.retain(|pump| pump.drift > 0.0);
+        pumps.sort_by(|a, b| b.drift.total_cmp(&a.drift));
+        pumps.truncate(DRIFTERS);
+    }
+
+    /// The shortest cycle through each transition that is on one, then random cycles.
+    fn cycles(&self, rng: &mut Rng) -> Vec<Pump> {
+        let machine = self.machine;
+        let mut detours: VecDeque<(State, Word)> = machine
+            .transitions()
+            .take(4 * MOST_CYCLES)
+            .map(|(state, input, _)| (state, vec![input]))
+            .collect();
+        for _ in 0..4 * MOST_CYCLES {
+            let length = rng.random_range(2..8);
+            let detour = (0..length)
+                .map(|_| rng.random_range(machine.alphabet().symbols()))
+                .collect();
+            detours.push_back((rng.random_range(machine.states()), detour));
+        }
+        let (start, mut pumps) = (self.network.start(), Vec::<Pump>::new());
+        for (state, detour) in detours {
+            let Some(back) = machine.shortest_path(machine.walk(state, &detour), state) else {
+                continue;
+            };
+            let Some(prefix) = machine.shortest_path(machine.start(), state) else {
+                continue;
+            };
+            let cycle = [detour, back].concat();
+            if !pumps
+                .iter()
+                .any(|pump| pump.prefix == prefix && pump.cycle == cycle)
+            {
+                pumps.push(Pump {
+                    prefix,
+                    cycle,
+                    state: machine.start(),
+                    point: start.clone(),
+                    drift: 0.0,
+                });
+            }
+            if pumps.len() == MOST_CYCLES {
+                break;
+            }
+        }
+        pumps
+    }
+}

@@ -1,0 +1,144 @@
+//! The search for an invariant: grow a box round each anchor until no image leaves them, and split
+//! hidden space more finely whenever the boxes grow too wide to settle the output.
+
+use std::collections::VecDeque;
+
+use super::certificate::Region;
+use super::cover::{Anchor, Cover, cover};
+use super::image::{self, Image, LARGEST_MEMORY, Source};
+use super::interval::Interval;
+use crate::machine::Machine;
+use crate::network::Network;
+use crate::word::Word;
+
+const RADII: [f32; 14] = [
+    f32::INFINITY,
+    0.9,
+    0.65,
+    0.5,
+    0.35,
+    0.25,
+    0.18,
+    0.12,
+    0.08,
+    0.05,
+    0.03,
+    0.02,
+    0.01,
+    0.003,
+];
+/// The mean number of times that a box may be revisited, and the least that any search gets.
+const VISITS_PER_REGION: usize = 40;
+const LEAST_VISITS: usize = 2000;
+/// Keeps a certificate within what a safetensors header holds.
+const MOST_NUMBERS: usize = 4_000_000;
+
+pub(super) enum Found {
+    Invariant(Vec<Region>),
+    Mismatch(Word),
+    Nothing,
+}
+
+pub(super) fn search(network: &Network, machine: &Machine, most_regions: usize) -> Found {
+    let shape = network.shape();
+    let numbers = 2 * (image::carried(shape) + shape.layers * shape.memory()) + shape.symbols;
+    let mut tried = 0;
+    for radius in RADII {
+        match cover(
+            network,
+            machine,
+            radius,
+            most_regions.min(MOST_NUMBERS / numbers),
+        ) {
+            Cover::Mismatch(word) => return Found::Mismatch(word),
+            Cover::TooLarge => break,
+            Cover::Complete(anchors) if anchors.len() == tried => {}
+            Cover::Complete(anchors) => {
+                tried = anchors.len();
+                if let Some(regions) = close(network, machine, anchors) {
+                    return Found::Invariant(regions);
+                }
+            }
+        }
+    }
+    Found::Nothing
+}
+
+/// The boxes, if they stop growing while every output is still certain.
+fn close(network: &Network, machine: &Machine, anchors: Vec<Anchor>) -> Option<Vec<Region>> {
+    let mut regions: Vec<Region> = anchors
+        .into_iter()
+        .map(|Anchor { state, next, .. }| Region {
+            state,
+            next,
+            bounds: Vec::new(),
+        })
+        .collect();
+    let carried = image::carried(network.shape());
+    let certain = |image: Option<Image>, output| image.filter(|image| image.output == Some(output));
+    absorb(
+        &mut regions[0],
+        &certain(image::start(network), machine.label(&[]))?.bounds,
+        0,
+        carried,
+    );
+    let (mut visits, mut waiting) = (vec![0; regions.len()], vec![false; regions.len()]);
+    let mut queue = VecDeque::from([0]);
+    for _ in 0..LEAST_VISITS + VISITS_PER_REGION * regions.len() {
+        let Some(index) = queue.pop_front() else {
+            return Some(regions);
+        };
+        waiting[index] = false;
+        visits[index] += 1;
+        let (state, bounds) = (regions[index].state, regions[index].intervals());
+        let source = Source::new(network, &bounds)?;
+        for symbol in network.alphabet().symbols() {
+            let image = certain(source.after(symbol), machine.step_output(state, symbol))?;
+            let target = regions[index].next[symbol as usize];
+            if absorb(&mut regions[target], &image.bounds, visits[target], carried)
+                && !waiting[target]
+            {
+                waiting[target] = true;
+                queue.push_back(target);
+            }
+        }
+    }
+    None
+}
+
+/// Grows `region` to hold `image`, and says whether it had to.
+///
+/// It grows a little further than it must, the more so the more often it has been visited, so that
+/// slow convergence ends.
+fn absorb(region: &mut Region, image: &[Interval], visits: usize, carried: usize) -> bool {
+    let outward = |low: f64, high: f64| ((low as f32).next_down(), (high as f32).next_up());
+    if region.bounds.is_empty() {
+        region.bounds = image.iter().map(|new| outward(new.low, new.high)).collect();
+        return true;
+    }
+    let mut grew = false;
+    for (index, (old, &new)) in region.intervals().into_iter().zip(image).enumerate() {
+        if old.contains(new) {
+            continue;
+        }
+        let both = old.hull(new);
+        let momentum = (visits as f64 / 8.0 - 1.0).max(0.0);
+        let beyond = |growth: f64| 0.01 * (both.high - both.low).min(1.0) + momentum * growth;
+        let limit = if index < carried {
+            f64::from(f32::MAX) / 2.0
+        } else {
+            LARGEST_MEMORY
+        };
+        let (low, high) = outward(
+            (both.low - beyond(old.low - both.low)).max(-limit),
+            (both.high + beyond(both.high - old.high)).min(limit),
+        );
+        let bounds = &mut region.bounds[index];
+        *bounds = (
+            if new.low < old.low { low } else { bounds.0 },
+            if new.high > old.high { high } else { bounds.1 },
+        );
+        grew = true;
+    }
+    grew
+}

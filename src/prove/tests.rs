@@ -1,0 +1,342 @@
+//! Attempts to make the prover or the checker accept something false.
+
+use proptest::prelude::*;
+use rand::RngExt;
+
+use super::image::{self, Source};
+use super::interval::{ALLOWANCE, Interval};
+use super::*;
+use crate::machine::testing::seeded;
+use crate::network::lanes::{Lanes, offsets};
+use crate::network::testing::{every_shape, random_network};
+use crate::network::{Cell, Part, Point, Shape};
+use crate::random::stream;
+use crate::word::Alphabet;
+
+fn fixture() -> Certificate {
+    Certificate::load("tests/fixtures/certificate-v1.cert").unwrap()
+}
+
+fn with_weights(network: &Network, edit: impl FnOnce(&mut [f32])) -> Network {
+    let mut weights = network.weights().to_vec();
+    edit(&mut weights);
+    let (inputs, outputs) = (network.alphabet().clone(), network.outputs().clone());
+    Network::new(
+        *network.shape(),
+        inputs,
+        outputs,
+        network.temperature(),
+        weights,
+    )
+    .unwrap()
+}
+
+/// The coordinates that a box bounds.
+fn coordinates(network: &Network, point: &Point) -> Vec<Interval> {
+    let shape = network.shape();
+    let skipped = if shape.centroids > 0 { shape.hidden } else { 0 };
+    point
+        .mixture
+        .iter()
+        .chain(&point.state[skipped..])
+        .map(|&value| Interval::point(value))
+        .collect()
+}
+
+fn holds(outer: &[Interval], inner: &[Interval]) -> bool {
+    outer.len() == inner.len()
+        && outer
+            .iter()
+            .zip(inner)
+            .all(|(outer, &inner)| outer.contains(inner))
+}
+
+/// One unit that counts 1s, and accepts until it has seen `limit` of them.
+fn counter(cell: Cell, limit: usize) -> Network {
+    let shape = Shape::single_layer(cell, 2, 1, 2);
+    let mut weights = vec![0.0; shape.size()];
+    let mut set = |part, values: &[f32]| weights[shape.range(part)].copy_from_slice(values);
+    let step = 0.5 / limit as f32;
+    match cell {
+        Cell::Relu => {
+            set(Part::InputWeight(0), &[0.0, step]);
+            set(Part::HiddenWeight(0), &[1.0]);
+        }
+        Cell::Lstm => {
+            set(
+                Part::InputWeight(0),
+                &[0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0],
+            );
+            set(
+                Part::InputBias(0),
+                &[(step / 1f32.tanh()).ln(), 40.0, 0.0, 40.0],
+            );
+        }
+        _ => {
+            set(
+                Part::InputWeight(0),
+                &[0.0, 0.0, 40.0, -step.ln(), 0.0, 0.0],
+            );
+            set(Part::InputBias(0), &[0.0, 0.0, 40.0]);
+        }
+    }
+    set(Part::HeadWeight, &[1.0, 0.0]);
+    let build = |weights| {
+        Network::new(shape, Alphabet::binary(), Alphabet::binary(), 1.0, weights).unwrap()
+    };
+    let mut last = [0.0; 2];
+    build(weights.clone()).scan(&[vec![1; limit]], |_, _, runner, _| {
+        last = [last[1], runner.point(0).state[0]]
+    });
+    weights[shape.range(Part::HeadBias)][1] = last[0].midpoint(last[1]);
+    build(weights)
+}
+
+#[test]
+fn a_network_that_first_fails_late_is_refuted_there() {
+    let everything = Machine::from_regex("[01]*", None).unwrap();
+    for cell in [Cell::Relu, Cell::Lstm, Cell::Gru] {
+        for limit in [100, 1000, 100_000] {
+            let network = counter(cell, limit);
+            assert_eq!(
+                network
+                    .accepts(&[vec![1; limit - 1], vec![1; limit]])
+                    .unwrap(),
+                [true, false]
+            );
+            let proof = prove(&network, &everything, &ProveConfig::default()).unwrap();
+            assert!(
+                proof == Proof::Refuted(vec![1; limit]),
+                "{cell:?} at {limit}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_failure_beyond_the_budget_is_unknown() {
+    let config = ProveConfig {
+        max_length: 5000,
+        ..ProveConfig::default()
+    };
+    let proof = prove(
+        &counter(Cell::Gru, 100_000),
+        &Machine::from_regex("[01]*", None).unwrap(),
+        &config,
+    );
+    assert!(matches!(
+        proof.unwrap(),
+        Proof::Unknown {
+            sampled_to: 900..=1000,
+            pumped_to: 5000
+        }
+    ));
+}
+
+#[test]
+fn an_unbounded_cell_state_can_be_proved() {
+    let network = with_weights(&counter(Cell::Lstm, 2), |weights| {
+        weights[Shape::single_layer(Cell::Lstm, 2, 1, 2).range(Part::HeadBias)][1] = 1.5;
+    });
+    let proof = prove(
+        &network,
+        &Machine::from_regex("[01]*", None).unwrap(),
+        &ProveConfig::default(),
+    );
+    assert!(proof.unwrap().is_proved());
+}
+
+#[test]
+fn a_machine_with_one_edge_changed_is_refuted_and_its_certificate_rejected() {
+    let certificate = fixture();
+    let (network, machine) = (certificate.network(), certificate.machine());
+    let labels: Vec<_> = machine
+        .states()
+        .map(|state| machine.state_output(state))
+        .collect();
+    let table: Vec<_> = machine.transitions().map(|(_, _, target)| target).collect();
+    for edge in 0..table.len() {
+        for target in machine.states().filter(|&target| target != table[edge]) {
+            let mut table = table.clone();
+            table[edge] = target;
+            let changed = Machine::dfa(machine.alphabet().clone(), table, labels.clone());
+            let Proof::Refuted(word) = prove(network, &changed, &ProveConfig::default()).unwrap()
+            else {
+                panic!("edge {edge} to {target} was not refuted");
+            };
+            assert_ne!(changed.label(&word), network.answers(&[&word])[0]);
+            let mut forged = certificate.clone();
+            forged.invariant.machine = changed;
+            assert!(forged.verify().is_err());
+        }
+    }
+}
+
+#[test]
+fn a_certificate_with_false_regions_is_rejected() {
+    let edits: [fn(&mut Invariant); 9] = [
+        |invariant| invariant.regions.clear(),
+        |invariant| drop(invariant.regions.pop()),
+        |invariant| invariant.regions.swap(0, 1),
+        |invariant| invariant.regions[1].next.clear(),
+        |invariant| invariant.regions[1].bounds.truncate(1),
+        |invariant| invariant.regions[1].state = 99,
+        |invariant| invariant.regions[1].bounds[0] = (f32::NAN, f32::NAN),
+        |invariant| {
+            invariant
+                .regions
+                .iter_mut()
+                .for_each(|region| region.bounds.fill((0.0, 1.0)))
+        },
+        |invariant| invariant.allowance.operation = 0.0,
+    ];
+    fixture().verify().unwrap();
+    for (number, edit) in edits.into_iter().enumerate() {
+        let mut forged = fixture();
+        edit(&mut forged.invariant);
+        assert!(forged.verify().is_err(), "edit {number}");
+    }
+    for region in 0..fixture().region_count() {
+        let mut forged = fixture();
+        forged.invariant.regions[region]
+            .bounds
+            .iter_mut()
+            .for_each(|bounds| bounds.1 = bounds.0);
+        assert!(
+            forged.verify().is_err(),
+            "region {region} shrunk to a corner"
+        );
+    }
+}
+
+#[test]
+fn a_certificate_with_weights_that_make_it_false_is_rejected() {
+    let (certificate, mut rng) = (fixture(), stream(0, "forgery"));
+    let words: Vec<Word> = certificate.network.alphabet().words().take(500).collect();
+    let mut false_ones = 0;
+    for _ in 0..400 {
+        let network = with_weights(&certificate.network, |weights| {
+            (0..4).for_each(|_| {
+                weights[rng.random_range(0..weights.len())] += rng.random_range(-9.0..9.0)
+            });
+        });
+        if (Refuter {
+            network: &network,
+            machine: certificate.machine(),
+        })
+        .shortest_fault(&words)
+        .is_some()
+        {
+            false_ones += 1;
+            assert!(
+                Certificate {
+                    network,
+                    ..certificate.clone()
+                }
+                .verify()
+                .is_err()
+            );
+        }
+    }
+    assert!(false_ones > 40, "{false_ones}");
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn hidden_states_stay_inside_the_invariant(word in prop::collection::vec(0..2u32, 0..200)) {
+        let Certificate { network, invariant } = fixture();
+        let mut region = &invariant.regions[0];
+        network.scan(&[&word], |_, read, runner, lane| {
+            if read > 0 {
+                region = &invariant.regions[region.next[word[read - 1] as usize]];
+            }
+            assert!(holds(&region.intervals(), &coordinates(&network, &runner.point(lane))));
+        });
+    }
+
+    /// With one point the box has no width, so that the rounding bounds alone are tested.
+    #[test]
+    fn an_image_holds_every_real_successor(
+        shape in prop::sample::select(every_shape()),
+        seed: u64,
+        scale in 0.2..5.0f32,
+        words in prop::collection::vec(prop::collection::vec(0..3u32, 0..12), 1..4),
+    ) {
+        let network = with_weights(&random_network(shape, seed), |all| all.iter_mut().for_each(|w| *w *= scale));
+        prop_assert!(holds(&image::start(&network).unwrap().bounds, &coordinates(&network, &network.start())));
+        let mut points = vec![network.start(); words.len()];
+        network.scan(&words, |index, _, runner, lane| points[index] = runner.point(lane));
+        let hull = |a: Vec<Interval>, b: Vec<Interval>| a.into_iter().zip(b).map(|(a, b)| a.hull(b)).collect();
+        let bounds = points.iter().map(|point| coordinates(&network, point)).reduce(hull).unwrap();
+        let source = Source::new(&network, &bounds).unwrap();
+        for (index, successor) in network.successors(&points).iter().enumerate() {
+            let image = source.after(index as u32 % 3).unwrap();
+            prop_assert!(holds(&image.bounds, &coordinates(&network, successor)));
+            prop_assert!(image.output.is_none_or(|output| output == successor.output));
+        }
+    }
+}
+
+/// The largest error of `sigmoid`, `tanh` and, relatively, of `exp` at or below zero.
+#[pulp::with_simd(worst_error = pulp::Arch::new())]
+#[inline(always)]
+fn worst_error_with<S: pulp::Simd>(simd: S, arguments: &[f32]) -> f64 {
+    let (mut worst, mut results) = (0.0f64, [[0.0; 16]; 3]);
+    for at in offsets::<S>(arguments.len()) {
+        let x = Lanes::load(simd, arguments, at);
+        x.sigmoid().store(&mut results[0], 0);
+        x.tanh().store(&mut results[1], 0);
+        x.exp().store(&mut results[2], 0);
+        for (lane, x) in arguments[at..at + S::F32_LANES]
+            .iter()
+            .map(|&x| f64::from(x))
+            .enumerate()
+        {
+            let [sigmoid, tanh, exp] = results.map(|result| f64::from(result[lane]));
+            assert!((0.0..=1.0).contains(&sigmoid) && (-1.0..=1.0).contains(&tanh));
+            let exact = x.exp();
+            worst = worst
+                .max((sigmoid - 1.0 / (1.0 + exact.recip())).abs())
+                .max((tanh - x.tanh()).abs());
+            if x <= 0.0 {
+                worst = worst.max(((exp - exact).abs() - ALLOWANCE.floor / 4.0) / exact);
+            }
+        }
+    }
+    worst
+}
+
+fn activations_keep_to_the_allowance(stride: usize) {
+    let mut magnitudes = (0..=f32::MAX.to_bits())
+        .step_by(stride)
+        .map(f32::from_bits)
+        .peekable();
+    let mut worst = 0.0f64;
+    while magnitudes.peek().is_some() {
+        let mut arguments: Vec<f32> = magnitudes
+            .by_ref()
+            .take(4096)
+            .flat_map(|x| [x, -x])
+            .collect();
+        arguments.resize(8192, 0.0);
+        // Scalar code has no fused multiply-add, so it rounds differently.
+        worst = worst
+            .max(worst_error(&arguments))
+            .max(worst_error_with(pulp::Scalar::new(), &arguments));
+    }
+    println!("the worst error is {worst:e}");
+    assert!(worst < ALLOWANCE.function / 2.0);
+}
+
+#[test]
+fn activations_keep_to_the_allowance_on_a_sample() {
+    activations_keep_to_the_allowance(1009);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn activations_keep_to_the_allowance_on_every_float() {
+    activations_keep_to_the_allowance(1);
+}
