@@ -1,19 +1,23 @@
 """What the benchmark scripts share: the binary, and Markdown tables."""
 
 import json
+import os
 import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-BINARY = ROOT / "target" / "release" / "nerode"
+BINARY = os.environ.get("NERODE", ROOT / "target" / "release" / "nerode")
+TOMITA = [f"tomita{number}" for number in range(1, 8)]
 
 Record = dict[str, Any]
 
 
 def build() -> None:
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    """Builds the binary, unless the variable NERODE names one."""
+    if "NERODE" not in os.environ:
+        subprocess.run(["cargo", "build", "--release", "-q"], cwd=ROOT, check=True)
 
 
 def nerode(*arguments: object) -> list[Record]:

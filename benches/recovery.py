@@ -53,6 +53,7 @@ def report(name: str, arguments: list[str], folder: Path) -> None:
             sum(run["restarts"] == 0 for run in equal),
             sum(run["restarts"] for run in runs),
             sum(score["accuracy"] == 1 for score in scores),
+            sum(run["proof"] == "proved" for run in equal),
             round(sum(run["steps"] for run in runs) / len(runs)),
         ]
     )
@@ -64,8 +65,8 @@ def main() -> None:
     parser.add_argument("--dfa-seed", type=int, default=0)
     options = parser.parse_args()
     build()
-    header = ["equal", "at first try", "restarts", "right at 1,000", "mean steps"]
-    print_header(["model", *header])
+    header = ["equal", "at first try", "restarts", "right at 1,000", "proved"]
+    print_header(["model", *header, "mean steps"])
     with tempfile.TemporaryDirectory() as name:
         folder, rng = Path(name), random.Random(options.dfa_seed)
         machines = [folder / f"random{number}.json" for number in range(20)]

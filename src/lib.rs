@@ -1,12 +1,13 @@
 //! Train a sequence model on a symbolic task, extract its automaton, and check that exactly.
 //!
 //! ```
-//! use nerode::{ExtractConfig, Grammar, TrainConfig, extract, train};
+//! use nerode::{ExtractConfig, Grammar, ProveConfig, TrainConfig, extract, prove, train};
 //!
 //! let grammar = Grammar::builtin("tomita4")?;
 //! let model = train(&grammar, &TrainConfig::default())?;
 //! let machine = extract(model.network(), &ExtractConfig::default())?;
 //! assert_eq!(machine.counterexample(grammar.machine())?, None);
+//! assert!(prove(model.network(), &machine, &ProveConfig::default())?.is_proved());
 //! # Ok::<(), nerode::Error>(())
 //! ```
 
@@ -20,6 +21,7 @@ mod extract;
 mod format;
 mod machine;
 mod network;
+mod oracle;
 mod prove;
 mod random;
 mod report;
@@ -42,5 +44,6 @@ pub use word::{Alphabet, Symbol, Word};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::cli::main;
+    pub use crate::extract::learn_with_perfect_teacher;
     pub use crate::train::bench::training_step;
 }

@@ -42,7 +42,7 @@ impl Extract {
         target.write(&extraction.machine, &path)?;
         warn_if_unconverged(&self.model.to_string_lossy(), &extraction);
         output.result(
-            || merged([json!({ "machine": path.to_string_lossy() }), fields(&extraction)]),
+            || merged([json!({ "machine": path.to_string_lossy(), "seconds": extraction.seconds }), fields(&extraction)]),
             format_args!(
                 "{}: {} ({} before minimising); agrees with the network on {} of fresh words of length {} to {}",
                 path.display(),

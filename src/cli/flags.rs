@@ -57,12 +57,15 @@ impl RegexFlags {
     }
 }
 
-/// Reads the value of `--alphabet`.
-pub(super) fn alphabet(argument: &str) -> Result<Alphabet> {
-    let Some(path) = argument
+pub(super) fn alphabet_file(argument: &str) -> Option<&str> {
+    argument
         .strip_prefix('@')
         .filter(|path| !path.is_empty() && !path.starts_with(','))
-    else {
+}
+
+/// Reads the value of `--alphabet`.
+pub(super) fn alphabet(argument: &str) -> Result<Alphabet> {
+    let Some(path) = alphabet_file(argument) else {
         return Alphabet::new(argument.split(','));
     };
     file::parse_text(Path::new(path), |text| {
@@ -142,6 +145,9 @@ pub(super) struct TrainFlags {
     /// The deviation of the noise that hardens the hidden state; 0 for none
     #[arg(long, value_name = "SIGMA", default_value_t = TrainConfig::default().hidden_noise, help_heading = "Training")]
     hidden_noise: f32,
+    /// The pull towards sparse weights and closed keep gates, in all but sr-gru; 0 for none
+    #[arg(long, value_name = "RATE", default_value_t = TrainConfig::default().shrink, help_heading = "Training")]
+    shrink: f32,
     /// The most steps in one attempt
     #[arg(long, value_name = "N", default_value_t = TrainConfig::default().steps, help_heading = "Training")]
     steps: usize,
@@ -162,6 +168,7 @@ impl TrainFlags {
             lengths: self.length.length.clone(),
             labels: self.labels,
             hidden_noise: self.hidden_noise,
+            shrink: self.shrink,
             steps: self.steps,
             restarts: self.restarts,
             device: self.device,
@@ -195,6 +202,9 @@ pub(super) struct ExtractFlags {
     /// How to extract the machine
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     method: Method,
+    /// With lstar, look at no hidden state: settle equivalence by random Wp tests
+    #[arg(long)]
+    black_box: bool,
     /// Give up at this many states or clusters
     #[arg(long, value_name = "N", default_value_t = ExtractConfig::default().max_states)]
     max_states: usize,
@@ -204,6 +214,7 @@ impl ExtractFlags {
     pub(super) fn config(&self, seed: u64) -> Result<ExtractConfig> {
         let config = ExtractConfig {
             method: self.method,
+            black_box: self.black_box,
             max_states: self.max_states,
             seed,
         };

@@ -6,6 +6,7 @@ mod convert;
 mod extract;
 mod flags;
 mod generate;
+mod import;
 mod lengths;
 mod output;
 mod progress;
@@ -50,6 +51,7 @@ enum Command {
     Compare(compare::Compare),
     Apply(apply::Apply),
     Lengths(lengths::Lengths),
+    Import(import::Import),
     Convert(convert::Convert),
 }
 
@@ -86,6 +88,7 @@ fn execute(arguments: Arguments) -> Result<bool> {
         Command::Compare(command) => command.execute(&mut output),
         Command::Apply(command) => command.execute(&mut output),
         Command::Lengths(command) => command.execute(&mut output),
+        Command::Import(command) => command.execute(&mut output),
         Command::Convert(command) => command.execute(&mut output),
     };
     output.flush()?;

@@ -86,7 +86,7 @@ impl Prove {
     }
 }
 
-pub(super) fn verdict(proof: &Proof) -> &'static str {
+fn verdict(proof: &Proof) -> &'static str {
     match proof {
         Proof::Proved(_) => "proved",
         Proof::Refuted(_) => "refuted",

@@ -5,17 +5,17 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::flags::{ExtractFlags, RegexFlags, SeedFlag, TrainFlags};
+use super::flags::{ExtractFlags, ProveFlags, RegexFlags, SeedFlag, TrainFlags};
 use super::output::{Output, percent, remark, shown};
 use super::progress::{Progress, interrupted};
-use super::{extract, train};
+use super::{extract, prove, train};
 use crate::error::{Result, ensure};
-use crate::experiment::run::{Files, Outcome, run};
-use crate::extract::ExtractConfig;
-use crate::task::Grammar;
-use crate::train::TrainConfig;
+use crate::experiment::run::{Files, Outcome, RunConfig, run};
 
-/// Train a network on each task, extract its machine, check it and draw it
+use crate::prove::Proof;
+use crate::task::Grammar;
+
+/// Train a network on each task, extract its machine, check it, prove it and draw it
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  nerode run tomita\n  nerode run --regex '(ab|ba)*' --name swaps --out swaps"
@@ -29,12 +29,17 @@ pub(super) struct Run {
     /// Run this many seeds of each task, from --seed up, as NAME-seedN
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=10_000))]
     seeds: u64,
+    /// Exit with 1 unless every network is also proved equal to its machine
+    #[arg(long)]
+    require_proof: bool,
     #[command(flatten)]
     regex: RegexFlags,
     #[command(flatten)]
     train: TrainFlags,
     #[command(flatten)]
     extract: ExtractFlags,
+    #[command(flatten)]
+    prove: ProveFlags,
     #[command(flatten)]
     seed: SeedFlag,
 }
@@ -49,23 +54,18 @@ struct Job<'a> {
 impl Run {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
         let grammars = self.grammars()?;
-        let (train, extract) = (self.train.config(0)?, self.extract.config(0)?);
+        let config = RunConfig {
+            train: self.train.config(0)?,
+            extract: self.extract.config(0)?,
+            prove: self.prove.config(0),
+        };
         let jobs = self.jobs(&grammars)?;
         let progress = Progress::start()?;
         let execute = |job: &Job| {
             let started = Instant::now();
-            let train = TrainConfig {
-                seed: job.seed,
-                ..train.clone()
-            };
-            let extract = ExtractConfig {
-                seed: job.seed,
-                ..extract.clone()
-            };
             let outcome = run(
                 job.grammar,
-                &train,
-                &extract,
+                &config.with_seed(job.seed),
                 &job.files,
                 &progress.line(&job.name),
             )?;
@@ -85,15 +85,20 @@ impl Run {
                 _ => {}
             }
         }
-        let equivalent = if done.is_empty() {
-            0
-        } else {
-            self.report(&done, output)?
+        if !done.is_empty() {
+            self.report(&done, output)?;
+        }
+        let passes = |outcome: &Outcome| {
+            outcome.counterexample.is_none() && (outcome.proof.is_proved() || !self.require_proof)
         };
+        let passed = done
+            .iter()
+            .filter(|(_, outcome, _)| passes(outcome))
+            .count();
         output.flush()?;
         let last = failures.pop();
         failures.iter().for_each(|error| remark("error", error));
-        last.map_or(Ok(equivalent == jobs.len()), Err)
+        last.map_or(Ok(passed == jobs.len()), Err)
     }
 
     fn grammars(&self) -> Result<Vec<Grammar>> {
@@ -135,14 +140,14 @@ impl Run {
         Ok(jobs)
     }
 
-    /// Returns how many machines equal their grammar.
-    fn report(&self, done: &[(&Job, Outcome, f64)], output: &mut Output) -> Result<usize> {
+    fn report(&self, done: &[(&Job, Outcome, f64)], output: &mut Output) -> Result<()> {
         let mut rows = Vec::new();
         for (job, outcome, seconds) in done {
             let Outcome {
                 training,
                 extraction,
                 counterexample,
+                proof,
                 undrawn,
             } = outcome;
             let alphabet = extraction.machine.alphabet();
@@ -156,11 +161,13 @@ impl Run {
                 "model": job.files.model.to_string_lossy(),
                 "dot": job.files.dot.to_string_lossy(),
                 "svg": undrawn.is_none().then(|| job.files.svg.to_string_lossy()),
+                "certificate": proof.is_proved().then(|| job.files.certificate.to_string_lossy()),
                 "equivalent": counterexample.is_none(),
                 "counterexample": counterexample.as_ref().map(|word| alphabet.spell(word)),
             });
             output.json(&super::output::merged([
                 own,
+                prove::fields(proof, alphabet, "proof_counterexample"),
                 extract::fields(extraction),
                 train::fields(training, *seconds),
             ]))?;
@@ -182,6 +189,11 @@ impl Run {
                 counterexample.as_ref().map_or("yes".into(), |word| {
                     format!("no: {}", shown(alphabet, word))
                 }),
+                match proof {
+                    Proof::Proved(_) => "proved".into(),
+                    Proof::Refuted(word) => format!("refuted at length {}", word.len()),
+                    Proof::Unknown { sampled_to, .. } => format!("unknown; tested to {sampled_to}"),
+                },
             ]);
         }
         output.table(
@@ -192,7 +204,8 @@ impl Run {
                 "validation",
                 "states",
                 "fidelity",
-                "equals grammar",
+                "machine = grammar",
+                "network = machine",
             ],
             rows,
         )?;
@@ -203,8 +216,14 @@ impl Run {
         let first_tries = equal()
             .filter(|(_, outcome, _)| outcome.training.restarts == 0)
             .count();
+        let proved = equal()
+            .filter(|(_, outcome, _)| outcome.proof.is_proved())
+            .count();
         let (equal, total, folder) = (equal().count(), done.len(), self.out.display());
-        output.text(format_args!("\n{equal} of {total} equal the grammar, {first_tries} at the first try. Files are in {folder}"))?;
-        Ok(equal)
+        output.text(format_args!(
+            "\nMachines equal to their grammar: {equal} of {total} ({first_tries} at the first try)\n\
+             Networks proved right at every length: {proved} of {total}\n\
+             Files: {folder}"
+        ))
     }
 }

@@ -34,7 +34,12 @@ impl Train {
         let progress = Progress::start()?;
         file::check_writable(&self.out)?;
         let started = Instant::now();
-        let model = train_watched(&grammar, &config, &progress.line(grammar.name()))?;
+        let model = train_watched(
+            &grammar,
+            &config,
+            &progress.line(grammar.name()),
+            &mut |_| Ok(true),
+        )?;
         let seconds = started.elapsed().as_secs_f64();
         model.save(&self.out)?;
 

@@ -76,34 +76,82 @@ impl<'a> Evidence<'a> {
         self.words.len()
     }
 
-    pub(super) fn agreement(&self, machine: &Machine) -> f64 {
+    fn agreement(&self, machine: &Machine) -> f64 {
         Agreement::of(machine, &self.words, &self.answers).balanced()
     }
 
-    /// Whether `machine` agrees on all the evidence, and then on new words drawn from it. Uniform
-    /// words would not do: in many languages nearly all of them have one label.
-    pub(super) fn challenge(&mut self, machine: &Machine) -> Result<bool> {
-        if self.agreement(machine) < 1.0 {
-            return Ok(false);
-        }
+    fn shortest_fault(&self, machine: &Machine) -> Option<&Word> {
+        let faults = self
+            .words
+            .iter()
+            .zip(&self.answers)
+            .filter(|&(word, &answer)| machine.label(word) != answer);
+        faults.map(|(word, _)| word).min_by_key(|word| word.len())
+    }
+
+    /// Adds words drawn from `machine`. Uniform words would not do: in many languages nearly all of
+    /// them have one label.
+    fn draw_from(&mut self, machine: &Machine) -> Result<()> {
         let sampler = Sampler::new(machine, *CHALLENGE_LENGTHS.end())?;
         let words: Vec<Word> = sampler
             .balanced(WORDS_PER_CHALLENGE, CHALLENGE_LENGTHS, &mut self.rng)
             .collect();
         self.answers.extend(self.network.answers(&words));
         self.words.extend(words);
-        Ok(self.agreement(machine) == 1.0)
+        Ok(())
+    }
+
+    /// A word on which `machine` is wrong: among the evidence so far, or else among new words.
+    pub(super) fn challenge(&mut self, machine: &Machine) -> Result<Option<&Word>> {
+        if self.shortest_fault(machine).is_none() {
+            self.draw_from(machine)?;
+        }
+        Ok(self.shortest_fault(machine))
+    }
+
+    /// The first of `machines` that stands a challenge, or else the best.
+    pub(super) fn choose(
+        mut self,
+        machines: impl Iterator<Item = Machine>,
+        most_states: usize,
+    ) -> Result<Candidate> {
+        let mut failed: Vec<Candidate> = Vec::new();
+        for candidate in machines.map(|raw| Candidate::new(&raw)) {
+            let too_large = !failed.is_empty() && candidate.machine.state_count() > most_states;
+            if too_large || failed.iter().any(|old| old.machine == candidate.machine) {
+                continue;
+            }
+            if self.challenge(&candidate.machine)?.is_none() {
+                return Ok(Candidate {
+                    converged: true,
+                    queries: self.queries(),
+                    ..candidate
+                });
+            }
+            failed.push(candidate);
+        }
+        self.best(failed)
     }
 
     /// The candidate that agrees most; of those, the first.
-    pub(super) fn best(&self, candidates: Vec<Candidate>) -> Candidate {
-        let scored = candidates
-            .into_iter()
-            .map(|candidate| (self.agreement(&candidate.machine), candidate));
-        scored
-            .min_by(|a, b| b.0.total_cmp(&a.0))
-            .expect("there is a candidate")
-            .1
+    pub(super) fn best(mut self, mut candidates: Vec<Candidate>) -> Result<Candidate> {
+        let best = |evidence: &Self| {
+            let scores = candidates
+                .iter()
+                .map(|candidate| evidence.agreement(&candidate.machine));
+            scores
+                .enumerate()
+                .min_by(|a, b| b.1.total_cmp(&a.1))
+                .expect("there is a candidate")
+                .0
+        };
+        // Short words alone would favour a machine that has learned them by heart.
+        self.draw_from(&candidates[best(&self)].machine)?;
+        let index = best(&self);
+        Ok(Candidate {
+            queries: self.queries(),
+            ..candidates.swap_remove(index)
+        })
     }
 }
 

@@ -19,10 +19,26 @@ pub(super) fn features(network: &Network, point: &Point) -> Vec<f32> {
         .collect()
 }
 
+/// The features of about `count` hidden states, found breadth-first. States that agree to 0.1 in
+/// every coordinate count once, so that rare ones weigh as much as common ones.
+pub(super) fn sample(network: &Network, count: usize) -> Vec<Vec<f32>> {
+    let on_grid = |point: &Point| -> Vec<i32> {
+        features(network, point)
+            .iter()
+            .map(|value| (value * 10.0).round() as i32)
+            .collect()
+    };
+    let points = Exploration::new(network, count, on_grid).points;
+    points
+        .iter()
+        .map(|point| features(network, point))
+        .collect()
+}
+
 /// The machine whose states are the cells of hidden space that `cell_of` names, each split by
 /// output. A cell moves as the first point found in it does.
 pub(super) struct Exploration {
-    pub(super) points: Vec<Point>,
+    points: Vec<Point>,
     next: Vec<State>,
 }
 
@@ -31,7 +47,7 @@ impl Exploration {
     pub(super) fn new<K: Eq + Hash>(
         network: &Network,
         most_points: usize,
-        cell_of: impl Fn(&Point) -> K,
+        mut cell_of: impl FnMut(&Point) -> K,
     ) -> Self {
         let mut points = vec![network.start()];
         let mut numbers = FxHashMap::from_iter([((cell_of(&points[0]), points[0].output), 0)]);

@@ -1,17 +1,22 @@
 //! From a network to a machine. Nothing here can see the ground truth.
 
+mod abstraction;
 mod cluster;
+mod conformance;
 mod evidence;
 mod explore;
 mod kmeans;
+mod learner;
+mod lstar;
+mod merge;
 
 pub(crate) use evidence::{Agreement, FIDELITY_LENGTHS};
 pub(crate) use kmeans::Clusters;
+pub use learner::learn_with_perfect_teacher;
 
 use crate::error::{Result, ensure};
 use crate::machine::Machine;
 use crate::network::Network;
-use evidence::Evidence;
 
 /// A way to extract a machine.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -20,6 +25,10 @@ pub enum Method {
     /// Cluster the hidden states: by centroid if the network has them, otherwise by k-means.
     #[default]
     Cluster,
+    /// Learn actively, by queries, checking each guess against a partition of hidden space.
+    Lstar,
+    /// Merge prefixes whose hidden states point the same way.
+    Merge,
 }
 
 /// Settings for [`extract`](crate::extract()). Start from the default and change fields.
@@ -28,6 +37,8 @@ pub enum Method {
 pub struct ExtractConfig {
     /// The way to extract.
     pub method: Method,
+    /// Makes [`Method::Lstar`] look at no hidden state, and check its guesses by random tests.
+    pub black_box: bool,
     /// The search for a machine gives up at this many states or clusters.
     pub max_states: usize,
     /// Seeds the test words.
@@ -38,6 +49,7 @@ impl Default for ExtractConfig {
     fn default() -> Self {
         Self {
             method: Method::default(),
+            black_box: false,
             max_states: 200,
             seed: 0,
         }
@@ -50,6 +62,10 @@ impl ExtractConfig {
             (1..=100_000).contains(&self.max_states),
             "the most states to look for lies between 1 and 100000"
         );
+        ensure!(
+            !self.black_box || self.method == Method::Lstar,
+            "only the method lstar treats a network as a black box"
+        );
         Ok(())
     }
 }
@@ -58,6 +74,8 @@ impl ExtractConfig {
 struct Candidate {
     machine: Machine,
     raw_states: usize,
+    queries: usize,
+    converged: bool,
 }
 
 impl Candidate {
@@ -65,6 +83,8 @@ impl Candidate {
         Self {
             machine: raw.minimised(),
             raw_states: raw.state_count(),
+            queries: 0,
+            converged: false,
         }
     }
 }
@@ -76,9 +96,11 @@ pub(crate) struct Extraction {
     pub(crate) raw_states: usize,
     /// The words put to the network in choosing the machine.
     pub(crate) queries: usize,
-    /// Whether the machine agrees on all of them. If not, the budget ran out.
+    /// Whether the machine passed every test. If not, the budget ran out.
     pub(crate) converged: bool,
     pub(crate) fidelity: Agreement,
+    /// The time taken to find the machine, without that for measuring its fidelity.
+    pub(crate) seconds: f64,
 }
 
 /// The minimal DFA that best describes `network`.
@@ -95,23 +117,34 @@ pub(crate) struct Extraction {
 /// # Ok::<(), nerode::Error>(())
 /// ```
 pub fn extract(network: &Network, config: &ExtractConfig) -> Result<Machine> {
-    Ok(extract_and_score(network, config)?.machine)
+    Ok(search(network, config)?.machine)
+}
+
+fn search(network: &Network, config: &ExtractConfig) -> Result<Candidate> {
+    config.check()?;
+    match config.method {
+        Method::Cluster => cluster::extract(network, config),
+        Method::Lstar => lstar::extract(network, config),
+        Method::Merge => merge::extract(network, config),
+    }
 }
 
 pub(crate) fn extract_and_score(network: &Network, config: &ExtractConfig) -> Result<Extraction> {
-    config.check()?;
-    let mut evidence = Evidence::new(network, config.seed);
+    let started = std::time::Instant::now();
     let Candidate {
         machine,
         raw_states,
-    } = match config.method {
-        Method::Cluster => cluster::extract(network, config, &mut evidence)?,
-    };
+        queries,
+        converged,
+    } = search(network, config)?;
+    let seconds = started.elapsed().as_secs_f64();
+    let fidelity = evidence::fidelity(network, &machine, config.seed)?;
     Ok(Extraction {
-        raw_states,
-        queries: evidence.queries(),
-        converged: evidence.agreement(&machine) == 1.0,
-        fidelity: evidence::fidelity(network, &machine, config.seed)?,
         machine,
+        raw_states,
+        queries,
+        converged,
+        fidelity,
+        seconds,
     })
 }

@@ -170,9 +170,13 @@ impl Machine {
         }
     }
 
-    /// The output of a DFA or Moore machine at the end of `word`.
+    /// The last output on `word`. A Mealy machine has none on the empty word, and gives 0.
     pub(crate) fn label(&self, word: &[Symbol]) -> Symbol {
-        self.state_output(self.walk(self.start, word))
+        match word.split_last() {
+            Some((&last, before)) => self.step_output(self.walk(self.start, before), last),
+            None if self.kind == Kind::Mealy => 0,
+            None => self.state_output(self.start),
+        }
     }
 
     /// One output for each symbol of `word`.

@@ -59,7 +59,10 @@ pub(crate) fn decode<T: DeserializeOwned>(stamp: &Stamp, bytes: &[u8]) -> Result
         .metadata()
         .as_ref()
         .and_then(|entries| entries.get(KEY));
-    let header = header.ok_or_else(|| error!("nerode did not write these weights"))?;
+    let header = header.ok_or_else(|| {
+        error!("nerode did not write these weights")
+            .with_help("read PyTorch weights with `nerode import`")
+    })?;
     let header: Header<T> = stamp.parse(header)?;
     header.shape.check()?;
     let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;

@@ -14,6 +14,8 @@ pub(crate) use runner::{Point, Runner};
 pub(crate) use shape::{Cell, Part, Shape};
 
 use crate::error::{Result, ensure};
+use crate::machine::Kind;
+use crate::oracle::Oracle;
 use crate::word::{Alphabet, Symbol, Word};
 
 /// The words that go through the network together.
@@ -96,6 +98,13 @@ impl Network {
         self.temperature
     }
 
+    pub(crate) fn with_temperature(&self, temperature: f32) -> Self {
+        Self {
+            temperature,
+            ..self.clone()
+        }
+    }
+
     pub(crate) fn weights(&self) -> &[f32] {
         &self.weights
     }
@@ -166,6 +175,24 @@ impl Network {
             successors.extend((0..points.len()).map(|lane| runner.point(lane)));
         }
         successors
+    }
+}
+
+impl Oracle for &Network {
+    fn kind(&self) -> Kind {
+        Kind::Dfa
+    }
+
+    fn inputs(&self) -> &Alphabet {
+        &self.inputs
+    }
+
+    fn outputs(&self) -> &Alphabet {
+        &self.outputs
+    }
+
+    fn ask(&mut self, words: &[Word]) -> Result<Vec<Symbol>> {
+        Ok(self.answers(words))
     }
 }
 

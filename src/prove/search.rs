@@ -27,9 +27,14 @@ const RADII: [f32; 14] = [
     0.01,
     0.003,
 ];
-/// The mean number of times that a box may be revisited, and the least that any search gets.
+/// The mean number of times that a box may be visited, and the least that one graph is given.
 const VISITS_PER_REGION: usize = 40;
 const LEAST_VISITS: usize = 2000;
+const RUNAWAY_VISITS: usize = 32;
+/// The visits of a whole search, for each region that it may use.
+const BUDGET_PER_REGION: usize = 6;
+/// A box of mixture weights takes this many times as long to visit as one of hidden units.
+const MIXTURE_COST: usize = 4;
 /// Keeps a certificate within what a safetensors header holds.
 const MOST_NUMBERS: usize = 4_000_000;
 
@@ -42,7 +47,10 @@ pub(super) enum Found {
 pub(super) fn search(network: &Network, machine: &Machine, most_regions: usize) -> Found {
     let shape = network.shape();
     let numbers = 2 * (image::carried(shape) + shape.layers * shape.memory()) + shape.symbols;
-    let mut tried = 0;
+    let (mut tried, mut budget) = (
+        0,
+        most_regions.saturating_mul(BUDGET_PER_REGION) + LEAST_VISITS,
+    );
     for radius in RADII {
         match cover(
             network,
@@ -55,7 +63,7 @@ pub(super) fn search(network: &Network, machine: &Machine, most_regions: usize) 
             Cover::Complete(anchors) if anchors.len() == tried => {}
             Cover::Complete(anchors) => {
                 tried = anchors.len();
-                if let Some(regions) = close(network, machine, anchors) {
+                if let Some(regions) = close(network, machine, anchors, &mut budget) {
                     return Found::Invariant(regions);
                 }
             }
@@ -65,7 +73,12 @@ pub(super) fn search(network: &Network, machine: &Machine, most_regions: usize) 
 }
 
 /// The boxes, if they stop growing while every output is still certain.
-fn close(network: &Network, machine: &Machine, anchors: Vec<Anchor>) -> Option<Vec<Region>> {
+fn close(
+    network: &Network,
+    machine: &Machine,
+    anchors: Vec<Anchor>,
+    budget: &mut usize,
+) -> Option<Vec<Region>> {
     let mut regions: Vec<Region> = anchors
         .into_iter()
         .map(|Anchor { state, next, .. }| Region {
@@ -88,6 +101,11 @@ fn close(network: &Network, machine: &Machine, anchors: Vec<Anchor>) -> Option<V
         let Some(index) = queue.pop_front() else {
             return Some(regions);
         };
+        *budget = budget.checked_sub(if network.shape().centroids > 0 {
+            MIXTURE_COST
+        } else {
+            1
+        })?;
         waiting[index] = false;
         visits[index] += 1;
         let (state, bounds) = (regions[index].state, regions[index].intervals());
@@ -123,15 +141,21 @@ fn absorb(region: &mut Region, image: &[Interval], visits: usize, carried: usize
         }
         let both = old.hull(new);
         let momentum = (visits as f64 / 8.0 - 1.0).max(0.0);
-        let beyond = |growth: f64| 0.01 * (both.high - both.low).min(1.0) + momentum * growth;
+        // A cell state that counts never converges: doubling takes it to its limit.
+        let runaway = f64::from(index >= carried && visits > RUNAWAY_VISITS);
+        let beyond = |old: f64, new: f64| {
+            0.01 * (both.high - both.low).min(1.0)
+                + momentum * (new - old).abs()
+                + runaway * new.abs()
+        };
         let limit = if index < carried {
             f64::from(f32::MAX) / 2.0
         } else {
             LARGEST_MEMORY
         };
         let (low, high) = outward(
-            (both.low - beyond(old.low - both.low)).max(-limit),
-            (both.high + beyond(both.high - old.high)).min(limit),
+            (both.low - beyond(old.low, both.low)).max(-limit),
+            (both.high + beyond(old.high, both.high)).min(limit),
         );
         let bounds = &mut region.bounds[index];
         *bounds = (

@@ -8,9 +8,9 @@
 //!    stalls, go back to 2.
 
 use super::batch::{Batch, Noise};
-use super::config::{BATCH, TrainConfig};
-use super::optimiser::Optimiser;
-use super::{Monitor, init};
+use super::config::{Architecture, BATCH, TrainConfig};
+use super::optimiser::{Optimiser, TEMPERATURE};
+use super::{Accept, Monitor, init};
 use crate::error::Result;
 use crate::network::{Network, Shape};
 use crate::random::{Rng, stream};
@@ -29,6 +29,9 @@ const RAMP: usize = 100;
 /// The steps that one placing of the centroids is given to converge.
 const PATIENCE: usize = 300;
 const STEPS_BETWEEN_CHECKS: usize = 25;
+const TEMPERATURES: [f32; 3] = [TEMPERATURE, TEMPERATURE / 4.0, TEMPERATURE / 16.0];
+/// How many networks, each trained further than the last, are offered for proof.
+const ROUNDS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -116,7 +119,7 @@ impl<'a> Attempt<'a> {
             if overdue && self.optimiser.shape != self.goal {
                 self.regularise()?;
             } else if self.phase == Phase::Learn {
-                self.follow_curriculum();
+                self.follow_curriculum()?;
             } else if self.has_converged()? {
                 if self.optimiser.shape == self.goal {
                     return Ok(());
@@ -161,22 +164,33 @@ impl<'a> Attempt<'a> {
         Ok(())
     }
 
-    fn follow_curriculum(&mut self) {
+    fn follow_curriculum(&mut self) -> Result<()> {
         if self.steps_in_stage >= STEPS_PER_LENGTH && self.loss < LEARNED_LOSS {
             let limit = *self.lessons.lengths().end();
             if self.longest == limit {
                 self.phase = Phase::Harden;
+                self.optimiser.shrink_by(self.shrink_rate())?;
             }
             self.longest = (self.longest + LENGTH_STEP.max(self.longest / 10)).min(limit);
             self.steps_in_stage = 0;
         }
+        Ok(())
+    }
+
+    fn shrink_rate(&self) -> f32 {
+        if self.config.architecture == Architecture::SrGru {
+            0.0
+        } else {
+            self.config.shrink
+        }
     }
 
     fn has_converged(&mut self) -> Result<bool> {
-        let least = if self.phase == Phase::Harden {
-            2 * RAMP
-        } else {
-            RAMP
+        let least = match self.phase {
+            // Shrinking needs this long to close the gates.
+            Phase::Harden if self.shrink_rate() > 0.0 => 4 * RAMP,
+            Phase::Harden => 2 * RAMP,
+            Phase::Learn | Phase::Regularise => RAMP,
         };
         if self.steps_in_stage < least || !self.steps_in_stage.is_multiple_of(STEPS_BETWEEN_CHECKS)
         {
@@ -194,7 +208,8 @@ impl<'a> Attempt<'a> {
             &init::centroids(&plain, &examples, self.goal.centroids),
         ]
         .concat();
-        let regularised = Optimiser::new(self.goal, &weights, RATE / 2.0, &self.device)?;
+        let mut regularised = Optimiser::new(self.goal, &weights, RATE / 2.0, &self.device)?;
+        regularised.shrink_by(self.shrink_rate())?;
         self.plain = Some(std::mem::replace(&mut self.optimiser, regularised));
         (self.phase, self.steps_in_stage) = (Phase::Regularise, 0);
         Ok(())
@@ -210,20 +225,63 @@ impl<'a> Attempt<'a> {
             optimiser.shape,
             inputs,
             outputs,
-            optimiser.temperature,
+            TEMPERATURE,
             optimiser.weights()?,
         )
     }
 
     fn validate(&mut self) -> Result<f64> {
         let network = self.network()?;
+        let accuracy = self.accuracy(&network);
+        Candidate { network, accuracy }.keep_if_best(&mut self.best);
+        Ok(accuracy)
+    }
+
+    fn accuracy(&self, network: &Network) -> f64 {
         let mut right = vec![true; self.validation.len()];
         network.scan(self.validation, |index, read, runner, lane| {
             let target = self.validation[index].targets[read];
             right[index] &= target == UNLABELLED || target == runner.output(lane);
         });
-        let accuracy = right.iter().filter(|&&right| right).count() as f64 / right.len() as f64;
-        Candidate { network, accuracy }.keep_if_best(&mut self.best);
-        Ok(accuracy)
+        right.iter().filter(|&&right| right).count() as f64 / right.len() as f64
+    }
+
+    /// Lowers τ, then trains on, until a network with perfect validation also satisfies `accept`.
+    pub(super) fn satisfy(&mut self, accept: &mut Accept, monitor: &dyn Monitor) -> Result<()> {
+        let temperatures = if self.goal.centroids > 0 {
+            &TEMPERATURES[..]
+        } else {
+            &TEMPERATURES[..1]
+        };
+        for round in 1..=ROUNDS {
+            let Some(Candidate {
+                network,
+                accuracy: 1.0,
+            }) = &self.best
+            else {
+                break;
+            };
+            monitor.progress(format_args!("step {}, proving", self.steps));
+            for network in temperatures
+                .iter()
+                .map(|&temperature| network.with_temperature(temperature))
+            {
+                let is_valid =
+                    network.temperature() == TEMPERATURE || self.accuracy(&network) == 1.0;
+                if !monitor.should_stop() && is_valid && accept(&network)? {
+                    self.best = Some(Candidate {
+                        network,
+                        accuracy: 1.0,
+                    });
+                    return Ok(());
+                }
+            }
+            if round == ROUNDS || self.steps >= self.config.steps || monitor.should_stop() {
+                break;
+            }
+            self.steps_in_stage = 0;
+            self.run(monitor)?;
+        }
+        Ok(())
     }
 }

@@ -81,6 +81,9 @@ pub struct TrainConfig {
     pub labels: Labels,
     /// The standard deviation of the noise that hardens the hidden state during training.
     pub hidden_noise: f32,
+    /// How far each step pulls the recurrent weights towards zero; keep gates are pulled shut ten
+    /// times as hard. Not applied to [`Architecture::SrGru`], whose centroids are its whole state.
+    pub shrink: f32,
     /// The most steps in one attempt.
     pub steps: usize,
     /// The most fresh attempts after one that fails validation.
@@ -99,7 +102,8 @@ impl Default for TrainConfig {
             centroids: 20,
             lengths: 0..=20,
             labels: Labels::default(),
-            hidden_noise: 0.3,
+            hidden_noise: 0.4,
+            shrink: 0.001,
             steps: 4000,
             restarts: 5,
             seed: 0,
@@ -119,6 +123,10 @@ impl TrainConfig {
         ensure!(
             (0.0..=10.0).contains(&self.hidden_noise),
             "hidden noise lies between 0 and 10"
+        );
+        ensure!(
+            (0.0..=1.0).contains(&self.shrink),
+            "the shrink rate lies between 0 and 1"
         );
         ensure!(self.steps > 0, "training takes at least one step");
         ensure!(

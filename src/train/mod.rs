@@ -5,16 +5,20 @@ mod batch;
 pub(crate) mod bench;
 mod config;
 mod fused;
+pub(crate) mod import;
 mod init;
 mod model;
 mod optimiser;
 mod plain;
+mod shrink;
+mod state_dict;
 
 pub use config::{Architecture, Device, TrainConfig};
 pub use model::Model;
 pub(crate) use model::Training;
 
 use crate::error::Result;
+use crate::network::Network;
 use crate::random::stream;
 use crate::task::{Grammar, GrammarLessons, Lessons};
 use attempt::{Attempt, Candidate};
@@ -32,6 +36,9 @@ pub(crate) trait Monitor {
 
 impl Monitor for () {}
 
+/// A further test of a network whose validation is perfect.
+pub(crate) type Accept<'a> = dyn FnMut(&Network) -> Result<bool> + 'a;
+
 /// Trains a network on `grammar` until it is right on every validation word.
 ///
 /// If no attempt gets there, the best network is returned: see [`Model::is_validated`].
@@ -44,13 +51,14 @@ impl Monitor for () {}
 /// # Ok::<(), nerode::Error>(())
 /// ```
 pub fn train(grammar: &Grammar, config: &TrainConfig) -> Result<Model> {
-    train_watched(grammar, config, &())
+    train_watched(grammar, config, &(), &mut |_| Ok(true))
 }
 
 pub(crate) fn train_watched(
     grammar: &Grammar,
     config: &TrainConfig,
     monitor: &dyn Monitor,
+    accept: &mut Accept,
 ) -> Result<Model> {
     config.check()?;
     let lessons = GrammarLessons::new(grammar.machine(), config.lengths.clone(), config.labels)?;
@@ -59,6 +67,7 @@ pub(crate) fn train_watched(
     loop {
         let mut attempt = Attempt::new(&lessons, &validation, config, restarts)?;
         attempt.run(monitor)?;
+        attempt.satisfy(accept, monitor)?;
         steps += attempt.steps;
         let candidate = attempt.best.expect("an attempt ends with validation");
         let accuracy = candidate.accuracy;
@@ -76,6 +85,7 @@ pub(crate) fn train_watched(
         lengths: config.lengths.clone().into_inner(),
         labels: config.labels,
         hidden_noise: config.hidden_noise,
+        shrink: config.shrink,
         seed: config.seed,
         steps,
         restarts,

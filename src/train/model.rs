@@ -32,6 +32,7 @@ pub(crate) struct Training {
     pub(crate) lengths: (usize, usize),
     pub(crate) labels: Labels,
     pub(crate) hidden_noise: f32,
+    pub(crate) shrink: f32,
     pub(crate) seed: u64,
     /// Over all attempts.
     pub(crate) steps: usize,

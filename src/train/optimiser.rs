@@ -6,16 +6,20 @@ use candle_nn::{AdamW, Optimizer, ParamsAdamW};
 use super::batch::Batch;
 use super::fused::Fused;
 use super::plain;
+use super::shrink::Shrink;
 use crate::error::{Error, Result, error};
 use crate::network::Shape;
 
+/// τ during training. Cooling it while training breaks what has been learned.
+pub(super) const TEMPERATURE: f32 = 1.0;
 const LARGEST_GRADIENT_NORM: f32 = 1.0;
 
 pub(super) struct Optimiser {
     pub(super) shape: Shape,
-    pub(super) temperature: f32,
+
     weights: Var,
     adam: AdamW,
+    shrink: Option<Shrink>,
     /// `None` runs ordinary candle operations instead.
     pub(super) kernel: Option<Fused>,
 }
@@ -35,15 +39,22 @@ impl Optimiser {
         let adam = AdamW::new(vec![weights.clone()], settings).map_err(failed)?;
         Ok(Self {
             shape,
-            temperature: 1.0,
             weights,
             adam,
+            shrink: None,
             kernel: device.is_cpu().then(Fused::default),
         })
     }
 
     pub(super) fn weights(&self) -> Result<Vec<f32>> {
         self.weights.to_vec1().map_err(failed)
+    }
+
+    /// Makes every later step shrink the weights too.
+    pub(super) fn shrink_by(&mut self, rate: f32) -> Result<()> {
+        let shrink = (rate > 0.0).then(|| Shrink::new(&self.shape, rate, self.weights.device()));
+        self.shrink = shrink.transpose().map_err(failed)?;
+        Ok(())
     }
 
     /// Returns the loss before the step.
@@ -53,8 +64,8 @@ impl Optimiser {
 
     fn try_step(&mut self, batch: Batch) -> candle_core::Result<f32> {
         let loss = match &self.kernel {
-            Some(kernel) => kernel.loss(&self.shape, self.temperature, &self.weights, batch)?,
-            None => plain::loss(&self.shape, self.temperature, &self.weights, &batch)?,
+            Some(kernel) => kernel.loss(&self.shape, TEMPERATURE, &self.weights, batch)?,
+            None => plain::loss(&self.shape, TEMPERATURE, &self.weights, &batch)?,
         };
         let mut gradients = loss.backward()?;
         let gradient = gradients
@@ -69,6 +80,9 @@ impl Optimiser {
         if norm.is_finite() {
             self.adam.step(&gradients)?;
         }
+        self.shrink
+            .iter()
+            .try_for_each(|shrink| shrink.apply(&self.weights))?;
         loss.to_scalar()
     }
 }

@@ -5,7 +5,7 @@ use crate::shell::Shell;
 #[test]
 fn the_main_job_recovers_tomita_and_remakes_the_committed_files() {
     let shell = Shell::new();
-    let runs = shell.json("run tomita", 0);
+    let runs = shell.json("run tomita --require-proof", 0);
     let states: Vec<_> = runs
         .iter()
         .map(|run| run["states"].as_u64().unwrap())

@@ -40,3 +40,11 @@ fn a_version_1_model_opens_whole() {
     assert!(model.is_validated());
     assert_eq!(nerode::Model::load(shell.path("again")).unwrap(), model);
 }
+
+#[test]
+fn a_version_1_certificate_verifies() {
+    Shell::new().json(
+        "verify certificate-v1.cert --model model-v1.safetensors --machine tomita4",
+        0,
+    );
+}

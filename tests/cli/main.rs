@@ -3,5 +3,8 @@
 mod bad_input;
 mod commands;
 mod fixtures;
+mod import;
 mod layers;
+mod methods;
+mod proofs;
 mod shell;

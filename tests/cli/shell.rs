@@ -18,13 +18,10 @@ impl Shell {
     /// A folder that holds a copy of each fixture.
     pub fn new() -> Self {
         let shell = Self(tempfile::tempdir().unwrap());
-        for entry in std::fs::read_dir("tests/fixtures")
-            .unwrap()
-            .map(Result::unwrap)
-        {
-            if entry.path().is_file() {
-                std::fs::copy(entry.path(), shell.0.path().join(entry.file_name())).unwrap();
-            }
+        let entries =
+            ["tests/fixtures", "tests/pytorch"].map(|folder| std::fs::read_dir(folder).unwrap());
+        for entry in entries.into_iter().flatten().map(Result::unwrap) {
+            std::fs::copy(entry.path(), shell.0.path().join(entry.file_name())).unwrap();
         }
         shell
     }

@@ -1,0 +1,60 @@
+//! Extraction by active learning.
+
+use super::abstraction::Abstraction;
+use super::evidence::Evidence;
+use super::learner::Learner;
+use super::{Candidate, ExtractConfig, conformance};
+use crate::error::Result;
+use crate::network::Network;
+use crate::oracle::{Cache, Oracle};
+use crate::random::stream;
+
+pub(super) fn extract(network: &Network, config: &ExtractConfig) -> Result<Candidate> {
+    let mut learner = Learner::new(Cache::new(network))?;
+    let mut white_box = (!config.black_box).then(|| {
+        (
+            Abstraction::new(network),
+            Evidence::new(network, config.seed),
+        )
+    });
+    let mut rng = stream(config.seed, "conformance");
+    let mut hypotheses = Vec::new();
+    let converged = loop {
+        let hypothesis = learner.hypothesis();
+        let word = match &mut white_box {
+            None => conformance::counterexample(&mut learner, &hypothesis, &mut rng)?,
+            Some((abstraction, evidence)) => {
+                match abstraction.counterexample(&mut learner, &hypothesis)? {
+                    None => evidence.challenge(&hypothesis)?.cloned(),
+                    found => found,
+                }
+            }
+        };
+        hypotheses.push(hypothesis);
+        match word {
+            None => break true,
+            Some(_) if learner.state_count() >= config.max_states => break false,
+            // A word that the learner finds no fault with would be offered for ever.
+            Some(word)
+                if learner.oracle.ask(std::slice::from_ref(&word))?[0]
+                    == learner.hypothesis().label(&word) =>
+            {
+                break false;
+            }
+            Some(word) => learner.refine(&word, config.max_states)?,
+        }
+    };
+    let evidence = white_box.map(|(_, evidence)| evidence);
+    let mut best = if converged {
+        Candidate {
+            queries: evidence.map_or(0, |evidence| evidence.queries()),
+            ..Candidate::new(&learner.hypothesis())
+        }
+    } else {
+        // Late hypotheses chase the network's slips, so an earlier one often describes it better.
+        let evidence = evidence.unwrap_or_else(|| Evidence::new(network, config.seed));
+        evidence.best(hypotheses.iter().map(Candidate::new).collect())?
+    };
+    best.queries += learner.oracle.queries();
+    Ok(Candidate { converged, ..best })
+}

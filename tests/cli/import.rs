@@ -1,0 +1,87 @@
+//! `tests/write_pytorch_fixtures.py` had PyTorch write these weights and answers.
+
+use crate::shell::Shell;
+
+#[test]
+fn imported_networks_answer_as_pytorch_did() {
+    let shell = Shell::new();
+    let answers: serde_json::Value = serde_json::from_slice(&shell.read("answers.json")).unwrap();
+    let (mut words, mut level) = (String::new(), vec![String::new()]);
+    for _ in 1..5 {
+        level = level
+            .iter()
+            .flat_map(|word| ["a", "b", "c"].map(|symbol| word.clone() + symbol))
+            .collect();
+        words += &(level.join("\n") + "\n");
+    }
+    for (file, flags) in [
+        ("gru.pt", "a,b,c"),
+        ("gru-stacked.safetensors", "a,b,c"),
+        ("lstm-padded.pt", ",a,b,c"),
+        ("lstm-nested.pt", "a,b,c"),
+        ("tanh-double.safetensors", "a,b,c --nonlinearity tanh"),
+        ("relu-flat.pt", "a,b,c --nonlinearity relu"),
+    ] {
+        shell.json(&format!("import {file} --out model --alphabet {flags}"), 0);
+        assert_eq!(
+            shell.pipe(&words, "apply model").stdout.replace('\n', ""),
+            answers[file],
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn probes_catch_a_wrong_import_before_it_is_written() {
+    let shell = Shell::new();
+    let answers: serde_json::Value = serde_json::from_slice(&shell.read("answers.json")).unwrap();
+    let words = [
+        "a", "b", "c", "aa", "ab", "ac", "ba", "bb", "bc", "ca", "cb", "cc",
+    ];
+    let probes = words
+        .iter()
+        .zip(answers["gru.pt"].as_str().unwrap().chars());
+    let probes: String = probes
+        .map(|(word, answer)| format!(" --probe {word}={answer}"))
+        .collect();
+    shell.refuses(
+        &format!("import gru.pt --out model --alphabet c,a,b{probes}"),
+        "the imported network answers",
+    );
+    assert!(!shell.path("model").exists());
+    assert_eq!(
+        shell.json(
+            &format!("import gru.pt --out model --alphabet a,b,c{probes}"),
+            0
+        )[0]["probes"],
+        12
+    );
+}
+
+#[test]
+fn what_cannot_be_run_or_read_is_refused_by_name() {
+    let shell = Shell::new();
+    shell.write("cut.pt", &shell.read("gru.pt")[..1500]);
+    for (file, expected) in [
+        ("whole.pt", "whole pickled model"),
+        ("bidirectional.pt", "is bidirectional"),
+        ("nan.pt", "out.bias holds NaN"),
+        ("extra.pt", "norm.weight"),
+        ("relu-flat.pt", "--nonlinearity"),
+        (
+            "lstm-padded.pt",
+            "reads 4 symbols, and the alphabet gives 3",
+        ),
+        ("cut.pt", "cannot read this PyTorch file"),
+        ("answers.json", "neither a safetensors file nor"),
+    ] {
+        shell.refuses(
+            &format!("import {file} --alphabet a,b,c --out model"),
+            expected,
+        );
+    }
+    shell.refuses(
+        "extract gru-stacked.safetensors --out a.dot",
+        "nerode import",
+    );
+}

@@ -1,0 +1,54 @@
+//! One harness for every way of extracting.
+
+use crate::shell::Shell;
+
+const METHODS: [&str; 4] = ["cluster", "merge", "lstar", "lstar --black-box"];
+
+#[test]
+fn every_method_recovers_the_grammar_from_every_kind_of_network() {
+    let shell = Shell::new();
+    for (grammar, arch) in [
+        ("tomita7", "sr-gru"),
+        ("tomita2", "sr-lstm"),
+        ("tomita3", "gru"),
+        ("dyck2", "lstm"),
+        ("third-last", "rnn"),
+    ] {
+        shell.json(&format!("train {grammar} --arch {arch} --out model"), 0);
+        for method in METHODS {
+            let found = &shell.json(
+                &format!("extract model --out found.dot --method {method}"),
+                0,
+            )[0];
+            assert!(
+                found["converged"] == true && found["fidelity"] == 1.0,
+                "{arch}, {method}: {found}"
+            );
+            shell.json(&format!("compare found.dot {grammar}"), 0);
+        }
+    }
+}
+
+#[test]
+fn a_network_with_no_small_machine_gets_the_best_one_and_a_warning() {
+    let shell = Shell::new();
+    shell.json(
+        "import tanh-double.safetensors --alphabet a,b,c --nonlinearity tanh --out model",
+        0,
+    );
+    for method in METHODS {
+        let done = shell.run(&format!(
+            "extract model --out found.dot --max-states 12 --json --method {method}"
+        ));
+        let found: serde_json::Value = serde_json::from_str(&done.stdout).unwrap();
+        assert!(
+            done.stderr.contains("only the best one found"),
+            "{method}: {found}"
+        );
+        assert!(
+            (0.5..1.0).contains(&found["fidelity"].as_f64().unwrap()),
+            "{method}: {found}"
+        );
+        assert!(found["states"].as_u64().unwrap() <= 16, "{method}: {found}");
+    }
+}

@@ -1,0 +1,82 @@
+use crate::shell::Shell;
+
+#[test]
+fn run_proves_every_architecture_and_verify_agrees() {
+    let shell = Shell::new();
+    for arch in ["sr-gru", "sr-lstm", "gru", "lstm", "rnn"] {
+        assert_eq!(
+            shell.json(&format!("run tomita4 --arch {arch} --out ."), 0)[0]["proof"],
+            "proved",
+            "{arch}"
+        );
+        shell.json(
+            "verify tomita4.cert --model tomita4.safetensors --machine tomita4",
+            0,
+        );
+    }
+    assert_eq!(
+        shell.json("verify tomita4.cert --machine tomita3", 1)[0]["reason"],
+        "it is about another machine"
+    );
+    assert_eq!(
+        shell.json("verify tomita4.cert --model model-v1.safetensors", 1)[0]["reason"],
+        "it is about another network"
+    );
+}
+
+#[test]
+fn an_unproved_run_fails_only_on_demand_and_leaves_no_stale_certificate() {
+    let shell = Shell::new();
+    shell.json("run parity --out .", 0);
+    assert_eq!(
+        shell.json("run parity --out . --max-regions 1", 0)[0]["proof"],
+        "unknown"
+    );
+    assert!(!shell.path("parity.cert").exists());
+    shell.json("run parity --out . --max-regions 1 --require-proof", 1);
+}
+
+#[test]
+fn a_counterexample_shows_in_apply() {
+    let shell = Shell::new();
+    let found = &shell.json("prove model-v1.safetensors tomita3 --out c", 1)[0];
+    assert_eq!(found["proof"], "refuted");
+    let answer = |subject| {
+        shell
+            .pipe(
+                found["counterexample"].as_str().unwrap(),
+                &format!("apply {subject}"),
+            )
+            .stdout
+    };
+    assert_ne!(answer("model-v1.safetensors"), answer("tomita3"));
+    assert!(!shell.path("c").exists());
+}
+
+#[test]
+fn symbols_are_matched_by_name() {
+    let shell = Shell::new();
+    shell.write(
+        "swapped.toml",
+        "alphabet = [1, 0]\nregex = '(1|01|001)*0{0,2}'",
+    );
+    shell.json("prove model-v1.safetensors swapped.toml", 0);
+    shell.refuses("prove model-v1.safetensors abab", "the alphabets differ");
+}
+
+#[test]
+fn a_certificate_edited_on_disk_is_rejected() {
+    let shell = Shell::new();
+    let mut bytes = shell.read("certificate-v1.cert");
+    let weights = 8 + u64::from_le_bytes(bytes[..8].try_into().unwrap()) as usize;
+    bytes[weights..].fill(0);
+    shell.write("forged.cert", &bytes);
+    assert_eq!(shell.json("verify forged.cert", 1)[0]["proof"], "unknown");
+    bytes[weights..].fill(0xff);
+    shell.write("nan.cert", &bytes);
+    shell.refuses("verify nan.cert", "holds NaN");
+    shell.refuses(
+        "verify model-v1.safetensors",
+        "not a nerode-certificate file",
+    );
+}
