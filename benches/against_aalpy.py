@@ -107,7 +107,7 @@ def networks(folder: Path) -> None:
             pairs.append(
                 (theirs(model, grammar, folder), ours(model, arch, grammar, folder))
             )
-        # Where either fails, the two stop at different budgets, so times do not compare.
+        # Where either fails, the two stop at different budgets: times do not compare.
         both = [(a[1], b[1]) for a, b in pairs if a[0] and b[0]]
         slow, fast = (sum(times) for times in zip(*both, strict=True))
         exact = [sum(pair[side][0] for pair in pairs) for side in (0, 1)]

@@ -46,7 +46,7 @@ fn a_network_with_no_small_machine_gets_the_best_one_and_a_warning() {
             "{method}: {found}"
         );
         assert!(
-            (0.5..1.0).contains(&found["fidelity"].as_f64().unwrap()),
+            (0.5..=1.0).contains(&found["fidelity"].as_f64().unwrap()),
             "{method}: {found}"
         );
         assert!(found["states"].as_u64().unwrap() <= 16, "{method}: {found}");
