@@ -19,7 +19,7 @@ from torch import nn
 
 MODULES = {"gru": nn.GRU, "lstm": nn.LSTM, "rnn": nn.RNN}
 ONE_HOT = torch.eye(2)
-MOST_ROUNDS = 10
+MOST_STEPS = 200_000
 
 
 class Classifier(nn.Module):
@@ -29,10 +29,14 @@ class Classifier(nn.Module):
         self.head = nn.Linear(32, 2)
 
 
+class OverBudget(Exception):
+    pass
+
+
 class NetworkUnderLearning(SUL):
     def __init__(self, model: Classifier) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.steps_left = model, MOST_STEPS
         self.pre()
 
     def pre(self) -> None:
@@ -42,6 +46,9 @@ class NetworkUnderLearning(SUL):
         pass
 
     def step(self, letter: int | None) -> bool:
+        self.steps_left -= 1
+        if self.steps_left < 0:
+            raise OverBudget
         if letter is not None:
             self.top, self.state = self.model.rnn(ONE_HOT[letter][None], self.state)
         return bool(self.model.head(self.top).argmax())
@@ -71,15 +78,11 @@ def theirs(model: Classifier, grammar: str, folder: Path) -> tuple[bool, float]:
     network = NetworkUnderLearning(model)
     tests = RandomWpMethodEqOracle([0, 1], network, 1, 10, 1000)
     started = time.perf_counter()
-    with torch.inference_mode():
-        dfa = run_Lstar(
-            [0, 1],
-            network,
-            tests,
-            "dfa",
-            max_learning_rounds=MOST_ROUNDS,
-            print_level=0,
-        )
+    try:
+        with torch.inference_mode():
+            dfa = run_Lstar([0, 1], network, tests, "dfa", print_level=0)
+    except OverBudget:
+        return False, time.perf_counter() - started
     seconds = time.perf_counter() - started
     save_automaton_to_file(dfa, folder / "theirs.dot")
     return nerode("compare", folder / "theirs.dot", grammar)[0]["equivalent"], seconds

@@ -3,91 +3,175 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::output::Output;
-use crate::error::{Error, Result};
+use super::output::{Output, remark};
+use crate::error::{Error, Result, ensure};
 use crate::format::Source;
-use crate::machine::Machine;
-use crate::network::{Network, checkpoint};
-use crate::task::Grammar;
+use crate::network::checkpoint;
+use crate::task::Task;
+use crate::task::tape::{Controller, Level, Problem, Rig, Tutor};
 use crate::train::Model;
-use crate::word::{Alphabet, Word};
+use crate::word::Word;
 
 /// Answer each line of stdin with a network or a machine
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  echo 1 0 0 1 | nerode apply tomita4")]
+#[command(
+    after_help = "Examples:\n  echo 1 0 0 1 | nerode apply tomita4\n  echo 786 + 467 | nerode apply add --trace"
+)]
 pub(super) struct Apply {
     /// A checkpoint, a built-in name, a grammar file or a machine file
     #[arg(value_name = "MODEL_OR_MACHINE")]
     subject: String,
+    /// On a tape, show each observation, action and place of the cursor
+    #[arg(long)]
+    trace: bool,
     /// The machine file's format, whatever its extension
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     from: Option<Source>,
 }
 
-enum Subject {
-    Network(Network),
-    Machine(Machine),
-}
-
-impl Subject {
-    fn alphabet(&self) -> &Alphabet {
-        match self {
-            Self::Network(network) => network.alphabet(),
-            Self::Machine(machine) => machine.alphabet(),
-        }
-    }
-
-    /// Answers the words, and forgets them.
-    fn answer(&self, words: &mut Vec<Word>, output: &mut Output) -> Result<()> {
-        let answers: Vec<String> = match self {
-            Self::Network(network) => network
-                .answers(words)
-                .iter()
-                .map(|&answer| network.outputs().name(answer).to_owned())
-                .collect(),
-            Self::Machine(machine) => words.iter().map(|word| machine.answer(word)).collect(),
-        };
-        for (word, answer) in words.drain(..).zip(answers) {
-            output.result(
-                || json!({ "input": self.alphabet().spell(&word), "output": answer }),
-                &answer,
-            )?;
-        }
-        output.flush()
-    }
-}
-
 impl Apply {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
-        let is_model = Grammar::builtin(&self.subject).is_err()
-            && checkpoint::is_one(Path::new(&self.subject));
-        let subject = match is_model {
-            true => Subject::Network(Model::load(&self.subject)?.network),
-            false => Subject::Machine(Grammar::find_machine(&self.subject, self.from)?),
-        };
-        let mut stdin = BufReader::with_capacity(1 << 20, std::io::stdin());
-        let (mut line, mut words) = (String::new(), Vec::new());
-        for number in 1.. {
-            line.clear();
-            let word = match stdin.read_line(&mut line) {
-                Ok(0) => break,
-                Ok(_) => subject
-                    .alphabet()
-                    .parse(line.trim_start_matches('\u{feff}')),
-                Err(cause) => Err(Error::new(cause)),
-            };
-            match word {
-                Ok(word) => words.push(word),
-                Err(error) => {
-                    subject.answer(&mut words, output)?;
-                    return Err(error.in_file("stdin").on_line(number));
-                }
-            }
-            // A batch is whatever has arrived, so a caller who waits for each answer gets it.
-            if !stdin.buffer().contains(&b'\n') {
-                subject.answer(&mut words, output)?;
-            }
+        if Task::is_file(&self.subject) && checkpoint::is_one(Path::new(&self.subject)) {
+            let model = Model::load(&self.subject)?;
+            let name = model
+                .training
+                .as_ref()
+                .map_or("", |training| &training.task);
+            return self.answer(Controller::Network(model.network()), name, output);
         }
-        Ok(true)
+        let machine = Task::find_machine(&self.subject, self.from)?;
+        match Rig::of(machine.alphabet(), machine.outputs()) {
+            Ok(rig) => {
+                let name =
+                    Task::find(&self.subject, Level::default()).map(|task| task.name().to_owned());
+                self.answer(
+                    Controller::Machine(&machine.widened(&rig.inputs)?),
+                    &name.unwrap_or_default(),
+                    output,
+                )
+            }
+            Err(_) => self.answer(Controller::Machine(&machine), "", output),
+        }
     }
+
+    fn answer(&self, subject: Controller, task: &str, output: &mut Output) -> Result<bool> {
+        let (inputs, outputs) = subject.alphabets();
+        let Ok(rig) = Rig::of(inputs, outputs) else {
+            ensure!(
+                !self.trace,
+                "--trace shows a controller on its tape, and {} is none",
+                self.subject
+            );
+            return each_batch(
+                |line| inputs.parse(line),
+                |words| answer_words(subject, words, output),
+            );
+        };
+        // The answer is spaced as the problem was.
+        let parse = |line: &str| {
+            let is_spaced = line
+                .as_bytes()
+                .windows(3)
+                .any(|w| w[0].is_ascii_digit() && w[1] == b' ' && w[2].is_ascii_digit());
+            Ok((
+                rig.parse(line, Tutor::signs(task))?,
+                if is_spaced { " " } else { "" },
+            ))
+        };
+        each_batch(parse, |problems| {
+            self.answer_problems(subject, &rig, task, problems, output)
+        })
+    }
+
+    fn answer_problems(
+        &self,
+        subject: Controller,
+        rig: &Rig,
+        task: &str,
+        lines: Vec<(Problem, &str)>,
+        output: &mut Output,
+    ) -> Result<bool> {
+        let ((inputs, outputs), (problems, gaps)): (_, (Vec<_>, Vec<_>)) =
+            (subject.alphabets(), lines.into_iter().unzip());
+        let mut traces = vec![Vec::new(); problems.len()];
+        let answers = rig.play(subject, &problems, |index, step| {
+            traces[index].extend(self.trace.then(|| {
+                (
+                    step.cursor,
+                    inputs.name(step.observation),
+                    outputs.name(step.action),
+                )
+            }));
+        })?;
+        for (((problem, gap), answer), trace) in problems.iter().zip(gaps).zip(&answers).zip(traces)
+        {
+            for &(cursor, observation, action) in &trace {
+                output.text(format_args!(
+                    "{}  {observation}/{action}",
+                    problem.with_cursor(cursor)
+                ))?;
+            }
+            let spelled = |gap| {
+                answer
+                    .as_ref()
+                    .ok()
+                    .map(|digits| problem.spell_answer(digits, gap))
+            };
+            let fault = answer.as_ref().err();
+            fault.inspect(|fault| remark("warning", &Error::new(fault)));
+            let steps = trace.iter().map(|(cursor, observation, action)| json!({ "cursor": cursor, "observation": observation, "action": action }));
+            let fields = || {
+                let steps = self.trace.then(|| steps.collect::<Vec<_>>());
+                json!({ "input": rig.spell(problem, " ", Tutor::signs(task)[0]), "output": spelled(" "), "trace": steps })
+            };
+            output.result(fields, spelled(gap).as_deref().unwrap_or("?"))?;
+        }
+        output.flush()?;
+        Ok(answers.iter().all(Result::is_ok))
+    }
+}
+
+fn answer_words(subject: Controller, words: Vec<Word>, output: &mut Output) -> Result<bool> {
+    let (inputs, outputs) = subject.alphabets();
+    let answers: Vec<String> = match subject {
+        Controller::Network(network) => network
+            .answers(&words)
+            .iter()
+            .map(|&answer| outputs.name(answer).to_owned())
+            .collect(),
+        Controller::Machine(machine) => words.iter().map(|word| machine.answer(word)).collect(),
+    };
+    for (word, answer) in words.iter().zip(answers) {
+        output.result(
+            || json!({ "input": inputs.spell(word), "output": answer }),
+            &answer,
+        )?;
+    }
+    output.flush().map(|()| true)
+}
+
+/// Parses the lines of stdin, and hands them to `answer` as they come. Returns whether it always said yes.
+fn each_batch<T>(
+    parse: impl Fn(&str) -> Result<T>,
+    mut answer: impl FnMut(Vec<T>) -> Result<bool>,
+) -> Result<bool> {
+    let mut stdin = BufReader::with_capacity(1 << 20, std::io::stdin());
+    let (mut line, mut batch, mut all_answered) = (String::new(), Vec::new(), true);
+    for number in 1.. {
+        line.clear();
+        let parsed = match stdin.read_line(&mut line) {
+            Ok(0) => break,
+            Ok(_) => parse(line.trim_start_matches('\u{feff}')),
+            Err(cause) => Err(Error::new(cause)),
+        };
+        match parsed {
+            Ok(parsed) => batch.push(parsed),
+            Err(error) => return answer(batch).and(Err(error.in_file("stdin").on_line(number))),
+        }
+        // A batch is whatever has arrived, so a caller who waits for each answer gets it.
+        if !stdin.buffer().contains(&b'\n') {
+            all_answered &= answer(std::mem::take(&mut batch))?;
+        }
+    }
+    Ok(all_answered)
 }

@@ -6,7 +6,7 @@ use super::output::{Output, counted};
 use crate::error::Result;
 use crate::format::Source;
 use crate::report::Target;
-use crate::task::Grammar;
+use crate::task::Task;
 
 /// Write a machine in another format, or draw it
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub(super) struct Convert {
 impl Convert {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
         let target = self.to.map_or_else(|| Target::of(&self.out), Ok)?;
-        let mut machine = Grammar::find_machine(&self.machine, self.from)?;
+        let mut machine = Task::find_machine(&self.machine, self.from)?;
         if self.minimise {
             machine = machine.minimised();
         }

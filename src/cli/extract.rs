@@ -7,6 +7,7 @@ use super::output::{Output, counted, merged, percent, remark};
 use crate::error::{Result, error};
 use crate::extract::{Extraction, FIDELITY_LENGTHS, extract_and_score};
 use crate::format::file;
+use crate::machine::Kind;
 use crate::report::{Target, check_drawable};
 use crate::train::Model;
 
@@ -44,12 +45,12 @@ impl Extract {
         output.result(
             || merged([json!({ "machine": path.to_string_lossy(), "seconds": extraction.seconds }), fields(&extraction)]),
             format_args!(
-                "{}: {} ({} before minimising); agrees with the network on {} of fresh words of length {} to {}",
+                "{}: {} ({} before minimising); agrees with the network on {} of fresh words of up to {} symbols",
                 path.display(),
                 counted(extraction.machine.state_count(), "state"),
                 extraction.raw_states,
                 percent(extraction.fidelity.balanced()),
-                FIDELITY_LENGTHS.start(),
+
                 FIDELITY_LENGTHS.end(),
             ),
         )?;
@@ -58,12 +59,18 @@ impl Extract {
 }
 
 pub(super) fn fields(extraction: &Extraction) -> Value {
+    let on_label = |label| {
+        extraction
+            .fidelity
+            .on_label(label)
+            .filter(|_| extraction.machine.kind() == Kind::Dfa)
+    };
     json!({
         "states": extraction.machine.state_count(),
         "raw_states": extraction.raw_states,
         "fidelity": extraction.fidelity.balanced(),
-        "fidelity_accepted": extraction.fidelity.on_label(1),
-        "fidelity_rejected": extraction.fidelity.on_label(0),
+        "fidelity_accepted": on_label(1),
+        "fidelity_rejected": on_label(0),
         "queries": extraction.queries,
         "converged": extraction.converged,
     })

@@ -10,7 +10,8 @@ use crate::extract::{ExtractConfig, Method};
 use crate::format::file;
 use crate::machine::Machine;
 use crate::prove::ProveConfig;
-use crate::task::{Grammar, Labels};
+use crate::task::tape::{Level, Supervision, Teaching};
+use crate::task::{Labels, Task};
 use crate::train::{Architecture, Device, TrainConfig};
 use crate::word::Alphabet;
 
@@ -44,13 +45,13 @@ pub(super) struct RegexFlags {
 }
 
 impl RegexFlags {
-    /// The grammar that `task` names or, without one, that of the regex.
-    pub(super) fn grammar(&self, task: Option<&str>) -> Result<Grammar> {
+    /// The task that `argument` names or, without one, the regex's language.
+    pub(super) fn task(&self, argument: Option<&str>, level: Level) -> Result<Task> {
         let Some(regex) = &self.regex else {
-            return Grammar::find(task.unwrap_or_default());
+            return Task::find(argument.unwrap_or_default(), level);
         };
         let alphabet = self.alphabet.as_deref().map(alphabet).transpose()?;
-        Grammar::new(
+        Task::new(
             self.name.as_deref().unwrap_or("regex"),
             &Machine::from_regex(regex, alphabet.as_ref())?,
         )
@@ -82,9 +83,69 @@ pub(super) fn alphabet(argument: &str) -> Result<Alphabet> {
 
 #[derive(Args)]
 pub(super) struct LengthFlag {
-    /// Word lengths, both ends included
-    #[arg(long, value_name = "A..B", default_value = "0..20", value_parser = lengths, help_heading = "Task")]
-    pub(super) length: RangeInclusive<usize>,
+    /// Symbols in a word, or digits in the longer operand, both ends included [default: 0..20; on a tape 1..5]
+    #[arg(long, value_name = "A..B", value_parser = lengths, help_heading = "Task")]
+    length: Option<RangeInclusive<usize>>,
+}
+
+impl LengthFlag {
+    pub(super) fn of(&self, task: &Task) -> RangeInclusive<usize> {
+        self.length.clone().unwrap_or(match task {
+            Task::Grammar(_) => TrainConfig::default().lengths,
+            Task::Tutor(_) => 1..=5,
+        })
+    }
+}
+
+#[derive(Args)]
+pub(super) struct AlphaFlag {
+    /// The chance that a digit repeats the last; 0.1 is uniform
+    #[arg(long, default_value_t = Teaching::default().alpha, value_parser = probability, help_heading = "Tapes")]
+    pub(super) alpha: f64,
+}
+
+fn probability(text: &str) -> Result<f64> {
+    let number = text
+        .parse()
+        .ok()
+        .filter(|number| (0.0..=1.0).contains(number));
+    number.ok_or_else(|| Error::new("expected a number from 0 to 1"))
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Tapes")]
+pub(super) struct TapeFlags {
+    /// How much of the work the tape does
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub(super) level: Level,
+    /// Learn from just this many problems [default: fresh ones at every step]
+    #[arg(long, value_name = "N")]
+    demos: Option<usize>,
+    /// Let the learner choose those problems
+    #[arg(long, requires = "demos", conflicts_with = "supervision")]
+    ask: bool,
+    /// What training is told about a problem
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    supervision: Supervision,
+    #[command(flatten)]
+    alpha: AlphaFlag,
+}
+
+impl TapeFlags {
+    pub(super) fn teaching(&self, task: &Task) -> Result<Teaching> {
+        let teaching = Teaching {
+            alpha: self.alpha.alpha,
+            demos: self.demos,
+            ask: self.ask,
+            supervision: self.supervision,
+        };
+        ensure!(
+            matches!(task, Task::Tutor(_)) || teaching == Teaching::default(),
+            "{} is a grammar, and --demos, --supervision and --alpha are for tapes",
+            task.name()
+        );
+        Ok(teaching)
+    }
 }
 
 pub(super) fn length(text: &str) -> Result<usize> {
@@ -142,10 +203,16 @@ pub(super) struct TrainFlags {
     /// Centroids in a state-regularized network: about the most states it can hold
     #[arg(long, value_name = "N", default_value_t = TrainConfig::default().centroids, help_heading = "Model")]
     centroids: usize,
+    /// A Transformer's blocks [default: 1 with a window, otherwise 2]
+    #[arg(long, value_name = "N", help_heading = "Model")]
+    layers: Option<usize>,
+    /// The positions that a Transformer attends to, its own included [default: all; 2 in sr-transformer]
+    #[arg(long, value_name = "N", help_heading = "Model")]
+    window: Option<usize>,
     /// The deviation of the noise that hardens the hidden state; 0 for none
     #[arg(long, value_name = "SIGMA", default_value_t = TrainConfig::default().hidden_noise, help_heading = "Training")]
     hidden_noise: f32,
-    /// The pull towards sparse weights and closed keep gates, in all but sr-gru; 0 for none
+    /// The pull towards sparse weights and closed keep gates, in gru, lstm, rnn and sr-lstm; 0 for none
     #[arg(long, value_name = "RATE", default_value_t = TrainConfig::default().shrink, help_heading = "Training")]
     shrink: f32,
     /// The most steps in one attempt
@@ -160,12 +227,14 @@ pub(super) struct TrainFlags {
 }
 
 impl TrainFlags {
-    pub(super) fn config(&self, seed: u64) -> Result<TrainConfig> {
+    pub(super) fn config(&self, task: &Task, seed: u64) -> Result<TrainConfig> {
         let config = TrainConfig {
             architecture: self.arch,
             hidden: self.hidden,
             centroids: self.centroids,
-            lengths: self.length.length.clone(),
+            layers: self.layers,
+            window: self.window,
+            lengths: self.length.of(task),
             labels: self.labels,
             hidden_noise: self.hidden_noise,
             shrink: self.shrink,

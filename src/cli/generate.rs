@@ -1,16 +1,18 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::flags::{LengthFlag, RegexFlags, SeedFlag};
+use super::flags::{AlphaFlag, LengthFlag, RegexFlags, SeedFlag};
 use super::output::Output;
 use crate::error::Result;
+use crate::task::Task;
+use crate::task::tape::Level;
 
-/// Write labelled words: balanced, with near misses
+/// Write examples: labelled words, balanced and with near misses; or problems and their answers
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  nerode generate tomita7 --count 10 --length 5..12")]
 pub(super) struct Generate {
     /// A built-in name, a grammar file or a machine file
     task: Option<String>,
-    /// How many words
+    /// How many examples
     #[arg(long, value_name = "N", default_value_t = 20)]
     count: usize,
     #[command(flatten)]
@@ -18,26 +20,48 @@ pub(super) struct Generate {
     #[command(flatten)]
     length: LengthFlag,
     #[command(flatten)]
+    alpha: AlphaFlag,
+    #[command(flatten)]
     seed: SeedFlag,
 }
 
 impl Generate {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
-        let grammar = self.regex.grammar(self.task.as_deref())?;
-        let mut header = Some("input\tlabel");
-        grammar.generate_each(
-            self.count,
-            self.length.length,
-            self.seed.seed,
-            |word, label| {
-                header.take().map_or(Ok(()), |header| output.text(header))?;
-                let (input, label) = (grammar.machine().alphabet().spell(&word), u8::from(label));
-                output.result(
-                    || json!({ "input": input, "label": label }),
-                    format_args!("{input}\t{label}"),
-                )
-            },
-        )?;
+        let task = self.regex.task(self.task.as_deref(), Level::default())?;
+        let lengths = self.length.of(&task);
+        let key = if matches!(task, Task::Grammar(_)) {
+            "label"
+        } else {
+            "target"
+        };
+        let mut header = Some(format!("input\t{key}"));
+        let mut write = |input: String, answer: Value| {
+            header.take().map_or(Ok(()), |header| output.text(header))?;
+            let text = answer
+                .as_str()
+                .map_or_else(|| answer.to_string(), str::to_owned);
+            output.result(
+                || json!({ "input": input, key: answer }),
+                format_args!("{input}\t{text}"),
+            )
+        };
+        match &task {
+            Task::Grammar(grammar) => {
+                grammar.generate_each(self.count, lengths, self.seed.seed, |word, label| {
+                    write(
+                        grammar.machine().alphabet().spell(&word),
+                        u8::from(label).into(),
+                    )
+                })?
+            }
+            Task::Tutor(tutor) => tutor.generate_each(
+                self.count,
+                lengths,
+                self.alpha.alpha,
+                self.seed.seed,
+                |input, target| write(input, target.into()),
+            )?,
+        }
         Ok(true)
     }
 }

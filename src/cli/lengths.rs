@@ -3,16 +3,17 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::flags::{self, SeedFlag};
+use super::flags::{self, AlphaFlag, SeedFlag};
 use super::output::{Output, percent};
 use crate::error::{Result, ensure, error};
-use crate::experiment::lengths::{Score, score};
+use crate::experiment::lengths::{Score, Test, score};
 use crate::format::{file, graphviz};
 use crate::report::plot::{Curve, accuracy_by_length};
-use crate::task::Grammar;
+use crate::task::Task;
+use crate::task::tape::Rig;
 use crate::train::Model;
 
-/// Test networks on balanced words of each length
+/// Test networks at each length: on balanced words, or on problems in closed loop
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  nerode lengths dfa_out/tomita5.safetensors --at 10,100,1000 --out lengths.svg"
@@ -24,7 +25,7 @@ pub(super) struct Lengths {
     /// The lengths to test
     #[arg(long, value_name = "N,N", value_delimiter = ',', default_value = "10,30,100,300,1000", value_parser = flags::length)]
     at: Vec<usize>,
-    /// Words at each length
+    /// Inputs at each length
     #[arg(long, value_name = "N", default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     count: u32,
     /// The ground truth [default: the task that each model was trained on]
@@ -33,6 +34,8 @@ pub(super) struct Lengths {
     /// A plot to write: .svg or .png
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    alpha: AlphaFlag,
     #[command(flatten)]
     seed: SeedFlag,
 }
@@ -49,16 +52,13 @@ impl Lengths {
         }
         self.at.sort_unstable();
         self.at.dedup();
-        let task = self.task.as_deref().map(Grammar::find).transpose()?;
+
         let models = self
             .model
             .iter()
             .map(Model::load)
             .collect::<Result<Vec<_>>>()?;
-        let scores: Vec<_> = models
-            .par_iter()
-            .map(|model| self.scores(model, task.as_ref()))
-            .collect();
+        let scores: Vec<_> = models.par_iter().map(|model| self.scores(model)).collect();
 
         let (mut rows, mut curves) = (Vec::new(), Vec::new());
         for (path, scores) in self.model.iter().zip(scores) {
@@ -95,17 +95,24 @@ impl Lengths {
             }
             curves.push(curve);
         }
-        output.table(
-            &[
-                "model",
-                "length",
-                "words",
-                "accuracy",
-                "in the language",
-                "outside it",
-            ],
-            rows,
-        )?;
+        let header = [
+            "model",
+            "length",
+            "inputs",
+            "accuracy",
+            "in the language",
+            "outside it",
+        ];
+        let columns = if models
+            .iter()
+            .all(|model| model.network().protocol().is_some())
+        {
+            4
+        } else {
+            header.len()
+        };
+        rows.iter_mut().for_each(|row| row.truncate(columns));
+        output.table(&header[..columns], rows)?;
         if let Some(path) = &self.out {
             let trained_to = models
                 .iter()
@@ -124,22 +131,29 @@ impl Lengths {
         Ok(true)
     }
 
-    fn scores(&self, model: &Model, task: Option<&Grammar>) -> Result<Vec<Score>> {
-        let truth = task
-            .map(Grammar::machine)
-            .or(model.training.as_ref().map(|training| &training.machine));
-        let truth = truth.ok_or_else(|| {
-            error!("this model does not know its task").with_help("name it with --task")
-        })?;
-        let score = |&length| {
-            score(
-                model.network(),
-                truth,
-                length,
-                self.count as usize,
-                self.seed.seed,
-            )
+    fn scores(&self, model: &Model) -> Result<Vec<Score>> {
+        let network = model.network();
+        let task = match (&self.task, &model.training) {
+            (Some(name), _) => {
+                let rig = Rig::of(network.alphabet(), network.outputs());
+                Task::find(name, rig.map(|rig| rig.level).unwrap_or_default())?
+            }
+            (None, Some(training)) => Task::new(&training.task, &training.machine)?,
+            (None, None) => {
+                return Err(
+                    error!("this model does not know its task").with_help("name it with --task")
+                );
+            }
         };
-        self.at.par_iter().map(score).collect()
+        let test = |&length| Test {
+            length,
+            count: self.count as usize,
+            alpha: self.alpha.alpha,
+            seed: self.seed.seed,
+        };
+        self.at
+            .par_iter()
+            .map(|length| score(network, &task, &test(length)))
+            .collect()
     }
 }

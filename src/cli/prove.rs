@@ -7,8 +7,8 @@ use super::flags::{ProveFlags, SeedFlag};
 use super::output::{Output, counted, merged, shown};
 use crate::error::Result;
 use crate::format::{Source, file};
-use crate::prove::{Proof, prove};
-use crate::task::Grammar;
+use crate::prove::{Certificate, Proof, prove};
+use crate::task::Task;
 use crate::train::Model;
 use crate::word::Alphabet;
 
@@ -37,7 +37,7 @@ pub(super) struct Prove {
 impl Prove {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
         let network = Model::load(&self.model)?.network;
-        let machine = Grammar::find_machine(&self.machine, self.from)?;
+        let machine = Task::find_machine(&self.machine, self.from)?;
         self.out.as_deref().map(file::check_writable).transpose()?;
         let started = Instant::now();
         let proof = prove(&network, &machine, &self.prove.config(self.seed.seed))?;
@@ -48,12 +48,18 @@ impl Prove {
                     .as_ref()
                     .map(|path| certificate.save(path))
                     .transpose()?;
-                let regions = counted(certificate.region_count(), "region");
+                let regions = grounds(certificate);
                 format!(
                     "proved: the network equals {} at every length ({regions})",
                     self.machine
                 )
             }
+            Proof::Refuted(word) if network.protocol().is_some() => format!(
+                "refuted: after the observations {} the network's action is \"{}\", and that of {} is not",
+                shown(network.alphabet(), word),
+                network.outputs().name(network.answers(&[word])[0]),
+                self.machine
+            ),
             Proof::Refuted(word) => {
                 let verbs = if network.answers(&[word]) == [1] {
                     ["accepts", "rejects"]
@@ -83,6 +89,19 @@ impl Prove {
             text,
         )?;
         Ok(proof.is_proved())
+    }
+}
+
+/// What a proof covers and rests on, in a few words.
+pub(super) fn grounds(certificate: &Certificate) -> String {
+    let scope = if certificate.network().protocol().is_some() {
+        "within the tape's protocol; "
+    } else {
+        ""
+    };
+    match certificate.region_count() {
+        0 => format!("{scope}every reachable window"),
+        regions => format!("{scope}{}", counted(regions, "region")),
     }
 }
 

@@ -5,20 +5,21 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::flags::{ExtractFlags, ProveFlags, RegexFlags, SeedFlag, TrainFlags};
-use super::output::{Output, percent, remark, shown};
+use super::flags::{ExtractFlags, ProveFlags, RegexFlags, SeedFlag, TapeFlags, TrainFlags};
+use super::output::{Output, percent, remark};
 use super::progress::{Progress, interrupted};
-use super::{extract, prove, train};
+use super::{compare, extract, prove, train};
 use crate::error::{Result, ensure};
 use crate::experiment::run::{Files, Outcome, RunConfig, run};
 
 use crate::prove::Proof;
-use crate::task::Grammar;
+use crate::task::Task;
+use crate::task::tape::Level;
 
 /// Train a network on each task, extract its machine, check it, prove it and draw it
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  nerode run tomita\n  nerode run --regex '(ab|ba)*' --name swaps --out swaps"
+    after_help = "Examples:\n  nerode run tomita\n  nerode run add\n  nerode run --regex '(ab|ba)*' --name swaps --out swaps"
 )]
 pub(super) struct Run {
     /// Built-in names, grammar files or machine files; `tomita` means all seven
@@ -37,6 +38,8 @@ pub(super) struct Run {
     #[command(flatten)]
     train: TrainFlags,
     #[command(flatten)]
+    tape: TapeFlags,
+    #[command(flatten)]
     extract: ExtractFlags,
     #[command(flatten)]
     prove: ProveFlags,
@@ -46,29 +49,19 @@ pub(super) struct Run {
 
 struct Job<'a> {
     name: String,
-    grammar: &'a Grammar,
-    seed: u64,
+    task: &'a Task,
+    config: RunConfig,
     files: Files,
 }
 
 impl Run {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
-        let grammars = self.grammars()?;
-        let config = RunConfig {
-            train: self.train.config(0)?,
-            extract: self.extract.config(0)?,
-            prove: self.prove.config(0),
-        };
-        let jobs = self.jobs(&grammars)?;
+        let tasks = self.tasks()?;
+        let jobs = self.jobs(&tasks)?;
         let progress = Progress::start()?;
         let execute = |job: &Job| {
             let started = Instant::now();
-            let outcome = run(
-                job.grammar,
-                &config.with_seed(job.seed),
-                &job.files,
-                &progress.line(&job.name),
-            )?;
+            let outcome = run(job.task, &job.config, &job.files, &progress.line(&job.name))?;
             Ok((outcome, started.elapsed().as_secs_f64()))
         };
         let results: Vec<Option<Result<_>>> = jobs
@@ -89,7 +82,7 @@ impl Run {
             self.report(&done, output)?;
         }
         let passes = |outcome: &Outcome| {
-            outcome.counterexample.is_none() && (outcome.proof.is_proved() || !self.require_proof)
+            outcome.comparison.word.is_none() && (outcome.proof.is_proved() || !self.require_proof)
         };
         let passed = done
             .iter()
@@ -101,9 +94,9 @@ impl Run {
         last.map_or(Ok(passed == jobs.len()), Err)
     }
 
-    fn grammars(&self) -> Result<Vec<Grammar>> {
+    fn tasks(&self) -> Result<Vec<Task>> {
         if self.task.is_empty() {
-            return Ok(vec![self.regex.grammar(None)?]);
+            return Ok(vec![self.regex.task(None, self.tape.level)?]);
         }
         let expanded =
             self.task
@@ -112,13 +105,15 @@ impl Run {
                     true => (1..=7).map(|number| format!("tomita{number}")).collect(),
                     false => vec![task.clone()],
                 });
-        expanded.map(|task| Grammar::find(&task)).collect()
+        expanded
+            .map(|task| Task::find(&task, self.tape.level))
+            .collect()
     }
 
-    fn jobs<'a>(&self, grammars: &'a [Grammar]) -> Result<Vec<Job<'a>>> {
+    fn jobs<'a>(&self, tasks: &'a [Task]) -> Result<Vec<Job<'a>>> {
         let (mut jobs, mut taken) = (Vec::new(), HashSet::new());
-        for grammar in grammars {
-            let name = grammar.name();
+        for task in tasks {
+            let name = task.name();
             ensure!(
                 taken.insert(name.to_lowercase()),
                 "two tasks are called {name:?}, and would share their files"
@@ -129,11 +124,17 @@ impl Run {
                 } else {
                     format!("{name}-seed{seed}")
                 };
+                let config = RunConfig {
+                    train: self.train.config(task, seed)?,
+                    extract: self.extract.config(seed)?,
+                    prove: self.prove.config(seed),
+                    teaching: self.tape.teaching(task)?,
+                };
                 jobs.push(Job {
                     files: Files::new(&self.out, &name)?,
                     name,
-                    grammar,
-                    seed,
+                    task,
+                    config,
                 });
             }
         }
@@ -146,7 +147,8 @@ impl Run {
             let Outcome {
                 training,
                 extraction,
-                counterexample,
+                comparison,
+                merging_equivalent,
                 proof,
                 undrawn,
             } = outcome;
@@ -157,16 +159,16 @@ impl Run {
                 .iter()
                 .for_each(|reason| remark("note", &reason.clone().in_file(&job.files.dot)));
             let own = json!({
-                "task": job.grammar.name(),
+                "task": job.task.name(),
                 "model": job.files.model.to_string_lossy(),
                 "dot": job.files.dot.to_string_lossy(),
                 "svg": undrawn.is_none().then(|| job.files.svg.to_string_lossy()),
                 "certificate": proof.is_proved().then(|| job.files.certificate.to_string_lossy()),
-                "equivalent": counterexample.is_none(),
-                "counterexample": counterexample.as_ref().map(|word| alphabet.spell(word)),
+                "merging_equivalent": merging_equivalent,
             });
             output.json(&super::output::merged([
                 own,
+                compare::fields(comparison),
                 prove::fields(proof, alphabet, "proof_counterexample"),
                 extract::fields(extraction),
                 train::fields(training, *seconds),
@@ -186,8 +188,8 @@ impl Run {
                     extraction.machine.state_count()
                 ),
                 percent(extraction.fidelity.balanced()),
-                counterexample.as_ref().map_or("yes".into(), |word| {
-                    format!("no: {}", shown(alphabet, word))
+                comparison.word.as_ref().map_or("yes".into(), |word| {
+                    format!("no: {}", compare::place(comparison, word))
                 }),
                 match proof {
                     Proof::Proved(_) => "proved".into(),
@@ -204,14 +206,29 @@ impl Run {
                 "validation",
                 "states",
                 "fidelity",
-                "machine = grammar",
+                "machine = truth",
                 "network = machine",
             ],
             rows,
         )?;
+        for (job, outcome, _) in done {
+            if let Some(equivalent) = outcome.merging_equivalent {
+                let result = if equivalent { "gives" } else { "does not give" };
+                output.text(format_args!(
+                    "{}: state merging on the same demonstrations {result} the tutor's machine",
+                    job.name
+                ))?;
+            }
+        }
+        if done.iter().any(
+            |(job, ..)| matches!(job.task, Task::Tutor(tutor) if tutor.rig.level == Level::Actions),
+        ) {
+            output
+                .text("At level actions the tape does the arithmetic; the network only steers.")?;
+        }
         let equal = || {
             done.iter()
-                .filter(|(_, outcome, _)| outcome.counterexample.is_none())
+                .filter(|(_, outcome, _)| outcome.comparison.word.is_none())
         };
         let first_tries = equal()
             .filter(|(_, outcome, _)| outcome.training.restarts == 0)
@@ -221,7 +238,7 @@ impl Run {
             .count();
         let (equal, total, folder) = (equal().count(), done.len(), self.out.display());
         output.text(format_args!(
-            "\nMachines equal to their grammar: {equal} of {total} ({first_tries} at the first try)\n\
+            "\nMachines equal to the ground truth: {equal} of {total} ({first_tries} at the first try)\n\
              Networks proved right at every length: {proved} of {total}\n\
              Files: {folder}"
         ))

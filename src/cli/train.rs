@@ -3,12 +3,12 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::flags::{RegexFlags, SeedFlag, TrainFlags};
+use super::flags::{RegexFlags, SeedFlag, TapeFlags, TrainFlags};
 use super::output::{Output, counted, merged, percent, remark};
 use super::progress::{Progress, interrupted};
 use crate::error::{Result, error};
 use crate::format::file;
-use crate::train::{Training, train_watched};
+use crate::train::{Course, Training};
 
 /// Train a network and save it; Ctrl-C keeps the best so far
 #[derive(clap::Args)]
@@ -24,22 +24,23 @@ pub(super) struct Train {
     #[command(flatten)]
     train: TrainFlags,
     #[command(flatten)]
+    tape: TapeFlags,
+    #[command(flatten)]
     seed: SeedFlag,
 }
 
 impl Train {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
-        let grammar = self.regex.grammar(self.task.as_deref())?;
-        let config = self.train.config(self.seed.seed)?;
+        let task = self.regex.task(self.task.as_deref(), self.tape.level)?;
+        let (config, teaching) = (
+            self.train.config(&task, self.seed.seed)?,
+            self.tape.teaching(&task)?,
+        );
         let progress = Progress::start()?;
         file::check_writable(&self.out)?;
         let started = Instant::now();
-        let model = train_watched(
-            &grammar,
-            &config,
-            &progress.line(grammar.name()),
-            &mut |_| Ok(true),
-        )?;
+        let model = Course::new(&task, &config, &teaching)?
+            .train(&progress.line(task.name()), &mut |_| Ok(true))?;
         let seconds = started.elapsed().as_secs_f64();
         model.save(&self.out)?;
 
@@ -50,14 +51,14 @@ impl Train {
                 &error!("interrupted; the best network so far is kept"),
             );
         } else {
-            warn_if_unvalidated(grammar.name(), training);
+            warn_if_unvalidated(task.name(), training);
         }
         let architecture = model.network().shape().architecture();
-        let own = json!({ "task": grammar.name(), "model": self.out.to_string_lossy(), "arch": architecture });
+        let own = json!({ "task": task.name(), "model": self.out.to_string_lossy(), "arch": architecture });
         output.result(
             || merged([own, fields(training, seconds)]),
             format_args!(
-                "{}: {architecture}, {} and {} in {seconds:.1} s; right on {} of validation words up to length {}",
+                "{}: {architecture}, {} and {} in {seconds:.1} s; right on {} of validation examples up to length {}",
                 self.out.display(),
                 counted(training.steps, "step"),
                 counted(training.restarts, "restart"),
@@ -83,7 +84,7 @@ pub(super) fn fields(training: &Training, seconds: f64) -> Value {
 pub(super) fn warn_if_unvalidated(name: &str, training: &Training) {
     if training.validation_accuracy < 1.0 {
         let warning = error!(
-            "{name}: the best network is right on only {} of validation words",
+            "{name}: the best network is right on only {} of validation examples",
             percent(training.validation_accuracy)
         );
         remark(

@@ -4,8 +4,9 @@ use serde_json::json;
 
 use super::output::{Output, counted};
 use crate::error::{Result, ensure};
+use crate::experiment::comparison::Comparison;
 use crate::prove::Certificate;
-use crate::task::Grammar;
+use crate::task::Task;
 use crate::train::Model;
 
 /// Recheck a saved proof, with no search
@@ -29,7 +30,7 @@ impl Verify {
         let model = self.model.map(Model::load).transpose()?;
         let machine = self
             .machine
-            .map(|name| Grammar::find_machine(&name, None))
+            .map(|name| Task::find_machine(&name, None))
             .transpose()?;
         let checked = certificate.verify().and_then(|()| {
             ensure!(
@@ -37,7 +38,10 @@ impl Verify {
                 "it is about another network"
             );
             let difference = machine
-                .map(|machine| machine.counterexample(certificate.machine()))
+                .map(|machine| {
+                    Comparison::new(certificate.machine(), &machine, "")
+                        .map(|comparison| comparison.word)
+                })
                 .transpose()?;
             ensure!(
                 difference.flatten().is_none(),
@@ -53,7 +57,7 @@ impl Verify {
             Ok(()) => format!(
                 "proved: the certificate's network equals its machine of {} at every length ({})",
                 counted(states, "state"),
-                counted(regions, "region")
+                super::prove::grounds(&certificate)
             ),
             Err(reason) => format!("the certificate is rejected: {reason}"),
         };

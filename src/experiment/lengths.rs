@@ -1,10 +1,12 @@
-//! A network's accuracy on words of one length.
+//! A network's accuracy on inputs of one length.
 
-use crate::error::Result;
+use crate::error::{Result, ensure, error};
 use crate::extract::Agreement;
 use crate::machine::{Machine, Sampler};
 use crate::network::Network;
-use crate::random::stream;
+use crate::random::{Rng, stream};
+use crate::task::Task;
+use crate::task::tape::{Controller, Tutor};
 use crate::word::Word;
 
 /// Words are drawn and answered this many at a time, to bound memory.
@@ -15,21 +17,71 @@ pub(crate) struct Score {
     pub(crate) by_label: Agreement,
 }
 
-/// Tests `network` against `truth` on `count` balanced words, near misses included.
-pub(crate) fn score(
+pub(crate) struct Test {
+    pub(crate) length: usize,
+    pub(crate) count: usize,
+    pub(crate) alpha: f64,
+    pub(crate) seed: u64,
+}
+
+pub(crate) fn score(network: &Network, task: &Task, test: &Test) -> Result<Score> {
+    let mut rng = stream(test.seed, &format!("test at {}", test.length));
+    let is_controller = network.protocol().is_some();
+    match task {
+        Task::Grammar(grammar) if !is_controller => {
+            on_words(network, grammar.machine(), test, &mut rng)
+        }
+        Task::Tutor(tutor) if is_controller => on_tapes(network, tutor, test, &mut rng),
+        _ => Err(error!(
+            "an acceptor is tested on a grammar, and a controller on a tutor's task"
+        )),
+    }
+}
+
+/// Exact match of the answer, in closed loop. The first problems are all nines.
+fn on_tapes(network: &Network, tutor: &Tutor, test: &Test, rng: &mut Rng) -> Result<Score> {
+    ensure!(
+        test.length > 0,
+        "a number has at least one digit, so lengths start at 1"
+    );
+    let (mut problems, mut right) = (
+        tutor
+            .rig
+            .tests(test.length, test.alpha, rng)
+            .take(test.count),
+        0,
+    );
+    for _ in (0..test.count).step_by(CHUNK) {
+        let problems: Vec<_> = problems.by_ref().take(CHUNK).collect();
+        let answers = tutor
+            .rig
+            .play(Controller::Network(network), &problems, |_, _| {})?;
+        right += answers
+            .into_iter()
+            .zip(tutor.answers(&problems)?)
+            .filter(|(ours, truth)| ours.as_ref() == Ok(truth))
+            .count();
+    }
+    Ok(Score {
+        accuracy: right as f64 / test.count as f64,
+        by_label: Agreement::default(),
+    })
+}
+
+/// Balanced words, near misses included.
+fn on_words(
     network: &Network,
     truth: &Machine,
-    length: usize,
-    count: usize,
-    seed: u64,
+    &Test { length, count, .. }: &Test,
+    rng: &mut Rng,
 ) -> Result<Score> {
     let network_symbol = truth.alphabet().matched_with(network.alphabet())?;
     let sampler = Sampler::new(truth, length)?;
-    let mut rng = stream(seed, &format!("test at {length}"));
+
     let mut pairs = Vec::new();
     for done in (0..count).step_by(CHUNK) {
         let mut words: Vec<Word> = sampler
-            .balanced(CHUNK.min(count - done), length..=length, &mut rng)
+            .balanced(CHUNK.min(count - done), length..=length, rng)
             .collect();
         let labels: Vec<_> = words.iter().map(|word| truth.label(word)).collect();
         words

@@ -1,16 +1,17 @@
-//! The main job for one grammar: train, extract, prove, check, draw.
+//! The main job for one task: train, extract, prove, check, draw.
 
 use std::path::{Path, PathBuf};
 
+use super::comparison::Comparison;
 use crate::error::{Error, Result, ensure, error};
 use crate::extract::{ExtractConfig, Extraction, extract, extract_and_score};
 use crate::format::file;
 use crate::network::Network;
 use crate::prove::{Proof, ProveConfig, prove};
 use crate::report::check_drawable;
-use crate::task::Grammar;
-use crate::train::{Monitor, TrainConfig, Training, train_watched};
-use crate::word::Word;
+use crate::task::Task;
+use crate::task::tape::Teaching;
+use crate::train::{Course, Monitor, TrainConfig, Training};
 
 /// Where one job's files go.
 pub(crate) struct Files {
@@ -18,6 +19,8 @@ pub(crate) struct Files {
     pub(crate) dot: PathBuf,
     pub(crate) svg: PathBuf,
     pub(crate) certificate: PathBuf,
+    /// A controller beside its tutor.
+    pub(crate) comparison: PathBuf,
     /// An interrupted job must not replace the model from which the other files were made.
     interrupted: PathBuf,
 }
@@ -33,6 +36,7 @@ impl Files {
             model: path("safetensors"),
             dot: path("dot"),
             svg: path("svg"),
+            comparison: path("tutor.svg"),
             certificate: path("cert"),
             interrupted: path("interrupted.safetensors"),
         };
@@ -46,29 +50,25 @@ impl Files {
 pub(crate) struct Outcome {
     pub(crate) training: Training,
     pub(crate) extraction: Extraction,
-    /// A shortest word on which the machine and the grammar differ.
-    pub(crate) counterexample: Option<Word>,
+    /// The extracted machine beside the ground truth.
+    pub(crate) comparison: Comparison,
+    /// With few demonstrations, whether state merging gets the tutor's machine from the same ones.
+    pub(crate) merging_equivalent: Option<bool>,
     /// Whether the network equals the extracted machine.
     pub(crate) proof: Proof,
     /// Why there is no picture, if there is none.
     pub(crate) undrawn: Option<Error>,
 }
 
-#[derive(Clone)]
 pub(crate) struct RunConfig {
     pub(crate) train: TrainConfig,
     pub(crate) extract: ExtractConfig,
     pub(crate) prove: ProveConfig,
+    pub(crate) teaching: Teaching,
 }
 
 impl RunConfig {
-    pub(crate) fn with_seed(&self, seed: u64) -> Self {
-        let mut config = self.clone();
-        (config.train.seed, config.extract.seed, config.prove.seed) = (seed, seed, seed);
-        config
-    }
-
-    /// Whether `network` is soon proved equal to its own machine. No grammar has a say in this.
+    /// Whether `network` is soon proved equal to its own machine. No ground truth has a say in this.
     fn is_provable(&self, network: &Network) -> Result<bool> {
         let quick = ProveConfig {
             max_regions: self.prove.max_regions / 10,
@@ -80,14 +80,16 @@ impl RunConfig {
 }
 
 pub(crate) fn run(
-    grammar: &Grammar,
+    task: &Task,
     config: &RunConfig,
     files: &Files,
     monitor: &dyn Monitor,
 ) -> Result<Outcome> {
-    let model = train_watched(grammar, &config.train, monitor, &mut |network| {
-        config.is_provable(network)
-    })?;
+    let course = Course::new(task, &config.train, &config.teaching)?;
+    // Training on will not bring a proof where the receptive field is not finite.
+    let mut accept =
+        |network: &Network| Ok(!network.shape().is_provable() || config.is_provable(network)?);
+    let model = course.train(monitor, &mut accept)?;
     if monitor.should_stop() {
         model.save(&files.interrupted)?;
         return Err(error!(
@@ -104,13 +106,25 @@ pub(crate) fn run(
         _ => file::remove_stale(&files.certificate)?,
     }
     machine.save(&files.dot)?;
+    let compare = |machine| Comparison::new(machine, task.machine(), task.name());
+    let comparison = compare(machine)?;
     let undrawn = check_drawable(machine).err();
     match undrawn {
         None => machine.save(&files.svg)?,
         Some(_) => file::remove_stale(&files.svg)?,
     }
+    if undrawn.is_none() && comparison.under_protocol && check_drawable(task.machine()).is_ok() {
+        comparison.draw(["learned", "tutor"], &files.comparison)?;
+    } else {
+        file::remove_stale(&files.comparison)?;
+    }
+    let merged = course.lessons.merged();
+    let is_equivalent = |merged| compare(merged).is_ok_and(|comparison| comparison.word.is_none());
     Ok(Outcome {
-        counterexample: machine.counterexample(grammar.machine())?,
+        merging_equivalent: merged
+            .as_ref()
+            .map(|merged| merged.as_ref().is_some_and(is_equivalent)),
+        comparison,
         training: model.training.expect("it was trained here"),
         extraction,
         proof,

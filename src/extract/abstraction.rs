@@ -7,11 +7,12 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::explore::{features, sample};
+use super::explore::sample;
 use super::learner::Learner;
+use super::subject::Subject;
 use crate::error::Result;
 use crate::machine::{Machine, State};
-use crate::network::{Network, squared_distance};
+use crate::network::squared_distance;
 use crate::oracle::Oracle;
 use crate::word::Word;
 
@@ -27,7 +28,7 @@ enum Cell {
 }
 
 pub(super) struct Abstraction<'a> {
-    network: &'a Network,
+    subject: &'a Subject<'a>,
     /// The coordinates that vary most, each with the middle of its range.
     cuts: Vec<(usize, f32)>,
     cells: Vec<Cell>,
@@ -41,8 +42,8 @@ struct Visit {
 }
 
 impl<'a> Abstraction<'a> {
-    pub(super) fn new(network: &'a Network) -> Self {
-        let points = sample(network, 200);
+    pub(super) fn new(subject: &'a Subject<'a>) -> Self {
+        let points = sample(subject, 200);
         let range = |at: usize| {
             points.iter().fold((f32::MAX, f32::MIN), |(low, high), p| {
                 (low.min(p[at]), high.max(p[at]))
@@ -56,7 +57,7 @@ impl<'a> Abstraction<'a> {
             .map(|&(at, (low, high))| (at, low.midpoint(high)))
             .collect();
         Self {
-            network,
+            subject,
             cuts,
             cells: (0..1 << FIRST_CUTS).map(|_| Cell::Whole).collect(),
         }
@@ -82,16 +83,20 @@ impl<'a> Abstraction<'a> {
         hypothesis: &Machine,
     ) -> Result<Option<Word>> {
         let mut visits: FxHashMap<usize, Visit> = FxHashMap::default();
-        let mut queue = VecDeque::from([(Word::new(), self.network.start())]);
+        let mut queue = VecDeque::from([(Word::new(), self.subject.network.start())]);
         while !queue.is_empty() && visits.len() < MOST_VISITS {
             let (mut fresh, mut doubts) = (Vec::new(), Vec::new());
             for (word, point) in queue.drain(..) {
-                if point.output != hypothesis.label(&word) {
+                if !self.subject.allows(&word) {
+                    continue;
+                }
+                let is_asked = !word.is_empty() || self.subject.domain.is_none();
+                if is_asked && point.output != hypothesis.label(&word) {
                     return Ok(Some(word));
                 }
                 let visit = Visit {
                     state: hypothesis.walk(0, &word),
-                    features: features(self.network, &point),
+                    features: self.subject.features(&point),
                     word,
                 };
                 let mut cell = self.cell_of(&visit.features);
@@ -130,7 +135,8 @@ impl<'a> Abstraction<'a> {
             });
             queue.extend(
                 words.zip(
-                    self.network
+                    self.subject
+                        .network
                         .successors(fresh.iter().map(|(_, point)| point)),
                 ),
             );

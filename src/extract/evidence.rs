@@ -1,11 +1,12 @@
 //! The network's answers on test words, by which machines are chosen and then scored.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::Candidate;
+use super::subject::Subject;
 use crate::error::Result;
-use crate::machine::{Machine, Sampler};
-use crate::network::Network;
+use crate::machine::Machine;
 use crate::random::{Rng, stream};
 use crate::word::{Symbol, Word};
 
@@ -16,10 +17,13 @@ const FIDELITY_WORDS: usize = 1000;
 pub(crate) const FIDELITY_LENGTHS: RangeInclusive<usize> = 51..=200;
 
 /// How often a machine agrees with the network, for each of the network's answers.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Agreement {
-    agreed: [usize; 2],
-    asked: [usize; 2],
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Agreement(BTreeMap<Symbol, Tally>);
+
+#[derive(Debug, Clone, Default)]
+struct Tally {
+    agreed: usize,
+    asked: usize,
 }
 
 impl Agreement {
@@ -36,40 +40,56 @@ impl Agreement {
     pub(crate) fn between(pairs: impl IntoIterator<Item = (Symbol, Symbol)>) -> Self {
         let mut agreement = Self::default();
         for (reference, given) in pairs {
-            agreement.asked[reference as usize] += 1;
-            agreement.agreed[reference as usize] += usize::from(reference == given);
+            let tally = agreement.0.entry(reference).or_default();
+            tally.asked += 1;
+            tally.agreed += usize::from(reference == given);
         }
         agreement
     }
 
     /// `None` if no word had this label.
-    pub(crate) fn on_label(&self, label: usize) -> Option<f64> {
-        (self.asked[label] > 0).then(|| self.agreed[label] as f64 / self.asked[label] as f64)
+    pub(crate) fn on_label(&self, label: Symbol) -> Option<f64> {
+        self.0
+            .get(&label)
+            .map(|tally| tally.agreed as f64 / tally.asked as f64)
     }
 
     /// The mean over labels, so that "always reject" does not score well where few words accept.
     pub(crate) fn balanced(&self) -> f64 {
-        let rates: Vec<f64> = (0..2).filter_map(|label| self.on_label(label)).collect();
+        let rates: Vec<f64> = self
+            .0
+            .keys()
+            .filter_map(|&label| self.on_label(label))
+            .collect();
         rates.iter().sum::<f64>() / rates.len() as f64
     }
 }
 
 pub(super) struct Evidence<'a> {
-    network: &'a Network,
+    subject: &'a Subject<'a>,
     rng: Rng,
     words: Vec<Word>,
     answers: Vec<Symbol>,
 }
 
 impl<'a> Evidence<'a> {
-    pub(super) fn new(network: &'a Network, seed: u64) -> Self {
-        let words: Vec<Word> = network.alphabet().words().take(SHORTEST_WORDS).collect();
-        Self {
-            network,
-            rng: stream(seed, "evidence"),
-            answers: network.answers(&words),
+    pub(super) fn new(subject: &'a Subject<'a>, seed: u64) -> Result<Self> {
+        let mut rng = stream(seed, "evidence");
+        let words: Vec<Word> = match &subject.domain {
+            None => subject
+                .network
+                .alphabet()
+                .words()
+                .take(SHORTEST_WORDS)
+                .collect(),
+            Some(domain) => domain.test_words(4 * SHORTEST_WORDS, 1..=8, &mut rng)?,
+        };
+        Ok(Self {
+            subject,
+            rng,
+            answers: subject.network.answers(&words),
             words,
-        }
+        })
     }
 
     pub(super) fn queries(&self) -> usize {
@@ -89,14 +109,14 @@ impl<'a> Evidence<'a> {
         faults.map(|(word, _)| word).min_by_key(|word| word.len())
     }
 
-    /// Adds words drawn from `machine`. Uniform words would not do: in many languages nearly all of
-    /// them have one label.
     fn draw_from(&mut self, machine: &Machine) -> Result<()> {
-        let sampler = Sampler::new(machine, *CHALLENGE_LENGTHS.end())?;
-        let words: Vec<Word> = sampler
-            .balanced(WORDS_PER_CHALLENGE, CHALLENGE_LENGTHS, &mut self.rng)
-            .collect();
-        self.answers.extend(self.network.answers(&words));
+        let words = self.subject.test_words(
+            machine,
+            WORDS_PER_CHALLENGE,
+            CHALLENGE_LENGTHS,
+            &mut self.rng,
+        )?;
+        self.answers.extend(self.subject.network.answers(&words));
         self.words.extend(words);
         Ok(())
     }
@@ -156,14 +176,16 @@ impl<'a> Evidence<'a> {
 }
 
 /// Agreement on fresh words, longer than any that had a say in choosing `machine`.
-pub(super) fn fidelity(network: &Network, machine: &Machine, seed: u64) -> Result<Agreement> {
-    let sampler = Sampler::new(machine, *FIDELITY_LENGTHS.end())?;
-    let words: Vec<Word> = sampler
-        .balanced(
-            FIDELITY_WORDS,
-            FIDELITY_LENGTHS,
-            &mut stream(seed, "fidelity"),
-        )
-        .collect();
-    Ok(Agreement::of(machine, &words, &network.answers(&words)))
+pub(super) fn fidelity(subject: &Subject, machine: &Machine, seed: u64) -> Result<Agreement> {
+    let words = subject.test_words(
+        machine,
+        FIDELITY_WORDS,
+        FIDELITY_LENGTHS,
+        &mut stream(seed, "fidelity"),
+    )?;
+    Ok(Agreement::of(
+        machine,
+        &words,
+        &subject.network.answers(&words),
+    ))
 }

@@ -4,77 +4,99 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use super::subject::Subject;
 use crate::machine::{Machine, State};
-use crate::network::{Network, Point};
-
-/// The hidden vectors, then the cell states squashed as the cell squashes them, for they can grow
-/// without bound.
-pub(super) fn features(network: &Network, point: &Point) -> Vec<f32> {
-    let shape = network.shape();
-    let (hidden, memory) = point.state.split_at(shape.layers * shape.hidden);
-    hidden
-        .iter()
-        .copied()
-        .chain(memory.iter().map(|value| value.tanh()))
-        .collect()
-}
+use crate::network::Point;
+use crate::oracle::Oracle;
+use crate::word::Symbol;
 
 /// The features of about `count` hidden states, found breadth-first. States that agree to 0.1 in
 /// every coordinate count once, so that rare ones weigh as much as common ones.
-pub(super) fn sample(network: &Network, count: usize) -> Vec<Vec<f32>> {
+pub(super) fn sample(subject: &Subject, count: usize) -> Vec<Vec<f32>> {
     let on_grid = |point: &Point| -> Vec<i32> {
-        features(network, point)
+        subject
+            .features(point)
             .iter()
             .map(|value| (value * 10.0).round() as i32)
             .collect()
     };
-    let points = Exploration::new(network, count, on_grid).points;
-    points
-        .iter()
-        .map(|point| features(network, point))
-        .collect()
+    let points = Exploration::new(subject, count, on_grid).points;
+    points.iter().map(|point| subject.features(point)).collect()
 }
 
-/// The machine whose states are the cells of hidden space that `cell_of` names, each split by
-/// output. A cell moves as the first point found in it does.
+/// The machine whose states are the cells of hidden space that `cell_of` names, each split by output
+/// and by stage of the protocol. A cell moves as the first point found in it does.
 pub(super) struct Exploration {
     points: Vec<Point>,
-    next: Vec<State>,
+    /// Each transition's target and output; `None` if it leaves the protocol.
+    edges: Vec<Option<(State, Symbol)>>,
 }
 
 impl Exploration {
     /// Breadth-first, expanding no more points once `most_points` are found.
     pub(super) fn new<K: Eq + Hash>(
-        network: &Network,
+        subject: &Subject,
         most_points: usize,
         mut cell_of: impl FnMut(&Point) -> K,
     ) -> Self {
-        let mut points = vec![network.start()];
-        let mut numbers = FxHashMap::from_iter([((cell_of(&points[0]), points[0].output), 0)]);
-        let mut next = Vec::new();
-        let mut expanded = 0;
-        let at_once = (1024 / network.alphabet().len()).max(1);
-        while expanded < points.len() && points.len() < most_points {
-            let frontier = expanded..points.len().min(expanded + at_once);
-            expanded = frontier.end;
-            for point in network.successors(&points[frontier]) {
-                next.push(
-                    *numbers
-                        .entry((cell_of(&point), point.output))
+        let (network, width) = (subject.network, subject.network.alphabet().len());
+        let (mut points, mut stages) = (vec![network.start()], vec![0]);
+        let mut numbers = FxHashMap::from_iter([((cell_of(&points[0]), points[0].output, 0), 0)]);
+        let mut edges = Vec::new();
+        while edges.len() < points.len() * width && points.len() < most_points {
+            let first = edges.len() / width;
+            for point in network.successors(points[first..].iter().take((1024 / width).max(1))) {
+                let (from, input) = (stages[edges.len() / width], (edges.len() % width) as Symbol);
+                let stage = subject.domain.as_ref().map_or(Some(0), |domain| {
+                    domain.claim(from, input).map(|_| domain.next(from, input))
+                });
+                edges.push(stage.map(|stage| {
+                    let output = point.output;
+                    let target = numbers
+                        .entry((cell_of(&point), output, stage))
                         .or_insert_with(|| {
                             points.push(point);
+                            stages.push(stage);
                             points.len() as State - 1
-                        }),
-                );
+                        });
+                    (*target, output)
+                }));
             }
         }
-        Self { points, next }
+        Self { points, edges }
     }
 
     /// `None` if the exploration was cut short.
-    pub(super) fn machine(self, network: &Network) -> Option<Machine> {
-        let labels: Vec<_> = self.points.iter().map(|point| point.output).collect();
-        let is_complete = self.next.len() == labels.len() * network.alphabet().len();
-        is_complete.then(|| Machine::dfa(network.alphabet().clone(), self.next, labels))
+    pub(super) fn machine(mut self, subject: &Subject) -> Option<Machine> {
+        let (inputs, states) = (subject.inputs().clone(), self.points.len());
+        if self.edges.len() < states * inputs.len() {
+            return None;
+        }
+        if subject.domain.is_none() {
+            let next = self
+                .edges
+                .into_iter()
+                .flatten()
+                .map(|(target, _)| target)
+                .collect();
+            return Some(Machine::dfa(
+                inputs,
+                next,
+                self.points.iter().map(|point| point.output).collect(),
+            ));
+        }
+        self.edges.resize((states + 1) * inputs.len(), None);
+        let (next, emit) = self
+            .edges
+            .into_iter()
+            .map(|edge| edge.unwrap_or((states as State, subject.outside())))
+            .unzip();
+        Some(Machine::from_table(
+            subject.kind(),
+            inputs,
+            subject.outputs().clone(),
+            next,
+            emit,
+        ))
     }
 }

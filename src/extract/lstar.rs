@@ -3,20 +3,21 @@
 use super::abstraction::Abstraction;
 use super::evidence::Evidence;
 use super::learner::Learner;
+use super::subject::Subject;
 use super::{Candidate, ExtractConfig, conformance};
 use crate::error::Result;
-use crate::network::Network;
 use crate::oracle::{Cache, Oracle};
 use crate::random::stream;
 
-pub(super) fn extract(network: &Network, config: &ExtractConfig) -> Result<Candidate> {
-    let mut learner = Learner::new(Cache::new(network))?;
-    let mut white_box = (!config.black_box).then(|| {
-        (
-            Abstraction::new(network),
-            Evidence::new(network, config.seed),
-        )
-    });
+pub(super) fn extract(subject: &Subject, config: &ExtractConfig) -> Result<Candidate> {
+    let mut learner = Learner::new(Cache::new(subject))?;
+    let mut white_box = match config.black_box {
+        true => None,
+        false => Some((
+            Abstraction::new(subject),
+            Evidence::new(subject, config.seed)?,
+        )),
+    };
     let mut rng = stream(config.seed, "conformance");
     let mut hypotheses = Vec::new();
     let converged = loop {
@@ -52,7 +53,7 @@ pub(super) fn extract(network: &Network, config: &ExtractConfig) -> Result<Candi
         }
     } else {
         // Late hypotheses chase the network's slips, so an earlier one often describes it better.
-        let evidence = evidence.unwrap_or_else(|| Evidence::new(network, config.seed));
+        let evidence = evidence.map_or_else(|| Evidence::new(subject, config.seed), Ok)?;
         evidence.best(hypotheses.iter().map(Candidate::new).collect())?
     };
     best.queries += learner.oracle.queries();

@@ -4,10 +4,11 @@
 //! with its label, if their hidden vectors' cosine is at least 1 − κ, and is otherwise a new state.
 
 use super::evidence::Evidence;
-use super::explore::{Exploration, features};
+use super::explore::Exploration;
+use super::subject::Subject;
 use super::{Candidate, ExtractConfig};
 use crate::error::Result;
-use crate::network::{Network, Point, squared_distance};
+use crate::network::{Point, squared_distance};
 use crate::word::Symbol;
 
 /// The values of κ, tried in turn until a machine agrees with the network.
@@ -17,12 +18,12 @@ const TOLERANCES: [f32; 12] = [
 /// Most of the merged states are duplicates that minimisation removes.
 const RAW_STATES_PER_STATE: usize = 10;
 
-pub(super) fn extract(network: &Network, config: &ExtractConfig) -> Result<Candidate> {
-    let evidence = Evidence::new(network, config.seed);
+pub(super) fn extract(subject: &Subject, config: &ExtractConfig) -> Result<Candidate> {
+    let evidence = Evidence::new(subject, config.seed)?;
     let machines = TOLERANCES.into_iter().map_while(|tolerance| {
         let mut states: Vec<(Symbol, Vec<f32>)> = Vec::new();
         let merged = |point: &Point| {
-            let direction = unit(features(network, point));
+            let direction = unit(subject.features(point));
             // Between unit vectors, half the squared distance is 1 − cosine.
             let peers = states
                 .iter()
@@ -38,7 +39,7 @@ pub(super) fn extract(network: &Network, config: &ExtractConfig) -> Result<Candi
                 states.len() - 1
             })
         };
-        Exploration::new(network, RAW_STATES_PER_STATE * config.max_states, merged).machine(network)
+        Exploration::new(subject, RAW_STATES_PER_STATE * config.max_states, merged).machine(subject)
     });
     evidence.choose(machines, config.max_states)
 }

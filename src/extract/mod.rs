@@ -5,18 +5,22 @@ mod cluster;
 mod conformance;
 mod evidence;
 mod explore;
+mod fold;
 mod kmeans;
 mod learner;
 mod lstar;
 mod merge;
+mod subject;
 
 pub(crate) use evidence::{Agreement, FIDELITY_LENGTHS};
+pub(crate) use fold::Partial;
 pub(crate) use kmeans::Clusters;
 pub use learner::learn_with_perfect_teacher;
 
 use crate::error::{Result, ensure};
 use crate::machine::Machine;
 use crate::network::Network;
+use subject::Subject;
 
 /// A way to extract a machine.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -103,7 +107,7 @@ pub(crate) struct Extraction {
     pub(crate) seconds: f64,
 }
 
-/// The minimal DFA that best describes `network`.
+/// The minimal DFA that best describes `network`; for a controller, a small Mealy machine.
 ///
 /// A network that has not learned a regular language has no small machine. Then this is the best
 /// one within the budget.
@@ -117,28 +121,38 @@ pub(crate) struct Extraction {
 /// # Ok::<(), nerode::Error>(())
 /// ```
 pub fn extract(network: &Network, config: &ExtractConfig) -> Result<Machine> {
-    Ok(search(network, config)?.machine)
+    Ok(search(&Subject::new(network)?, config)?.machine)
 }
 
-fn search(network: &Network, config: &ExtractConfig) -> Result<Candidate> {
+fn search(subject: &Subject, config: &ExtractConfig) -> Result<Candidate> {
     config.check()?;
-    match config.method {
-        Method::Cluster => cluster::extract(network, config),
-        Method::Lstar => lstar::extract(network, config),
-        Method::Merge => merge::extract(network, config),
+    let mut found = match config.method {
+        Method::Cluster => cluster::extract(subject, config),
+        Method::Lstar => lstar::extract(subject, config),
+        Method::Merge => merge::extract(subject, config),
+    }?;
+    if subject.domain.is_some() {
+        // So far the states also track the protocol, which is the tape's doing, not the controller's.
+        let folded = Partial::of_machine(&found.machine).fold(
+            subject.network.alphabet(),
+            subject.network.outputs(),
+            usize::MAX,
+        );
+        found.machine = folded.expect("there is no limit");
     }
+    Ok(found)
 }
 
 pub(crate) fn extract_and_score(network: &Network, config: &ExtractConfig) -> Result<Extraction> {
-    let started = std::time::Instant::now();
+    let (subject, started) = (Subject::new(network)?, std::time::Instant::now());
     let Candidate {
         machine,
         raw_states,
         queries,
         converged,
-    } = search(network, config)?;
+    } = search(&subject, config)?;
     let seconds = started.elapsed().as_secs_f64();
-    let fidelity = evidence::fidelity(network, &machine, config.seed)?;
+    let fidelity = evidence::fidelity(&subject, &machine, config.seed)?;
     Ok(Extraction {
         machine,
         raw_states,

@@ -9,7 +9,7 @@ use crate::error::{Result, ensure, error};
 use crate::machine::{Draft, Kind, Machine};
 use crate::word::Alphabet;
 
-pub(super) fn parse(text: &str) -> Result<Machine> {
+pub(crate) fn parse(text: &str) -> Result<Machine> {
     let graph = graphviz::parse(text)?;
     let arrow = start_arrow(&graph)?;
     let states: Vec<(usize, &Node)> = graph

@@ -172,3 +172,8 @@ pub(crate) mod embedded {
             .map_err(serde::de::Error::custom)
     }
 }
+
+/// A machine that may stand in an `Option` inside another document.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Embedded(#[serde(with = "embedded")] pub(crate) Machine);

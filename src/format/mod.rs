@@ -9,6 +9,8 @@ pub(crate) mod json;
 
 use std::path::Path;
 
+pub(crate) use dot_read::parse as parse_dot;
+
 use crate::error::{Result, ensure, error};
 use crate::machine::Machine;
 

@@ -2,14 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Kind, Machine, State};
+use super::{Kind, Machine, NO_OUTPUT, State};
 use crate::error::{Result, ensure, error};
 use crate::word::{Alphabet, Symbol};
 
 /// The most cells, states × symbols, in a transition table.
 const MOST_CELLS: usize = 50_000_000;
-/// The output where a Moore or Mealy file leaves a transition out.
-const NO_OUTPUT: &str = "∅";
 const MISSING: u32 = u32::MAX;
 
 pub(crate) struct Draft {

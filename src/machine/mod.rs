@@ -5,8 +5,10 @@ mod equivalence;
 mod graph;
 mod minimise;
 mod paths;
+mod protocol;
 mod regex;
 mod sample;
+mod symbols;
 #[cfg(test)]
 pub(crate) mod testing;
 
@@ -15,10 +17,14 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use draft::Draft;
+pub(crate) use protocol::OUTSIDE;
 pub(crate) use sample::Sampler;
 
 use crate::error::{Result, ensure};
 use crate::word::{Alphabet, Symbol};
+
+/// The output where a Moore or Mealy machine leaves a transition out.
+pub(crate) const NO_OUTPUT: &str = "∅";
 
 /// The index of a state.
 pub(crate) type State = u32;
@@ -69,6 +75,8 @@ pub struct Machine {
     emit: Vec<Symbol>,
     /// Empty unless the states are called something other than `s0`, `s1`, ….
     names: Vec<String>,
+    /// The number of [`OUTSIDE`] among the outputs, if it is one.
+    outside: Option<Symbol>,
 }
 
 impl Machine {
@@ -86,6 +94,7 @@ impl Machine {
         };
         debug_assert_eq!(next.len(), states * inputs.len());
         Self {
+            outside: outputs.symbol(OUTSIDE).filter(|_| kind == Kind::Mealy),
             kind,
             inputs,
             outputs,
@@ -194,27 +203,6 @@ impl Machine {
             Kind::Mealy => self.outputs.spell(&self.trace(word).collect::<Vec<_>>()),
             Kind::Dfa | Kind::Moore => self.outputs.name(self.label(word)).to_owned(),
         }
-    }
-
-    /// The same machine, with its inputs numbered as in `inputs`, which must hold the same names.
-    pub(crate) fn reordered(&self, inputs: &Alphabet) -> Result<Self> {
-        let columns = inputs.matched_with(&self.inputs)?;
-        let reorder = |table: &[u32]| {
-            let rows = table.chunks(columns.len().max(1));
-            rows.flat_map(|row| columns.iter().map(|&column| row[column as usize]))
-                .collect()
-        };
-        let emit = if self.kind == Kind::Mealy {
-            reorder(&self.emit)
-        } else {
-            self.emit.clone()
-        };
-        Ok(Self {
-            inputs: inputs.clone(),
-            next: reorder(&self.next),
-            emit,
-            ..self.clone()
-        })
     }
 
     /// Every transition as source, input and target.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Network, Shape};
 use crate::error::{Error, Result, ensure, error};
-use crate::format::json::Stamp;
+use crate::format::json::{Embedded, Stamp};
 use crate::word::Alphabet;
 
 /// The one metadata key. Several would be written in random order.
@@ -20,6 +20,7 @@ struct Header<T> {
     alphabet: Alphabet,
     outputs: Alphabet,
     temperature: f32,
+    protocol: Option<Embedded>,
     #[serde(flatten)]
     contents: T,
 }
@@ -31,6 +32,7 @@ pub(crate) fn encode(stamp: Stamp, network: &Network, contents: impl Serialize) 
         alphabet: network.inputs.clone(),
         outputs: network.outputs.clone(),
         temperature: network.temperature,
+        protocol: network.protocol.clone().map(Embedded),
         contents,
     };
     let header = serde_json::to_string(&header).map_err(Error::new)?;
@@ -89,11 +91,13 @@ pub(crate) fn decode<T: DeserializeOwned>(stamp: &Stamp, bytes: &[u8]) -> Result
         alphabet,
         outputs,
         temperature,
+        protocol,
         contents,
         ..
     } = header;
     Ok((
-        Network::new(shape, alphabet, outputs, temperature, weights)?,
+        Network::new(shape, alphabet, outputs, temperature, weights)?
+            .under(protocol.as_ref().map(|protocol| &protocol.0))?,
         contents,
     ))
 }

@@ -101,19 +101,24 @@ impl<'a> Matrix<'a> {
     }
 }
 
-pub(crate) fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
-    // Eight running sums let the compiler use vectors.
+/// The sum of `term` over pairs. Eight running sums let the compiler use vectors.
+#[inline(always)]
+pub(super) fn sum_over_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
     let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sums = [0.0; 8];
     for (a, b) in a_blocks.iter().zip(b_blocks) {
         for lane in 0..8 {
-            sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
+            sums[lane] += term(a[lane], b[lane]);
         }
     }
     sums.iter().sum::<f32>()
         + a_rest
             .iter()
             .zip(b_rest)
-            .map(|(a, b)| (a - b) * (a - b))
+            .map(|(&a, &b)| term(a, b))
             .sum::<f32>()
+}
+
+pub(crate) fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
+    sum_over_pairs(a, b, |a, b| (a - b) * (a - b))
 }

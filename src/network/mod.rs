@@ -1,27 +1,29 @@
-//! Recurrent networks: their weights, and inference on batches of words, free of candle.
+//! Networks: their weights, and inference on batches of words, free of candle.
 
 pub(crate) mod cell;
 pub(crate) mod checkpoint;
 pub(crate) mod lanes;
 pub(crate) mod matrix;
+mod recurrent;
 mod runner;
 mod shape;
 #[cfg(test)]
 pub(crate) mod testing;
+pub(crate) mod transformer;
 
 pub(crate) use matrix::squared_distance;
 pub(crate) use runner::{Point, Runner};
 pub(crate) use shape::{Cell, Part, Shape};
 
 use crate::error::{Result, ensure};
-use crate::machine::Kind;
-use crate::oracle::Oracle;
+use crate::machine::{Kind, Machine};
 use crate::word::{Alphabet, Symbol, Word};
 
 /// The words that go through the network together.
 const BATCH: usize = 64;
 
-/// A trained recurrent network. It holds nothing of the task but the alphabet.
+/// A trained network. It holds nothing of the task but what it can be shown: the alphabet and, for
+/// a controller, the tape's protocol.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Network {
     shape: Shape,
@@ -31,6 +33,8 @@ pub struct Network {
     temperature: f32,
     /// Every tensor, packed in the order of [`Shape::parts`].
     weights: Vec<f32>,
+    /// The input sequences that a controller can meet. It is free on all others.
+    protocol: Option<Machine>,
 }
 
 impl Network {
@@ -63,12 +67,39 @@ impl Network {
             outputs,
             temperature,
             weights,
+            protocol: None,
         };
         for (part, _) in shape.parts() {
             let finite = network.part(part).iter().all(|weight| weight.is_finite());
             ensure!(finite, "the tensor {part} holds NaN or infinity");
         }
         Ok(network)
+    }
+
+    pub(crate) fn under(self, protocol: Option<&Machine>) -> Result<Self> {
+        ensure!(
+            self.shape.controller == protocol.is_some(),
+            "a controller has a protocol, and nothing else does"
+        );
+        let fits = |protocol: &Machine| {
+            protocol.kind() == Kind::Dfa && *protocol.alphabet() == self.inputs
+        };
+        ensure!(
+            protocol.is_none_or(fits),
+            "the protocol is not a DFA over the network's alphabet"
+        );
+        ensure!(
+            self.shape.controller || self.outputs == Alphabet::binary(),
+            "an acceptor answers 0 or 1"
+        );
+        Ok(Self {
+            protocol: protocol.cloned(),
+            ..self
+        })
+    }
+
+    pub(crate) fn protocol(&self) -> Option<&Machine> {
+        self.protocol.as_ref()
     }
 
     /// The input symbols.
@@ -78,6 +109,10 @@ impl Network {
 
     /// Whether the network accepts each word. A word's answer does not depend on its batch.
     pub fn accepts(&self, words: &[Word]) -> Result<Vec<bool>> {
+        ensure!(
+            !self.shape.controller,
+            "this network is a controller, not an acceptor"
+        );
         words.iter().try_for_each(|word| self.inputs.check(word))?;
         Ok(self
             .answers(words)
@@ -178,31 +213,13 @@ impl Network {
     }
 }
 
-impl Oracle for &Network {
-    fn kind(&self) -> Kind {
-        Kind::Dfa
-    }
-
-    fn inputs(&self) -> &Alphabet {
-        &self.inputs
-    }
-
-    fn outputs(&self) -> &Alphabet {
-        &self.outputs
-    }
-
-    fn ask(&mut self, words: &[Word]) -> Result<Vec<Symbol>> {
-        Ok(self.answers(words))
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use super::testing::{every_shape, random_network};
+    use super::testing::{every_shape, random_network, transformer_shapes};
 
     #[test]
     fn a_word_reaches_the_same_bits_alone_in_a_batch_and_step_by_step() {
-        for shape in every_shape() {
+        for shape in [every_shape(), transformer_shapes()].concat() {
             let network = random_network(shape, 0);
             let words: Vec<_> = network.alphabet().words().take(150).collect();
             let mut batched = vec![network.start(); words.len()];

@@ -4,11 +4,14 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::transformer::HEADS;
 use crate::error::{Result, ensure};
 
 const MOST_UNITS: usize = 4096;
 const MOST_SYMBOLS: usize = 65_536;
 const MOST_LAYERS: usize = 16;
+/// With no window, all offsets from this one on share a bias.
+const FARTHEST_OFFSET: usize = 15;
 
 /// The recurrence, with PyTorch's equations and gate order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +22,8 @@ pub(crate) enum Cell {
     /// Elman's cell.
     Tanh,
     Relu,
+    /// No recurrence, but a Transformer's blocks.
+    Attention,
 }
 
 impl Cell {
@@ -26,7 +31,7 @@ impl Cell {
         match self {
             Self::Gru => 3,
             Self::Lstm => 4,
-            Self::Tanh | Self::Relu => 1,
+            Self::Tanh | Self::Relu | Self::Attention => 1,
         }
     }
 }
@@ -43,6 +48,16 @@ pub(crate) struct Shape {
     /// Zero unless the network is state-regularized.
     pub(crate) centroids: usize,
     pub(crate) classes: usize,
+    /// Whether the outputs are actions. A recurrent controller's head reads the cell's result before
+    /// it is mixed, so that the centroids need hold only what must be remembered.
+    #[serde(default)]
+    pub(crate) controller: bool,
+    /// How many positions a Transformer attends to, its own included; zero for all.
+    #[serde(default)]
+    pub(crate) window: usize,
+    /// Whether a Transformer passes a vector from each position to the next.
+    #[serde(default)]
+    pub(crate) carries: bool,
 }
 
 /// A tensor. Those that belong to a layer hold its index.
@@ -56,6 +71,14 @@ pub(crate) enum Part {
     /// The cell state's weight in the input, forget and output gates.
     Peepholes,
     Start,
+    Qkv(usize),
+    /// Each head's bias for each offset between query and key.
+    Offsets(usize),
+    Project(usize),
+    Expand(usize),
+    ExpandBias(usize),
+    Contract(usize),
+    Carry,
     HeadWeight,
     HeadBias,
     Centroids,
@@ -71,6 +94,13 @@ impl std::fmt::Display for Part {
             Self::HiddenBias(layer) => write!(f, "rnn.bias_hh_l{layer}"),
             Self::Peepholes => write!(f, "peepholes"),
             Self::Start => write!(f, "start"),
+            Self::Qkv(layer) => write!(f, "blocks.{layer}.qkv.weight"),
+            Self::Offsets(layer) => write!(f, "blocks.{layer}.offsets"),
+            Self::Project(layer) => write!(f, "blocks.{layer}.project.weight"),
+            Self::Expand(layer) => write!(f, "blocks.{layer}.expand.weight"),
+            Self::ExpandBias(layer) => write!(f, "blocks.{layer}.expand.bias"),
+            Self::Contract(layer) => write!(f, "blocks.{layer}.contract.weight"),
+            Self::Carry => write!(f, "carry.weight"),
             Self::HeadWeight => write!(f, "head.weight"),
             Self::HeadBias => write!(f, "head.bias"),
             Self::Centroids => write!(f, "centroids"),
@@ -89,6 +119,9 @@ impl Shape {
             peepholes: false,
             centroids: 0,
             classes,
+            controller: false,
+            window: 0,
+            carries: false,
         }
     }
 
@@ -98,6 +131,7 @@ impl Shape {
             ("centroids", self.centroids, 0..=MOST_UNITS),
             ("embedding units", self.embedding, 0..=MOST_UNITS),
             ("layers", self.layers, 1..=MOST_LAYERS),
+            ("positions in its window", self.window, 0..=MOST_UNITS),
             ("input symbols", self.symbols, 1..=MOST_SYMBOLS),
             ("output symbols", self.classes, 1..=MOST_SYMBOLS),
         ] {
@@ -110,6 +144,22 @@ impl Shape {
         ensure!(
             !self.peepholes || self.cell == Cell::Lstm,
             "only an LSTM has peepholes"
+        );
+        if self.cell == Cell::Attention {
+            ensure!(
+                self.hidden.is_multiple_of(HEADS),
+                "a Transformer's width is a multiple of its {HEADS} heads, not {}",
+                self.hidden
+            );
+            ensure!(
+                self.carries || self.centroids == 0,
+                "a Transformer with centroids carries their mixture"
+            );
+            return Ok(());
+        }
+        ensure!(
+            self.window == 0 && !self.carries,
+            "only a Transformer has a window"
         );
         ensure!(
             self.layers == 1 || (self.centroids == 0 && !self.peepholes),
@@ -124,6 +174,7 @@ impl Shape {
             Cell::Gru => "gru",
             Cell::Lstm => "lstm",
             Cell::Tanh | Cell::Relu => "rnn",
+            Cell::Attention => "transformer",
         };
         format!("{}{cell}", if self.centroids > 0 { "sr-" } else { "" })
     }
@@ -151,6 +202,20 @@ impl Shape {
         (self.input_only_rows() + row) % self.gate_rows()
     }
 
+    /// Whether any proof method applies: a Transformer needs a finite receptive field.
+    pub(crate) fn is_provable(&self) -> bool {
+        self.cell != Cell::Attention || (self.window > 0 && !self.carries)
+    }
+
+    /// How many offsets have a bias of their own.
+    pub(crate) fn offsets(&self) -> usize {
+        if self.window == 0 {
+            FARTHEST_OFFSET + 1
+        } else {
+            self.window
+        }
+    }
+
     /// The size of one layer's cell state.
     pub(crate) fn memory(&self) -> usize {
         if self.cell == Cell::Lstm {
@@ -176,41 +241,68 @@ impl Shape {
     }
 
     pub(crate) fn range(&self, wanted: Part) -> Range<usize> {
-        let mut start = 0;
-        for (part, rows, columns) in self.slots() {
+        let found = self.slots().try_fold(0, |start, (part, rows, columns)| {
             let end = start + rows * columns.unwrap_or(1);
             if part == wanted {
-                return start..end;
+                Err(start..end)
+            } else {
+                Ok(end)
             }
-            start = end;
-        }
-        unreachable!("{wanted} is past the last layer")
+        });
+        found.expect_err("a part of this kind of network")
     }
 
     pub(crate) fn size(&self) -> usize {
         self.range(Part::Centroids).end
     }
 
+    /// Every tensor that this kind of network could have, with its rows and columns.
     fn slots(&self) -> impl Iterator<Item = (Part, usize, Option<usize>)> {
-        let (rows, hidden) = (self.gate_rows(), Some(self.hidden));
-        let embedded = if self.embedding > 0 { self.symbols } else { 0 };
-        let layers = (0..self.layers).flat_map(move |layer| {
-            [
-                (
-                    Part::InputWeight(layer),
-                    rows,
-                    Some(self.input_width(layer)),
-                ),
-                (Part::HiddenWeight(layer), rows, hidden),
-                (Part::InputBias(layer), rows, None),
-                (Part::HiddenBias(layer), rows, None),
-            ]
-        });
-        std::iter::once((Part::Embedding, embedded, Some(self.embedding)))
-            .chain(layers)
+        let (rows, width, hidden) = (self.gate_rows(), self.hidden, Some(self.hidden));
+        let attends = self.cell == Cell::Attention;
+        let embedding = match (attends, self.embedding) {
+            // The symbols, the mark that begins a word, and a controller's actions.
+            (true, _) => (
+                Part::Embedding,
+                self.symbols + 1 + usize::from(self.controller) * self.classes,
+                hidden,
+            ),
+            (false, 0) => (Part::Embedding, 0, None),
+            (false, columns) => (Part::Embedding, self.symbols, Some(columns)),
+        };
+        let cells = (0..self.layers)
+            .filter(move |_| !attends)
+            .flat_map(move |layer| {
+                [
+                    (
+                        Part::InputWeight(layer),
+                        rows,
+                        Some(self.input_width(layer)),
+                    ),
+                    (Part::HiddenWeight(layer), rows, hidden),
+                    (Part::InputBias(layer), rows, None),
+                    (Part::HiddenBias(layer), rows, None),
+                ]
+            });
+        let blocks = (0..self.layers)
+            .filter(move |_| attends)
+            .flat_map(move |layer| {
+                [
+                    (Part::Qkv(layer), 3 * width, hidden),
+                    (Part::Offsets(layer), HEADS, Some(self.offsets())),
+                    (Part::Project(layer), width, hidden),
+                    (Part::Expand(layer), 4 * width, hidden),
+                    (Part::ExpandBias(layer), 4 * width, None),
+                    (Part::Contract(layer), width, Some(4 * width)),
+                ]
+            });
+        std::iter::once(embedding)
+            .chain(cells)
+            .chain(blocks)
             .chain([
                 (Part::Peepholes, if self.peepholes { 3 } else { 0 }, hidden),
-                (Part::Start, self.layers, hidden),
+                (Part::Start, if attends { 0 } else { self.layers }, hidden),
+                (Part::Carry, if self.carries { width } else { 0 }, hidden),
                 (Part::HeadWeight, self.classes, hidden),
                 (Part::HeadBias, self.classes, None),
                 (Part::Centroids, self.centroids, hidden),

@@ -24,9 +24,39 @@ pub(crate) fn trainable_shapes() -> Vec<Shape> {
         peepholes,
         regularised(plain(Cell::Gru)),
         regularised(peepholes),
+        Shape {
+            controller: true,
+            ..regularised(plain(Cell::Gru))
+        },
+        Shape {
+            controller: true,
+            ..regularised(peepholes)
+        },
     ]
 }
 
+pub(crate) fn transformer_shapes() -> Vec<Shape> {
+    let full = Shape {
+        layers: 2,
+        ..Shape::single_layer(Cell::Attention, 3, 8, 2)
+    };
+    vec![
+        full,
+        Shape {
+            window: 3,
+            controller: true,
+            ..full
+        },
+        Shape {
+            window: 2,
+            carries: true,
+            centroids: 5,
+            ..full
+        },
+    ]
+}
+
+/// Every kind of recurrent network.
 pub(crate) fn every_shape() -> Vec<Shape> {
     let stacked = [Cell::Gru, Cell::Lstm, Cell::Tanh, Cell::Relu].map(|cell| Shape {
         layers: 2,

@@ -27,16 +27,17 @@ pub(super) struct Invariant {
     #[serde(with = "json::embedded")]
     pub(super) machine: Machine,
     pub(super) allowance: Allowance,
-    /// The first holds the start.
+    /// The first holds the start. A Transformer has none: its windows are enumerated instead.
     pub(super) regions: Vec<Region>,
 }
 
-/// A box of hidden space that belongs to one state of the machine.
+/// A box of hidden space that belongs to one state of the machine or, for a controller, of its
+/// product with the protocol.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Region {
     pub(super) state: State,
-    /// For each symbol, the region that holds this one's image.
-    pub(super) next: Vec<usize>,
+    /// For each symbol, the region that holds this one's image; none if it leaves the protocol.
+    pub(super) next: Vec<Option<usize>>,
     pub(super) bounds: Vec<(f32, f32)>,
 }
 

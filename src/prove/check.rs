@@ -1,12 +1,14 @@
 //! The checker: does a certificate's invariant hold? It makes one pass, and searches for nothing.
 //!
-//! A proof rests on this file, `image`, `mixture` and `interval`, and on nothing in the search.
+//! A proof rests on this file, `image`, `mixture`, `windows` and `interval`, and on nothing in the search.
 
 use super::certificate::{Certificate, Invariant, Region};
 use super::image::{self, Image, Source};
 use super::interval::ALLOWANCE;
+use super::windows::{self, Unsettled};
 use crate::error::{Result, ensure, error};
-use crate::machine::State;
+use crate::machine::{Kind, Machine, State};
+use crate::network::{Cell, Network};
 use crate::word::Symbol;
 
 impl Certificate {
@@ -24,13 +26,16 @@ impl Certificate {
             *allowance == ALLOWANCE,
             "its allowance for rounding is not the one that this checker uses"
         );
-        machine.require_dfa()?;
-        let same_symbols =
-            machine.alphabet() == network.alphabet() && machine.outputs() == network.outputs();
-        ensure!(
-            same_symbols,
-            "its machine and its network have different alphabets"
-        );
+        let machine = &claim(network, machine)?;
+        if network.shape().cell == Cell::Attention {
+            return windows::check(network, machine).map_err(|unsettled| match unsettled {
+                Unsettled::Doubt(word) => error!(
+                    "the output on {:?} may differ from the machine's",
+                    network.alphabet().spell(&word)
+                ),
+                Unsettled::OutOfReach(error) => error,
+            });
+        }
 
         let shape = network.shape();
         let dimensions = image::carried(shape) + shape.layers * shape.memory();
@@ -50,19 +55,20 @@ impl Certificate {
             image::start(network),
             regions.first(),
             machine.start(),
-            machine.label(&[]),
+            first_claim(machine),
         )
         .map_err(|fault| error!("at the start, {fault}"))?;
         for (index, region) in regions.iter().enumerate() {
             let bounds = region.intervals();
             let source = Source::new(network, &bounds);
-            for (symbol, &next) in (0..).zip(&region.next) {
+            for symbol in machine.allowed(region.state) {
+                let target = region.next[symbol as usize].and_then(|next| regions.get(next));
                 let image = source.as_ref().and_then(|source| source.after(symbol));
                 let (state, output) = (
                     machine.next(region.state, symbol),
-                    machine.step_output(region.state, symbol),
+                    machine.claim(region.state, symbol),
                 );
-                lands(image, regions.get(next), state, output).map_err(|fault| {
+                lands(image, target, state, output).map_err(|fault| {
                     error!(
                         "from region {index} on {:?}, {fault}",
                         network.alphabet().name(symbol)
@@ -74,16 +80,34 @@ impl Certificate {
     }
 }
 
+/// `machine` in the network's symbols and, for a controller, confined to the protocol.
+pub(super) fn claim(network: &Network, machine: &Machine) -> Result<Machine> {
+    let aligned = || {
+        machine
+            .reordered(network.alphabet())?
+            .with_outputs(network.outputs())
+    };
+    match network.protocol() {
+        Some(protocol) => aligned()?.within(protocol),
+        None => machine.require_dfa().and_then(|()| aligned()),
+    }
+}
+
+/// The output on the empty word, which a Mealy machine does not have.
+pub(super) fn first_claim(machine: &Machine) -> Option<Symbol> {
+    (machine.kind() != Kind::Mealy).then(|| machine.label(&[]))
+}
+
 /// Whether `image` gives `output` and lies within `target`, a region of `state`.
 fn lands(
     image: Option<Image>,
     target: Option<&Region>,
     state: State,
-    output: Symbol,
+    output: Option<Symbol>,
 ) -> Result<()> {
     let image = image.ok_or_else(|| error!("the arithmetic may overflow"))?;
     ensure!(
-        image.output == Some(output),
+        image.gives(output),
         "the network's output may differ from the machine's"
     );
     let target = target.filter(|target| target.state == state);

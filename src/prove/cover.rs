@@ -1,14 +1,17 @@
 //! A finite graph that covers a network's reachable states: the skeleton of an invariant.
 
+use super::check::first_claim;
 use super::image::carried;
 use crate::machine::{Machine, State};
 use crate::network::{Network, Point};
 use crate::word::{Symbol, Word};
 
+const MEMORY_RANGE: f32 = 8.0;
+
 /// A state that the network really reaches, standing for those near it.
 pub(super) struct Anchor {
     pub(super) state: State,
-    pub(super) next: Vec<usize>,
+    pub(super) next: Vec<Option<usize>>,
     features: Vec<f32>,
     /// The anchor and symbol that first led here.
     origin: (usize, Symbol),
@@ -25,7 +28,7 @@ pub(super) enum Cover {
 /// in every coordinate, or else becomes an anchor.
 pub(super) fn cover(network: &Network, machine: &Machine, radius: f32, most: usize) -> Cover {
     let start = network.start();
-    if start.output != machine.label(&[]) {
+    if first_claim(machine).is_some_and(|claimed| start.output != claimed) {
         return Cover::Mismatch(Word::new());
     }
     let features = |point: &Point| -> Vec<f32> {
@@ -63,7 +66,11 @@ pub(super) fn cover(network: &Network, machine: &Machine, radius: f32, most: usi
             .collect();
         for (offset, point) in network.successors(&sources).into_iter().enumerate() {
             let (source, symbol) = (expanded + offset / symbols, (offset % symbols) as Symbol);
-            if point.output != machine.step_output(anchors[source].state, symbol) {
+            let Some(claimed) = machine.claim(anchors[source].state, symbol) else {
+                anchors[source].next.push(None);
+                continue;
+            };
+            if point.output != claimed {
                 return Cover::Mismatch(word_to(&anchors, (source, symbol)));
             }
             let (state, features) = (
@@ -82,7 +89,7 @@ pub(super) fn cover(network: &Network, machine: &Machine, radius: f32, most: usi
                 frontier.push_back(point);
                 anchors.len() - 1
             });
-            anchors[source].next.push(target);
+            anchors[source].next.push(Some(target));
             if anchors.len() > most {
                 return Cover::TooLarge;
             }
@@ -91,8 +98,6 @@ pub(super) fn cover(network: &Network, machine: &Machine, radius: f32, most: usi
     }
     Cover::Complete(anchors)
 }
-
-const MEMORY_RANGE: f32 = 8.0;
 
 fn nearest(
     anchors: &[Anchor],

@@ -26,6 +26,13 @@ pub(super) struct Image {
     pub(super) output: Option<Symbol>,
 }
 
+impl Image {
+    /// Whether the output is sure to be the one claimed, if one is.
+    pub(super) fn gives(&self, claimed: Option<Symbol>) -> bool {
+        claimed.is_none() || self.output == claimed
+    }
+}
+
 /// A layer's hidden vector.
 enum Hidden<'a> {
     Plain(&'a [Interval]),
@@ -123,6 +130,7 @@ impl<'a> Source<'a> {
                 let sum =
                     |gate: usize| input[gate * units + unit].plus(recurrent[gate * units + unit]);
                 fresh.push(match shape.cell {
+                    Cell::Attention => return None,
                     Cell::Tanh => sum(0).rounded()?.tanh(),
                     Cell::Relu => sum(0).rounded()?.clamped(0.0, f64::MAX),
                     Cell::Gru => {
@@ -195,9 +203,11 @@ fn blend(keep: Interval, old: Interval, new: Interval) -> Option<Interval> {
 /// From the cells' results to the next box and its output.
 fn settle(network: &Network, fresh: Vec<Interval>, memories: Vec<Interval>) -> Option<Image> {
     let shape = network.shape();
-    let top = Hidden::Plain(&fresh[fresh.len() - shape.hidden..]);
+    let unmixed_output = || certain_output_of(network, &fresh[fresh.len() - shape.hidden..]);
     let (output, mut bounds) = if shape.centroids == 0 {
-        (certain_output(network, &top), fresh)
+        (unmixed_output(), fresh)
+    } else if shape.controller {
+        (unmixed_output(), mixture::weights(network, &fresh)?)
     } else {
         let weights = mixture::weights(network, &fresh)?;
         (
@@ -207,6 +217,10 @@ fn settle(network: &Network, fresh: Vec<Interval>, memories: Vec<Interval>) -> O
     };
     bounds.extend(memories);
     Some(Image { bounds, output })
+}
+
+pub(super) fn certain_output_of(network: &Network, units: &[Interval]) -> Option<Symbol> {
+    certain_output(network, &Hidden::Plain(units))
 }
 
 /// The class whose logit is strictly the largest, whatever the rounding.

@@ -104,6 +104,21 @@ impl Interval {
         self.scaled(other.low).hull(self.scaled(other.high))
     }
 
+    /// The exact `exp`, as is `recip` for a positive interval.
+    pub(super) fn exp(self) -> Self {
+        Self {
+            low: self.low.exp(),
+            high: self.high.exp(),
+        }
+    }
+
+    pub(super) fn recip(self) -> Self {
+        Self {
+            low: self.high.recip(),
+            high: self.low.recip(),
+        }
+    }
+
     pub(super) fn sigmoid(self) -> Self {
         self.through(|x| 1.0 / (1.0 + (-x).exp())).clamped(0.0, 1.0)
     }

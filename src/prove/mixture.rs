@@ -5,7 +5,7 @@ use crate::network::{Network, Part};
 
 /// The relative error of a softmax's weights, given its scores: `exp` above and below the line,
 /// the sum, and the division.
-fn softmax_error(centroids: usize) -> f64 {
+pub(super) fn softmax_error(centroids: usize) -> f64 {
     2.1 * ALLOWANCE.function + drift(centroids + 4)
 }
 
@@ -36,22 +36,16 @@ pub(super) fn weights(network: &Network, fresh: &[Interval]) -> Option<Vec<Inter
                 .padded(2.0 * score_error)
                 .scaled(sharpness);
             for (index, lead) in [(k, lead), (j, lead.scaled(-1.0))] {
-                totals[index] = totals[index].plus(Interval {
-                    low: lead.low.exp(),
-                    high: lead.high.exp(),
-                });
+                totals[index] = totals[index].plus(lead.exp());
             }
         }
     }
-    let weight = |total: Interval| Interval {
-        low: total.high.recip(),
-        high: total.low.recip(),
-    };
+
     let error = softmax_error(centroids.len());
     Some(
         totals
             .into_iter()
-            .map(|total| weight(total).stretched(error).clamped(0.0, 2.0))
+            .map(|total| total.recip().stretched(error).clamped(0.0, 2.0))
             .collect(),
     )
 }

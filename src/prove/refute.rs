@@ -1,11 +1,12 @@
 //! The search for a word on which a network and a machine differ.
 
-use std::collections::VecDeque;
-
 use rand::RngExt;
+use rand::seq::IteratorRandom;
 
-use crate::machine::{Machine, Sampler, State};
-use crate::network::{Network, Point, Runner, squared_distance};
+use super::check::first_claim;
+
+use crate::machine::{Machine, State};
+use crate::network::{Cell, Network, Point, Runner, Shape, squared_distance};
 use crate::random::{Rng, stream};
 use crate::word::{Symbol, Word};
 
@@ -55,14 +56,31 @@ impl Pump {
 impl Refuter<'_> {
     pub(super) fn search(&self, longest: usize, seed: u64) -> Result<Word, Tested> {
         let mut rng = stream(seed, "refute");
+        // A Transformer is slower a step, and with no window slower at every step.
+        let longest = match self.network.shape() {
+            Shape {
+                cell: Cell::Attention,
+                window: 0,
+                ..
+            } => longest.min(PUMPED_FULLY / 8),
+            Shape {
+                cell: Cell::Attention,
+                ..
+            } => longest.min(PUMPED_FULLY),
+            _ => longest,
+        };
+        if longest == 0 {
+            return Err(Tested {
+                sampled_to: 0,
+                pumped_to: 0,
+            });
+        }
         let mut sampled_to = 0;
         for (length, count) in SAMPLES {
-            let Ok(sampler) = Sampler::new(self.machine, length.min(longest)) else {
+            let lengths = 0..=length.min(longest);
+            let Ok(words) = self.machine.test_words(count, lengths, &mut rng) else {
                 break;
             };
-            let words: Vec<Word> = sampler
-                .balanced(count, 0..=length.min(longest), &mut rng)
-                .collect();
             if let Some(word) = self.shortest_fault(&words) {
                 return Ok(word);
             }
@@ -74,17 +92,32 @@ impl Refuter<'_> {
         })
     }
 
+    /// Steps the machine, and says whether it claims something other than `output`.
+    fn differs(&self, state: &mut State, input: Symbol, output: Symbol) -> bool {
+        let claimed = self.machine.claim(*state, input);
+        *state = self.machine.next(*state, input);
+        claimed.is_some_and(|claimed| claimed != output)
+    }
+
+    /// Within the protocol, if anything is.
+    fn random_input(&self, state: State, rng: &mut Rng) -> Symbol {
+        self.machine.allowed(state).choose(rng).unwrap_or(0)
+    }
+
     /// The shortest prefix of any of `words` on which the two differ, run from the start.
     pub(super) fn shortest_fault(&self, words: &[Word]) -> Option<Word> {
         let mut states = vec![self.machine.start(); words.len()];
         let mut best: Option<(usize, usize)> = None;
         self.network.scan(words, |index, read, runner, lane| {
-            if read > 0 {
-                states[index] = self.machine.next(states[index], words[index][read - 1]);
-            }
-            if runner.output(lane) != self.machine.state_output(states[index])
-                && best.is_none_or(|best| read < best.0)
-            {
+            let is_wrong = match read.checked_sub(1) {
+                Some(last) => {
+                    self.differs(&mut states[index], words[index][last], runner.output(lane))
+                }
+                None => {
+                    first_claim(self.machine).is_some_and(|claimed| claimed != runner.output(lane))
+                }
+            };
+            if is_wrong && best.is_none_or(|best| read < best.0) {
                 best = Some((read, index));
             }
         });
@@ -125,8 +158,7 @@ impl Refuter<'_> {
                 let symbols: Word = pumps.iter().map(|pump| pump.symbol(position)).collect();
                 runner.step(&symbols);
                 for (lane, pump) in pumps.iter_mut().enumerate() {
-                    pump.state = self.machine.next(pump.state, symbols[lane]);
-                    if runner.output(lane) != self.machine.state_output(pump.state) {
+                    if self.differs(&mut pump.state, symbols[lane], runner.output(lane)) {
                         return Ok(pump.word(position + 1));
                     }
                 }
@@ -153,13 +185,12 @@ impl Refuter<'_> {
             for _ in 0..12 {
                 let symbols: Word = walks
                     .iter()
-                    .map(|_| rng.random_range(self.machine.alphabet().symbols()))
+                    .map(|&(state, _)| self.random_input(state, rng))
                     .collect();
                 runner.step(&symbols);
                 for (lane, (state, suffix)) in walks.iter_mut().enumerate() {
-                    *state = self.machine.next(*state, symbols[lane]);
                     suffix.push(symbols[lane]);
-                    if runner.output(lane) != self.machine.state_output(*state) {
+                    if self.differs(state, symbols[lane], runner.output(lane)) {
                         return Some([&pump.word(length), &suffix[..]].concat());
                     }
                 }
@@ -187,17 +218,18 @@ impl Refuter<'_> {
     /// The shortest cycle through each transition that is on one, then random cycles.
     fn cycles(&self, rng: &mut Rng) -> Vec<Pump> {
         let machine = self.machine;
-        let mut detours: VecDeque<(State, Word)> = machine
-            .transitions()
-            .take(4 * MOST_CYCLES)
-            .map(|(state, input, _)| (state, vec![input]))
-            .collect();
+        let edges = machine.states().flat_map(|state| {
+            machine
+                .allowed(state)
+                .map(move |input| (state, vec![input]))
+        });
+        let mut detours: Vec<(State, Word)> = edges.take(4 * MOST_CYCLES).collect();
         for _ in 0..4 * MOST_CYCLES {
-            let length = rng.random_range(2..8);
-            let detour = (0..length)
-                .map(|_| rng.random_range(machine.alphabet().symbols()))
-                .collect();
-            detours.push_back((rng.random_range(machine.states()), detour));
+            let (state, mut detour) = (rng.random_range(machine.states()), Word::new());
+            for _ in 0..rng.random_range(2..8) {
+                detour.push(self.random_input(machine.walk(state, &detour), rng));
+            }
+            detours.extend(machine.claim(state, detour[0]).map(|_| (state, detour)));
         }
         let (start, mut pumps) = (self.network.start(), Vec::<Pump>::new());
         for (state, detour) in detours {

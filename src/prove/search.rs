@@ -4,11 +4,13 @@
 use std::collections::VecDeque;
 
 use super::certificate::Region;
+use super::check::first_claim;
 use super::cover::{Anchor, Cover, cover};
 use super::image::{self, Image, LARGEST_MEMORY, Source};
 use super::interval::Interval;
+use super::windows::{self, Unsettled};
 use crate::machine::Machine;
-use crate::network::Network;
+use crate::network::{Cell, Network};
 use crate::word::Word;
 
 const RADII: [f32; 14] = [
@@ -34,6 +36,7 @@ const RUNAWAY_VISITS: usize = 32;
 /// The visits of a whole search, for each region that it may use.
 const BUDGET_PER_REGION: usize = 6;
 /// A box of mixture weights takes this many times as long to visit as one of hidden units.
+/// Every eight symbols count as one more visit.
 const MIXTURE_COST: usize = 4;
 /// Keeps a certificate within what a safetensors header holds.
 const MOST_NUMBERS: usize = 4_000_000;
@@ -46,6 +49,15 @@ pub(super) enum Found {
 
 pub(super) fn search(network: &Network, machine: &Machine, most_regions: usize) -> Found {
     let shape = network.shape();
+    if shape.cell == Cell::Attention {
+        return match windows::check(network, machine) {
+            Ok(()) => Found::Invariant(Vec::new()),
+            Err(Unsettled::Doubt(word)) if network.answers(&[&word])[0] != machine.label(&word) => {
+                Found::Mismatch(word)
+            }
+            Err(_) => Found::Nothing,
+        };
+    }
     let numbers = 2 * (image::carried(shape) + shape.layers * shape.memory()) + shape.symbols;
     let (mut tried, mut budget) = (
         0,
@@ -87,11 +99,12 @@ fn close(
             bounds: Vec::new(),
         })
         .collect();
-    let carried = image::carried(network.shape());
-    let certain = |image: Option<Image>, output| image.filter(|image| image.output == Some(output));
+    let (shape, carried) = (network.shape(), image::carried(network.shape()));
+    let cost = if shape.centroids > 0 { MIXTURE_COST } else { 1 } * shape.symbols.div_ceil(8);
+    let certain = |image: Option<Image>, output| image.filter(|image| image.gives(output));
     absorb(
         &mut regions[0],
-        &certain(image::start(network), machine.label(&[]))?.bounds,
+        &certain(image::start(network), first_claim(machine))?.bounds,
         0,
         carried,
     );
@@ -101,18 +114,14 @@ fn close(
         let Some(index) = queue.pop_front() else {
             return Some(regions);
         };
-        *budget = budget.checked_sub(if network.shape().centroids > 0 {
-            MIXTURE_COST
-        } else {
-            1
-        })?;
+        *budget = budget.checked_sub(cost)?;
         waiting[index] = false;
         visits[index] += 1;
         let (state, bounds) = (regions[index].state, regions[index].intervals());
         let source = Source::new(network, &bounds)?;
-        for symbol in network.alphabet().symbols() {
-            let image = certain(source.after(symbol), machine.step_output(state, symbol))?;
-            let target = regions[index].next[symbol as usize];
+        for symbol in machine.allowed(state) {
+            let image = certain(source.after(symbol), machine.claim(state, symbol))?;
+            let target = regions[index].next[symbol as usize]?;
             if absorb(&mut regions[target], &image.bounds, visits[target], carried)
                 && !waiting[target]
             {

@@ -250,7 +250,7 @@ proptest! {
         let mut region = &invariant.regions[0];
         network.scan(&[&word], |_, read, runner, lane| {
             if read > 0 {
-                region = &invariant.regions[region.next[word[read - 1] as usize]];
+                region = &invariant.regions[region.next[word[read - 1] as usize].unwrap()];
             }
             assert!(holds(&region.intervals(), &coordinates(&network, &runner.point(lane))));
         });

@@ -1,5 +1,6 @@
 //! Pictures of machines, and plots.
 
+mod edge_label;
 mod picture;
 pub(crate) mod plot;
 
@@ -11,7 +12,7 @@ use crate::error::{Result, error};
 use crate::format::{dot, file, graphviz, json};
 use crate::machine::Machine;
 
-pub(crate) use picture::check_drawable;
+pub(crate) use picture::{Panel, check_drawable};
 
 /// A format in which a machine can be written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -39,19 +40,27 @@ impl Target {
     }
 
     pub(crate) fn write(self, machine: &Machine, path: &Path) -> Result<()> {
+        match self {
+            Self::Dot => file::write(path, dot::write(machine)),
+            Self::Json => file::write(path, json::write(machine)),
+            Self::Svg | Self::Png | Self::Pdf => self.draw(&[Panel::plain(machine)], path),
+        }
+    }
+
+    pub(crate) fn draw(self, panels: &[Panel], path: &Path) -> Result<()> {
+        let source = picture::source(panels, (self == Self::Png).then_some(200))?;
         let bytes = match self {
-            Self::Dot => dot::write(machine).into_bytes(),
-            Self::Json => json::write(machine).into_bytes(),
-            Self::Svg => machine.svg()?.into_bytes(),
-            Self::Png => graphviz::png(&graphviz::svg(&picture::source(machine, Some(200))?)?)?,
-            Self::Pdf => graphviz_rust::exec_dot(
-                picture::source(machine, None)?,
-                vec![cmd::Format::Pdf.into()],
-            )
-            .map_err(|cause| {
-                error!("Graphviz's dot made no PDF: {cause}")
-                    .with_help("install Graphviz, or write .svg or .png")
-            })?,
+            Self::Svg => graphviz::svg(&source)?.into_bytes(),
+            Self::Png => graphviz::png(&graphviz::svg(&source)?)?,
+            Self::Pdf => {
+                graphviz_rust::exec_dot(source, vec![cmd::Format::Pdf.into()]).map_err(|cause| {
+                    error!("Graphviz's dot made no PDF: {cause}")
+                        .with_help("install Graphviz, or write .svg or .png")
+                })?
+            }
+            Self::Dot | Self::Json => {
+                return Err(error!("a picture is .svg, .png or .pdf").in_file(path));
+            }
         };
         file::write(path, bytes)
     }
@@ -66,7 +75,7 @@ impl Machine {
     /// # Ok::<(), nerode::Error>(())
     /// ```
     pub fn svg(&self) -> Result<String> {
-        graphviz::svg(&picture::source(self, None)?)
+        graphviz::svg(&picture::source(&[Panel::plain(self)], None)?)
     }
 
     /// Writes the machine atomically, as the extension says: `.dot`, `.json`, `.svg`, `.png` or `.pdf`.

@@ -1,19 +1,17 @@
 //! How a machine is drawn: left to right, with parallel edges merged and dead states in grey.
 
-use std::collections::BTreeMap;
-
 use petgraph::visit::EdgeRef;
 
+use super::edge_label;
 use crate::error::{Result, error};
 use crate::format::dot::{Dot, START, escape, node_id, node_label};
-use crate::machine::{Kind, Machine, State};
+use crate::machine::{Kind, Machine, NO_OUTPUT, State};
 use crate::word::Symbol;
 
 /// Layout time grows steeply with both of these, and nobody can read a larger picture.
 const MOST_STATES: usize = 64;
 const MOST_EDGES: usize = 160;
-const LINE_WIDTH: usize = 24;
-const MOST_LINES: usize = 12;
+const MARK: &str = "#d55e00";
 const FONT: (&str, &str) = ("fontname", "Helvetica");
 
 pub(crate) fn check_drawable(machine: &Machine) -> Result<()> {
@@ -27,9 +25,57 @@ pub(crate) fn check_drawable(machine: &Machine) -> Result<()> {
     Err(error.with_help("write it as .dot, and lay that out with Graphviz's sfdp"))
 }
 
+/// One machine in a picture.
+#[derive(Clone, Copy)]
+pub(crate) struct Panel<'a> {
+    pub(crate) machine: &'a Machine,
+    /// Written at the start arrow.
+    pub(crate) title: &'a str,
+    /// A word, over the machine's alphabet, whose last transition is marked.
+    pub(crate) marked: &'a [Symbol],
+}
+
+impl<'a> Panel<'a> {
+    pub(super) fn plain(machine: &'a Machine) -> Self {
+        Self {
+            machine,
+            title: "",
+            marked: &[],
+        }
+    }
+}
+
 /// DOT for the eye, not for other tools.
-pub(super) fn source(machine: &Machine, dots_per_inch: Option<u32>) -> Result<String> {
-    check_drawable(machine)?;
+pub(super) fn source(panels: &[Panel], dots_per_inch: Option<u32>) -> Result<String> {
+    let mut dot = Dot::default();
+    for (key, value) in [
+        ("rankdir", "LR"),
+        ("nodesep", "0.35"),
+        ("ranksep", "0.4"),
+        ("pad", "0.12"),
+    ] {
+        dot.setting(key, value);
+    }
+    if let Some(dots_per_inch) = dots_per_inch {
+        dot.setting("dpi", &dots_per_inch.to_string());
+    }
+    // Graphviz puts the first at the bottom.
+    for (index, panel) in panels.iter().rev().enumerate() {
+        check_drawable(panel.machine)?;
+        draw(panel, &"_".repeat(index), &mut dot);
+    }
+    Ok(dot.text())
+}
+
+fn draw(
+    &Panel {
+        machine,
+        title,
+        marked,
+    }: &Panel,
+    prefix: &str,
+    dot: &mut Dot,
+) {
     let is_dfa = machine.kind() == Kind::Dfa;
     let live = if is_dfa {
         machine.live_states()
@@ -43,29 +89,38 @@ pub(super) fn source(machine: &Machine, dots_per_inch: Option<u32>) -> Result<St
             "#757575"
         }
     };
+    let (start, id) = (format!("{prefix}{START}"), |state| {
+        format!("{prefix}{}", node_id(state))
+    });
+    let is_silent = |state, input| {
+        machine.kind() == Kind::Mealy
+            && machine.outputs().name(machine.step_output(state, input)) == NO_OUTPUT
+    };
+    let marked = marked
+        .split_last()
+        .map(|(&last, before)| (machine.walk(machine.start(), before), last));
+    let is_shown = |state, input| !is_silent(state, input) || marked == Some((state, input));
 
-    let mut dot = Dot::default();
-    for (key, value) in [
-        ("rankdir", "LR"),
-        ("nodesep", "0.35"),
-        ("ranksep", "0.4"),
-        ("pad", "0.12"),
-    ] {
-        dot.setting(key, value);
-    }
-    if let Some(dots_per_inch) = dots_per_inch {
-        dot.setting("dpi", &dots_per_inch.to_string());
-    }
     dot.node(
-        START,
+        &start,
         &[
-            ("label", ""),
+            ("label", &escape(title, "")),
             ("shape", "none"),
             ("width", "0"),
             ("height", "0"),
+            FONT,
         ],
     );
-    for state in machine.states() {
+    // A sink that only silent transitions enter is no part of the behaviour.
+    let entered: Vec<State> = machine
+        .transitions()
+        .filter(|&(state, input, _)| is_shown(state, input))
+        .flat_map(|(from, _, to)| [from, to])
+        .collect();
+    for state in machine
+        .states()
+        .filter(|state| *state == machine.start() || entered.contains(state))
+    {
         let (label, shape) = node_label(machine, state);
         let (style, fill) = match shape {
             "record" => ("rounded", "white"),
@@ -84,62 +139,38 @@ pub(super) fn source(machine: &Machine, dots_per_inch: Option<u32>) -> Result<St
             ("margin", "0.04"),
             FONT,
         ];
-        dot.node(&node_id(state), &[&form[..], &colours].concat());
+        dot.node(&id(state), &[&form[..], &colours].concat());
     }
-    dot.edge(START, &node_id(machine.start()), &[("arrowsize", "0.8")]);
+    dot.edge(&start, &id(machine.start()), &[("arrowsize", "0.8")]);
     for edge in machine.graph().0.edge_references() {
         let (source, target) = (
             edge.source().index() as State,
             edge.target().index() as State,
         );
-        let label = edge_label(machine, source, edge.weight());
-        let colours = [("color", ink(target)), ("fontcolor", ink(target))];
-        let form = [("label", &*label), ("arrowsize", "0.8"), FONT];
-        dot.edge(
-            &node_id(source),
-            &node_id(target),
-            &[&form[..], &colours].concat(),
-        );
-    }
-    Ok(dot.text())
-}
-
-/// The inputs, wrapped; in a Mealy machine, grouped by output.
-fn edge_label(machine: &Machine, source: State, inputs: &[Symbol]) -> String {
-    let mut groups: BTreeMap<Option<Symbol>, Vec<&str>> = BTreeMap::new();
-    for &input in inputs {
-        let output = (machine.kind() == Kind::Mealy).then(|| machine.step_output(source, input));
-        groups
-            .entry(output)
-            .or_default()
-            .push(machine.alphabet().name(input));
-    }
-    let mut lines = Vec::new();
-    for (output, names) in groups {
-        let mut line = names[0].to_owned();
-        for name in &names[1..] {
-            if line.chars().count() + name.chars().count() > LINE_WIDTH {
-                lines.push(std::mem::replace(&mut line, (*name).to_owned()) + ",");
-            } else {
-                line = format!("{line}, {name}");
+        let shown = edge
+            .weight()
+            .iter()
+            .copied()
+            .filter(|&input| is_shown(source, input));
+        let (differing, others): (Vec<_>, Vec<_>) =
+            shown.partition(|&input| marked == Some((source, input)));
+        for (inputs, colour) in [(others, ink(target)), (differing, MARK)] {
+            let lines: Vec<_> = edge_label::lines(machine, source, &inputs)
+                .iter()
+                .map(|line| escape(line, ""))
+                .collect();
+            let form = [
+                ("label", &*lines.join(r"\n")),
+                ("arrowsize", "0.8"),
+                FONT,
+                ("color", colour),
+                ("fontcolor", colour),
+            ];
+            if !inputs.is_empty() {
+                dot.edge(&id(source), &id(target), &form);
             }
         }
-        lines.push(match output {
-            Some(output) => format!("{line} / {}", machine.outputs().name(output)),
-            None => line,
-        });
     }
-    if lines.len() > MOST_LINES {
-        lines.splice(
-            MOST_LINES - 1..,
-            [format!("… {} inputs in all", inputs.len())],
-        );
-    }
-    lines
-        .iter()
-        .map(|line| escape(line, ""))
-        .collect::<Vec<_>>()
-        .join(r"\n")
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::error::{Error, Result, error};
-use crate::format::{self, Source, check_version, file};
+use crate::format::{check_version, file};
 use crate::machine::{Machine, Sampler};
 use crate::random::stream;
 use crate::word::{Alphabet, Word};
@@ -98,14 +98,19 @@ impl Grammar {
             return Self::parse(text, name);
         }
         let distance = |known: &&str| strsim::damerau_levenshtein(known, &name.to_lowercase());
-        let names = || BUILT_IN.iter().map(|(known, _)| *known);
+        let names = || {
+            BUILT_IN
+                .iter()
+                .map(|(known, _)| *known)
+                .chain(super::tape::Tutor::NAMES)
+        };
         let help = match names()
             .min_by_key(distance)
             .filter(|known| distance(known) <= known.len() / 2)
         {
             Some(nearest) => format!("did you mean {nearest}?"),
             None => format!(
-                "the built-in grammars are {}",
+                "the built-in tasks are {}",
                 names().collect::<Vec<_>>().join(", ")
             ),
         };
@@ -165,27 +170,6 @@ impl Grammar {
             })
     }
 
-    /// The grammar that a command-line argument names. A built-in name wins over a file.
-    pub(crate) fn find(argument: &str) -> Result<Self> {
-        Self::builtin(argument).or_else(|unknown| {
-            if is_path(argument) {
-                Self::load(argument)
-            } else {
-                Err(unknown)
-            }
-        })
-    }
-
-    /// As [`Self::find`], but a machine file may be of any kind, and is left as it is.
-    pub(crate) fn find_machine(argument: &str, format: Option<Source>) -> Result<Machine> {
-        let path = Path::new(argument);
-        let is_grammar_file = format.is_none() && file::extension(path) == "toml";
-        if is_grammar_file || !is_path(argument) || Self::builtin(argument).is_ok() {
-            return Ok(Self::find(argument)?.machine);
-        }
-        format::read_machine(path, format)
-    }
-
     fn parse(text: &str, default_name: &str) -> Result<Self> {
         let at = |error: Error, span: std::ops::Range<usize>| {
             error.on_line(file::line_at(text, span.start))
@@ -212,10 +196,6 @@ impl Grammar {
             machine,
         })
     }
-}
-
-fn is_path(argument: &str) -> bool {
-    argument.contains(['.', '/', '\\']) || Path::new(argument).exists()
 }
 
 #[cfg(test)]

@@ -12,8 +12,8 @@ use crate::word::{Alphabet, Symbol, Word};
 /// The target at a position on which no loss is taken.
 pub(crate) const UNLABELLED: Symbol = Symbol::MAX;
 /// Validation words are up to this many times as long as training words.
-const VALIDATION_STRETCH: usize = 5;
-const VALIDATION_WORDS: usize = 256;
+pub(super) const VALIDATION_STRETCH: usize = 5;
+pub(super) const VALIDATION_WORDS: usize = 256;
 
 /// Which labels training sees.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -48,9 +48,20 @@ pub(crate) trait Lessons {
     /// The lengths that a curriculum may ask for.
     fn lengths(&self) -> RangeInclusive<usize>;
 
-    fn batch(&self, size: usize, longest: usize, rng: &mut Rng) -> Vec<Example>;
+    fn batch(&self, size: usize, longest: usize, rng: &mut Rng) -> Result<Vec<Example>>;
 
-    fn validation(&self, rng: &mut Rng) -> Vec<Example>;
+    /// The examples, and the greatest length among them.
+    fn validation(&self, rng: &mut Rng) -> Result<(Vec<Example>, usize)>;
+
+    /// The input sequences that a controller can meet.
+    fn protocol(&self) -> Option<&Machine> {
+        None
+    }
+
+    /// Where the examples are limited in number, what state merging makes of them, if anything.
+    fn merged(&self) -> Option<Option<Machine>> {
+        None
+    }
 }
 
 pub(crate) struct GrammarLessons<'a> {
@@ -100,15 +111,16 @@ impl Lessons for GrammarLessons<'_> {
     }
 
     /// Lengths are mixed within a batch, since at many lengths all words have one label.
-    fn batch(&self, size: usize, longest: usize, rng: &mut Rng) -> Vec<Example> {
+    fn batch(&self, size: usize, longest: usize, rng: &mut Rng) -> Result<Vec<Example>> {
         let range = *self.lengths.start()..=longest;
-        self.sampler
+        Ok(self
+            .sampler
             .balanced(size, range, rng)
             .map(|word| self.labelled(word))
-            .collect()
+            .collect())
     }
 
-    fn validation(&self, rng: &mut Rng) -> Vec<Example> {
+    fn validation(&self, rng: &mut Rng) -> Result<(Vec<Example>, usize)> {
         let longest = *self.lengths.end();
         let stretched = VALIDATION_STRETCH * longest;
         let mut words: Vec<Word> = self
@@ -119,6 +131,10 @@ impl Lessons for GrammarLessons<'_> {
             self.sampler
                 .balanced(VALIDATION_WORDS, longest..=stretched, rng),
         );
-        words.into_iter().map(|word| self.labelled(word)).collect()
+        let longest = words.iter().map(Vec::len).max().unwrap_or(0);
+        Ok((
+            words.into_iter().map(|word| self.labelled(word)).collect(),
+            longest,
+        ))
     }
 }

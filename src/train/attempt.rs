@@ -12,7 +12,7 @@ use super::config::{Architecture, BATCH, TrainConfig};
 use super::optimiser::{Optimiser, TEMPERATURE};
 use super::{Accept, Monitor, init};
 use crate::error::Result;
-use crate::network::{Network, Shape};
+use crate::network::{Cell, Network, Shape};
 use crate::random::{Rng, stream};
 use crate::task::{Example, Lessons, UNLABELLED};
 
@@ -142,7 +142,7 @@ impl<'a> Attempt<'a> {
             Phase::Harden => (self.steps_in_stage as f32 / RAMP as f32).min(1.0),
             Phase::Regularise => 1.0,
         };
-        let examples = self.lessons.batch(BATCH, self.longest, &mut self.rng);
+        let examples = self.lessons.batch(BATCH, self.longest, &mut self.rng)?;
         let noise = self.noise.draw(
             strength * self.config.hidden_noise,
             &examples,
@@ -178,7 +178,7 @@ impl<'a> Attempt<'a> {
     }
 
     fn shrink_rate(&self) -> f32 {
-        if self.config.architecture == Architecture::SrGru {
+        if self.config.architecture == Architecture::SrGru || self.goal.cell == Cell::Attention {
             0.0
         } else {
             self.config.shrink
@@ -201,7 +201,7 @@ impl<'a> Attempt<'a> {
 
     fn regularise(&mut self) -> Result<()> {
         self.longest = *self.lessons.lengths().end();
-        let examples = self.lessons.batch(4 * BATCH, self.longest, &mut self.rng);
+        let examples = self.lessons.batch(4 * BATCH, self.longest, &mut self.rng)?;
         let plain = self.network()?;
         let weights = [
             plain.weights(),
@@ -227,7 +227,8 @@ impl<'a> Attempt<'a> {
             outputs,
             TEMPERATURE,
             optimiser.weights()?,
-        )
+        )?
+        .under(self.lessons.protocol())
     }
 
     fn validate(&mut self) -> Result<f64> {

@@ -26,6 +26,10 @@ pub enum Architecture {
     Lstm,
     /// An Elman network.
     Rnn,
+    /// A decoder-only Transformer.
+    Transformer,
+    /// A Transformer with a window, and a mixture of centroids carried from step to step.
+    SrTransformer,
 }
 
 /// Where training runs.
@@ -75,6 +79,11 @@ pub struct TrainConfig {
     pub hidden: usize,
     /// The number of centroids in a state-regularized network: about the most states it can hold.
     pub centroids: usize,
+    /// A Transformer's blocks. By default one if it has a window, and otherwise two.
+    pub layers: Option<usize>,
+    /// How many positions a Transformer attends to, its own included. By default all; two in
+    /// [`Architecture::SrTransformer`].
+    pub window: Option<usize>,
     /// The lengths of training words.
     pub lengths: RangeInclusive<usize>,
     /// Which labels training sees.
@@ -82,7 +91,7 @@ pub struct TrainConfig {
     /// The standard deviation of the noise that hardens the hidden state during training.
     pub hidden_noise: f32,
     /// How far each step pulls the recurrent weights towards zero; keep gates are pulled shut ten
-    /// times as hard. Not applied to [`Architecture::SrGru`], whose centroids are its whole state.
+    /// times as hard. Not applied to Transformers, nor to [`Architecture::SrGru`], which needs none.
     pub shrink: f32,
     /// The most steps in one attempt.
     pub steps: usize,
@@ -100,6 +109,8 @@ impl Default for TrainConfig {
             architecture: Architecture::default(),
             hidden: 32,
             centroids: 20,
+            layers: None,
+            window: None,
             lengths: 0..=20,
             labels: Labels::default(),
             hidden_noise: 0.4,
@@ -143,10 +154,31 @@ impl TrainConfig {
             Architecture::Gru => (Cell::Gru, false),
             Architecture::Lstm => (Cell::Lstm, false),
             Architecture::Rnn => (Cell::Tanh, false),
+            Architecture::Transformer => (Cell::Attention, false),
+            Architecture::SrTransformer => (Cell::Attention, true),
         };
+        let (attends, carries) = (
+            cell == Cell::Attention,
+            self.architecture == Architecture::SrTransformer,
+        );
+        ensure!(
+            attends || self.layers.unwrap_or(1) == 1,
+            "only a Transformer is trained with several layers"
+        );
+        ensure!(
+            self.window != Some(0),
+            "a window holds at least one position"
+        );
+        let window = self.window.unwrap_or(if carries { 2 } else { 0 });
         let shape = Shape {
             centroids: if regularised { self.centroids } else { 0 },
             peepholes: regularised && cell == Cell::Lstm,
+            controller: lessons.protocol().is_some(),
+            layers: self
+                .layers
+                .unwrap_or(if attends && window == 0 { 2 } else { 1 }),
+            window,
+            carries,
             ..Shape::single_layer(
                 cell,
                 lessons.inputs().len(),
@@ -155,7 +187,12 @@ impl TrainConfig {
             )
         };
         shape.check()?;
-        let per_position = BATCH * (7 * shape.hidden + shape.centroids + shape.symbols);
+        let attention = if attends {
+            shape.layers * (60 * shape.hidden + 60 * self.lengths.end())
+        } else {
+            0
+        };
+        let per_position = BATCH * (7 * shape.hidden + shape.centroids + shape.symbols + attention);
         ensure!(
             per_position * self.lengths.end() <= MOST_ACTIVATIONS,
             "a training step of this size and length passes the limit of 4 GB"

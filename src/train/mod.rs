@@ -12,6 +12,7 @@ mod optimiser;
 mod plain;
 mod shrink;
 mod state_dict;
+mod transformer;
 
 pub use config::{Architecture, Device, TrainConfig};
 pub use model::Model;
@@ -20,7 +21,8 @@ pub(crate) use model::Training;
 use crate::error::Result;
 use crate::network::Network;
 use crate::random::stream;
-use crate::task::{Grammar, GrammarLessons, Lessons};
+use crate::task::tape::{Demonstrations, Teaching};
+use crate::task::{Grammar, GrammarLessons, Lessons, Task};
 use attempt::{Attempt, Candidate};
 
 /// Whoever watches a training run, and may end it early.
@@ -51,53 +53,86 @@ pub(crate) type Accept<'a> = dyn FnMut(&Network) -> Result<bool> + 'a;
 /// # Ok::<(), nerode::Error>(())
 /// ```
 pub fn train(grammar: &Grammar, config: &TrainConfig) -> Result<Model> {
-    train_watched(grammar, config, &(), &mut |_| Ok(true))
+    let task = Task::Grammar(Box::new(grammar.clone()));
+    Course::new(&task, config, &Teaching::default())?.train(&(), &mut |_| Ok(true))
 }
 
-pub(crate) fn train_watched(
-    grammar: &Grammar,
-    config: &TrainConfig,
-    monitor: &dyn Monitor,
-    accept: &mut Accept,
-) -> Result<Model> {
-    config.check()?;
-    let lessons = GrammarLessons::new(grammar.machine(), config.lengths.clone(), config.labels)?;
-    let validation = lessons.validation(&mut stream(config.seed, "validation"));
-    let (mut best, mut steps, mut restarts) = (None, 0, 0);
-    loop {
-        let mut attempt = Attempt::new(&lessons, &validation, config, restarts)?;
-        attempt.run(monitor)?;
-        attempt.satisfy(accept, monitor)?;
-        steps += attempt.steps;
-        let candidate = attempt.best.expect("an attempt ends with validation");
-        let accuracy = candidate.accuracy;
-        candidate.keep_if_best(&mut best);
-        if accuracy == 1.0 || restarts == config.restarts || monitor.should_stop() {
-            break;
-        }
-        restarts += 1;
-        monitor.restarted(restarts, accuracy);
+/// A task, made ready to be learned in a given way.
+pub(crate) struct Course<'a> {
+    task: &'a Task,
+    config: &'a TrainConfig,
+    teaching: Option<Teaching>,
+    pub(crate) lessons: Box<dyn Lessons + 'a>,
+}
+
+impl<'a> Course<'a> {
+    pub(crate) fn new(
+        task: &'a Task,
+        config: &'a TrainConfig,
+        teaching: &Teaching,
+    ) -> Result<Self> {
+        config.check()?;
+        let lengths = config.lengths.clone();
+        let (lessons, teaching): (Box<dyn Lessons>, _) = match task {
+            Task::Grammar(grammar) => (
+                Box::new(GrammarLessons::new(
+                    grammar.machine(),
+                    lengths,
+                    config.labels,
+                )?),
+                None,
+            ),
+            Task::Tutor(tutor) => (
+                Box::new(Demonstrations::new(tutor, teaching, lengths, config.seed)?),
+                Some(teaching.clone()),
+            ),
+        };
+        Ok(Self {
+            task,
+            config,
+            teaching,
+            lessons,
+        })
     }
-    let Candidate { network, accuracy } = best.expect("there was an attempt");
-    let training = Training {
-        task: grammar.name().to_owned(),
-        machine: grammar.machine().clone(),
-        lengths: config.lengths.clone().into_inner(),
-        labels: config.labels,
-        hidden_noise: config.hidden_noise,
-        shrink: config.shrink,
-        seed: config.seed,
-        steps,
-        restarts,
-        validation_accuracy: accuracy,
-        validation_length: validation
-            .iter()
-            .map(|example| example.inputs.len())
-            .max()
-            .unwrap_or(0),
-    };
-    Ok(Model {
-        network,
-        training: Some(training),
-    })
+
+    pub(crate) fn train(&self, monitor: &dyn Monitor, accept: &mut Accept) -> Result<Model> {
+        let config = self.config;
+        let (validation, validation_length) = self
+            .lessons
+            .validation(&mut stream(config.seed, "validation"))?;
+        let (mut best, mut steps, mut restarts) = (None, 0, 0);
+        loop {
+            let mut attempt = Attempt::new(&*self.lessons, &validation, config, restarts)?;
+            attempt.run(monitor)?;
+            attempt.satisfy(accept, monitor)?;
+            steps += attempt.steps;
+            let candidate = attempt.best.expect("an attempt ends with validation");
+            let accuracy = candidate.accuracy;
+            candidate.keep_if_best(&mut best);
+            if accuracy == 1.0 || restarts == config.restarts || monitor.should_stop() {
+                break;
+            }
+            restarts += 1;
+            monitor.restarted(restarts, accuracy);
+        }
+        let Candidate { network, accuracy } = best.expect("there was an attempt");
+        let training = Training {
+            task: self.task.name().to_owned(),
+            machine: self.task.machine().clone(),
+            teaching: self.teaching.clone(),
+            lengths: config.lengths.clone().into_inner(),
+            labels: config.labels,
+            hidden_noise: config.hidden_noise,
+            shrink: config.shrink,
+            seed: config.seed,
+            steps,
+            restarts,
+            validation_accuracy: accuracy,
+            validation_length,
+        };
+        Ok(Model {
+            network,
+            training: Some(training),
+        })
+    }
 }

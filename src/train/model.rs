@@ -10,6 +10,7 @@ use crate::format::json::{self, Stamp};
 use crate::machine::Machine;
 use crate::network::{Network, checkpoint};
 use crate::task::Labels;
+use crate::task::tape::Teaching;
 
 fn stamp() -> Stamp {
     Stamp::new("nerode-model", 1)
@@ -31,6 +32,8 @@ pub(crate) struct Training {
     pub(crate) machine: Machine,
     pub(crate) lengths: (usize, usize),
     pub(crate) labels: Labels,
+    /// What a controller was shown.
+    pub(crate) teaching: Option<Teaching>,
     pub(crate) hidden_noise: f32,
     pub(crate) shrink: f32,
     pub(crate) seed: u64,
@@ -75,10 +78,6 @@ impl Model {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         file::parse_bytes(path.as_ref(), |bytes| {
             let (network, Contents { training }) = checkpoint::decode(&stamp(), bytes)?;
-            if let Some(training) = &training {
-                let agree = training.machine.alphabet() == network.alphabet();
-                crate::error::ensure!(agree, "the network and its task have different alphabets");
-            }
             Ok(Self { network, training })
         })
     }

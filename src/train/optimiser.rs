@@ -8,7 +8,7 @@ use super::fused::Fused;
 use super::plain;
 use super::shrink::Shrink;
 use crate::error::{Error, Result, error};
-use crate::network::Shape;
+use crate::network::{Cell, Shape};
 
 /// τ during training. Cooling it while training breaks what has been learned.
 pub(super) const TEMPERATURE: f32 = 1.0;
@@ -42,7 +42,7 @@ impl Optimiser {
             weights,
             adam,
             shrink: None,
-            kernel: device.is_cpu().then(Fused::default),
+            kernel: (device.is_cpu() && shape.cell != Cell::Attention).then(Fused::default),
         })
     }
 

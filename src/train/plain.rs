@@ -1,9 +1,10 @@
-//! The recurrence in ordinary candle operations: the GPU path, and the fused kernel's test oracle.
+//! Networks in ordinary candle operations: the GPU path, and the fused kernel's test oracle.
 
 use candle_core::{D, DType, Result, Tensor};
 use candle_nn::ops::{log_softmax, sigmoid, softmax};
 
 use super::batch::Batch;
+use super::transformer;
 use crate::network::{Cell, Part, Shape};
 use crate::task::UNLABELLED;
 
@@ -33,45 +34,96 @@ pub(super) fn logits(
     weights: &Tensor,
     batch: &Batch,
 ) -> Result<Tensor> {
-    let (device, lanes, units) = (weights.device(), batch.lanes, shape.hidden);
-    let part = |part, columns: usize| {
-        let range = shape.range(part);
-        weights
-            .narrow(0, range.start, range.len())?
-            .reshape((range.len() / columns, columns))
+    let packed = Packed {
+        shape,
+        temperature,
+        weights,
     };
-    let input_table = part(Part::InputWeight(0), shape.symbols)?
-        .t()?
-        .broadcast_add(&part(Part::InputBias(0), shape.gate_rows())?)?
+    let features = match shape.cell {
+        Cell::Attention => transformer::features(&packed, batch)?,
+        _ => recurrence(&packed, batch)?,
+    };
+    features
+        .flatten_to(1)?
+        .matmul(&packed.part(Part::HeadWeight)?.t()?)?
+        .broadcast_add(&packed.part(Part::HeadBias)?)?
+        .reshape((batch.positions, batch.lanes, shape.classes))
+}
+
+/// A network's weights, in one vector.
+pub(super) struct Packed<'a> {
+    pub(super) shape: &'a Shape,
+    temperature: f32,
+    weights: &'a Tensor,
+}
+
+impl Packed<'_> {
+    pub(super) fn part(&self, wanted: Part) -> Result<Tensor> {
+        let range = self.shape.range(wanted);
+        let (_, dimensions) = self
+            .shape
+            .parts()
+            .find(|(part, _)| *part == wanted)
+            .expect("a part that is present");
+        self.weights
+            .narrow(0, range.start, range.len())?
+            .reshape(dimensions)
+    }
+
+    pub(super) fn centroids(&self) -> Result<Option<Tensor>> {
+        (self.shape.centroids > 0)
+            .then(|| self.part(Part::Centroids))
+            .transpose()
+    }
+
+    pub(super) fn mixed(&self, fresh: &Tensor, centroids: Option<&Tensor>) -> Result<Tensor> {
+        let Some(centroids) = centroids else {
+            return Ok(fresh.clone());
+        };
+        let scores = (fresh.matmul(&centroids.t()?)? / f64::from(self.temperature))?;
+        softmax(&scores, D::Minus1)?.matmul(centroids)
+    }
+}
+
+impl Batch {
+    /// `fresh`, lane × unit, with this position's noise.
+    pub(super) fn shaken(&self, fresh: Tensor, position: usize) -> Result<Tensor> {
+        let Some(noise) = &self.noise else {
+            return Ok(fresh);
+        };
+        let values = Tensor::from_slice(noise.at(position), ((), self.lanes), fresh.device())?;
+        fresh + (values.t()? * f64::from(noise.deviation))?
+    }
+}
+
+/// What the head reads: position × lane × unit.
+fn recurrence(packed: &Packed, batch: &Batch) -> Result<Tensor> {
+    let (shape, device) = (packed.shape, packed.weights.device());
+    let size = (batch.lanes, shape.hidden);
+    let input_weight = packed.part(Part::InputWeight(0))?.t()?;
+    let input_table = input_weight
+        .broadcast_add(&packed.part(Part::InputBias(0))?)?
         .contiguous()?;
-    let hidden_weight = part(Part::HiddenWeight(0), units)?.t()?;
-    let hidden_bias = part(Part::HiddenBias(0), shape.gate_rows())?;
+    let hidden_weight = packed.part(Part::HiddenWeight(0))?.t()?;
+    let hidden_bias = packed.part(Part::HiddenBias(0))?;
     let peepholes = shape
         .peepholes
-        .then(|| part(Part::Peepholes, units))
+        .then(|| packed.part(Part::Peepholes))
         .transpose()?;
-    let centroids = (shape.centroids > 0)
-        .then(|| part(Part::Centroids, units))
-        .transpose()?;
-    let symbols = Tensor::from_slice(&batch.symbols, (batch.positions, lanes), device)?;
+    let centroids = packed.centroids()?;
+    let symbols = Tensor::from_slice(&batch.symbols, (batch.positions, batch.lanes), device)?;
 
-    let mut fresh = part(Part::Start, units)?
-        .broadcast_as((lanes, units))?
-        .contiguous()?;
-    let mut memory = Tensor::zeros((lanes, units), DType::F32, device)?;
-    let mut states = Vec::new();
+    let mut fresh = packed.part(Part::Start)?.broadcast_as(size)?.contiguous()?;
+    let mut memory = Tensor::zeros(size, DType::F32, device)?;
+    let mut features = Vec::new();
     for position in 0..batch.positions {
-        if let Some(noise) = &batch.noise {
-            let values = Tensor::from_slice(noise.at(position), (units, lanes), device)?.t()?;
-            fresh = (fresh + (values * f64::from(noise.deviation))?)?;
-        }
-        let hidden = match &centroids {
-            Some(centroids) => {
-                let scores = (fresh.matmul(&centroids.t()?)? / f64::from(temperature))?;
-                softmax(&scores, D::Minus1)?.matmul(centroids)?
-            }
-            None => fresh.clone(),
-        };
+        fresh = batch.shaken(fresh, position)?;
+        let hidden = packed.mixed(&fresh, centroids.as_ref())?;
+        features.push(if shape.controller {
+            fresh.clone()
+        } else {
+            hidden.clone()
+        });
         if position + 1 < batch.positions {
             let input = input_table.index_select(&symbols.get(position)?, 0)?;
             let recurrent = hidden.matmul(&hidden_weight)?.broadcast_add(&hidden_bias)?;
@@ -79,15 +131,11 @@ pub(super) fn logits(
                 Cell::Gru => gru(&input, &recurrent, &hidden)?,
                 Cell::Lstm => lstm(&(input + recurrent)?, peepholes.as_ref(), &mut memory)?,
                 Cell::Tanh => (input + recurrent)?.tanh()?,
-                Cell::Relu => (input + recurrent)?.relu()?,
+                Cell::Relu | Cell::Attention => unreachable!("no such cell is trained"),
             };
         }
-        states.push(hidden);
     }
-    Tensor::cat(&states, 0)?
-        .matmul(&part(Part::HeadWeight, units)?.t()?)?
-        .broadcast_add(&part(Part::HeadBias, shape.classes)?)?
-        .reshape((batch.positions, lanes, shape.classes))
+    Tensor::stack(&features, 0)
 }
 
 fn gru(input: &Tensor, recurrent: &Tensor, hidden: &Tensor) -> Result<Tensor> {

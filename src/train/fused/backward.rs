@@ -32,7 +32,7 @@ pub(super) fn cell_with<S: Simd>(simd: S, kind: Cell, rows: &mut [f32], step: Ba
                 (Lanes::load(simd, step.fresh, at) * (value * value).complement()).store(rows, at);
             }
         }
-        Cell::Relu => unreachable!("ReLU networks are imported, never trained"),
+        Cell::Relu | Cell::Attention => unreachable!("no such cell is trained"),
     }
 }
 

@@ -18,6 +18,8 @@ pub(super) struct Layout {
     pub(super) hidden: Range<usize>,
     pub(super) carried: usize,
     pub(super) columns: usize,
+    /// If so, only the head's bias is folded in.
+    pub(super) head_reads_fresh: bool,
 }
 
 impl Layout {
@@ -42,6 +44,7 @@ impl Layout {
             hidden,
             carried,
             columns: carried + shape.symbols,
+            head_reads_fresh: regularised && shape.controller,
         }
     }
 
@@ -50,12 +53,10 @@ impl Layout {
     }
 
     /// The weights that act on `h`, with the rows that each fills.
-    fn readers(&self) -> [(Part, Range<usize>); 2] {
+    fn readers(&self) -> impl Iterator<Item = (Part, Range<usize>)> {
         let gates = self.recurrent.start..self.logits.start;
-        [
-            (Part::HiddenWeight(0), gates),
-            (Part::HeadWeight, self.logits.clone()),
-        ]
+        let head = (!self.head_reads_fresh).then(|| (Part::HeadWeight, self.logits.clone()));
+        std::iter::once((Part::HiddenWeight(0), gates)).chain(head)
     }
 
     pub(super) fn fold(&self, shape: &Shape, weights: &[f32], folded: &mut Vec<f32>) {

@@ -81,7 +81,7 @@ mod tests {
     use super::super::batch::Noise;
     use super::super::plain;
     use super::*;
-    use crate::network::testing::{random_network, trainable_shapes};
+    use crate::network::testing::{random_network, trainable_shapes, transformer_shapes};
     use crate::random::stream;
     use crate::task::{Example, UNLABELLED};
 
@@ -151,13 +151,40 @@ mod tests {
     }
 
     #[test]
+    fn every_part_of_a_transformer_gets_a_gradient() {
+        for shape in transformer_shapes() {
+            let weights = Var::new(random_network(shape, 1).weights(), &Device::Cpu).unwrap();
+            let gradients = plain::loss(&shape, 0.5, &weights, &batch(&shape, 20, 0.1))
+                .unwrap()
+                .backward()
+                .unwrap();
+            let gradient: Vec<f32> = gradients.get(&weights).unwrap().to_vec1().unwrap();
+            for (part, _) in shape.parts() {
+                assert!(
+                    shape.range(part).any(|i| gradient[i].abs() > 1e-6),
+                    "{part} of {shape:?} gets no gradient"
+                );
+            }
+        }
+    }
+
+    #[test]
     fn inference_gives_the_outputs_that_were_trained() {
-        for shape in trainable_shapes() {
+        for shape in [trainable_shapes(), transformer_shapes()].concat() {
             let shape = Shape {
                 classes: 9,
                 ..shape
             };
-            let (network, examples) = (random_network(shape, 2), examples(&shape, 64));
+            let (network, words) = (random_network(shape, 2), examples(&shape, 64));
+            // A controller is trained on the actions that it will see itself take.
+            let mut examples = words.clone();
+            network.scan(&words, |index, read, runner, lane| {
+                examples[index].targets[read] = if read == 0 {
+                    UNLABELLED
+                } else {
+                    runner.output(lane)
+                };
+            });
             let weights = Tensor::new(network.weights(), &Device::Cpu).unwrap();
             let logits = plain::logits(
                 &shape,

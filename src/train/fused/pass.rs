@@ -62,6 +62,10 @@ impl Pass<'_> {
             .then(|| Matrix::new(self.part(Part::Centroids), self.shape.hidden))
     }
 
+    fn head(&self) -> Matrix<'_> {
+        Matrix::new(self.part(Part::HeadWeight), self.shape.hidden)
+    }
+
     /// The rows that matter at `position`: after the last symbol, only the logits.
     fn live_rows(&self, position: usize) -> (std::ops::Range<usize>, usize) {
         if position + 1 == self.batch.positions {
@@ -170,6 +174,9 @@ impl Workspace {
 
         let (cell_rows, rest) = rows.split_at_mut(layout.logits.start * lanes);
         let (logits, unmixed) = rest.split_at_mut(shape.classes * lanes);
+        if layout.head_reads_fresh {
+            pass.head().add_times(Matrix::new(fresh, lanes), logits);
+        }
         if position + 1 < batch.positions {
             let size = self.memory.size;
             self.memory.data.copy_within(
@@ -232,6 +239,7 @@ impl Workspace {
         );
 
         let folded = Matrix::new(&self.folded, layout.columns).rows(live.clone());
+        let d_logits = rows.rows(layout.logits.clone());
         let (back, rows) = (
             folded.columns(0..layout.carried).transposed(),
             rows.rows(live),
@@ -248,6 +256,15 @@ impl Workspace {
             let d_centroids = &mut gradient[shape.range(Part::Centroids)];
             d_scores.add_times(Matrix::new(fresh, lanes).transposed(), d_centroids);
             centroids.transposed().times(d_scores, &mut self.d_fresh);
+            if layout.head_reads_fresh {
+                d_logits.add_times(
+                    Matrix::new(fresh, lanes).transposed(),
+                    &mut gradient[shape.range(Part::HeadWeight)],
+                );
+                pass.head()
+                    .transposed()
+                    .add_times(d_logits, &mut self.d_fresh);
+            }
         } else {
             back.times(rows, &mut self.d_fresh);
             if bypassed {

@@ -1,0 +1,64 @@
+//! Two machines compared exactly: under the tape's protocol if either is a tutor.
+
+use std::path::Path;
+
+use crate::error::Result;
+use crate::machine::Machine;
+use crate::report::{Panel, Target};
+use crate::task::tape::{Difference, Tutor};
+use crate::word::Word;
+
+pub(crate) struct Comparison {
+    /// Both over one alphabet.
+    pub(crate) machines: [Machine; 2],
+    pub(crate) under_protocol: bool,
+    /// A word on whose last symbol they differ.
+    pub(crate) word: Option<Word>,
+    /// For controllers, a problem on which a real tape gives that word.
+    pub(crate) problem: Option<String>,
+}
+
+impl Comparison {
+    /// `name` is that of the second machine's task, if it has one.
+    pub(crate) fn new(first: &Machine, second: &Machine, name: &str) -> Result<Self> {
+        let as_tutor = |tutor, other| Some((Tutor::new(name, tutor).ok()?, other));
+        let Some((tutor, other)) = as_tutor(second, first).or_else(|| as_tutor(first, second))
+        else {
+            let word = first.counterexample(second)?;
+            let machines = [first.clone(), second.reordered(first.alphabet())?];
+            return Ok(Self {
+                machines,
+                under_protocol: false,
+                word,
+                problem: None,
+            });
+        };
+        let (word, problem) = tutor
+            .difference(other)?
+            .map(
+                |Difference {
+                     observations,
+                     problem,
+                 }| (observations, problem),
+            )
+            .unzip();
+        let inputs = tutor.machine.alphabet();
+        Ok(Self {
+            machines: [first.widened(inputs)?, second.widened(inputs)?],
+            under_protocol: true,
+            problem: problem.flatten().map(|problem| tutor.spell(&problem, " ")),
+            word,
+        })
+    }
+
+    /// Both machines in one picture, with the transition on which they part marked.
+    pub(crate) fn draw(&self, titles: [&str; 2], path: &Path) -> Result<()> {
+        let marked = self.word.as_deref().unwrap_or_default();
+        let panels = [0, 1].map(|side| Panel {
+            machine: &self.machines[side],
+            title: titles[side],
+            marked,
+        });
+        Target::of(path)?.draw(&panels, path)
+    }
+}

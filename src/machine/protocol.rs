@@ -1,0 +1,115 @@
+//! Mealy machines under a protocol: a DFA that accepts the input sequences that matter, and every
+//! prefix of them.
+
+use petgraph::algo::tarjan_scc;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rustc_hash::FxHashMap;
+
+use super::{Kind, Machine, State};
+use crate::error::{Result, ensure};
+use crate::random::Rng;
+use crate::word::{Symbol, Word};
+
+/// The output on a transition that leaves the protocol, where anything may happen.
+pub(crate) const OUTSIDE: &str = "(outside)";
+
+impl Machine {
+    /// The machine that agrees with this one inside `protocol`, and says [`OUTSIDE`] beyond it.
+    ///
+    /// Certificates refer to its states, so their numbering is fixed: breadth-first, in the order of
+    /// this machine's alphabet.
+    pub(crate) fn within(&self, protocol: &Machine) -> Result<Self> {
+        ensure!(
+            self.kind == Kind::Mealy,
+            "this is a {}, and a controller is a Mealy machine",
+            self.kind
+        );
+        ensure!(self.outside.is_none(), "the output {OUTSIDE} is reserved");
+        let protocol = protocol.reordered(&self.inputs)?;
+        let mut outputs = self.outputs.clone();
+        let outside = outputs.intern(OUTSIDE)?;
+        let mut pairs = vec![Some((self.start, protocol.start))];
+        let mut numbers = FxHashMap::from_iter([(pairs[0], 0)]);
+        let (mut next, mut emit, mut done) = (Vec::new(), Vec::new(), 0);
+        while let Some(&pair) = pairs.get(done) {
+            for input in self.inputs.symbols() {
+                let allowed = pair.filter(|&(_, stage)| protocol.step_output(stage, input) == 1);
+                let target = allowed
+                    .map(|(state, stage)| (self.next(state, input), protocol.next(stage, input)));
+                emit.push(allowed.map_or(outside, |(state, _)| self.step_output(state, input)));
+                next.push(*numbers.entry(target).or_insert_with(|| {
+                    pairs.push(target);
+                    pairs.len() as State - 1
+                }));
+            }
+            done += 1;
+        }
+        Ok(Self::from_table(
+            Kind::Mealy,
+            self.inputs.clone(),
+            outputs,
+            next,
+            emit,
+        ))
+    }
+
+    /// The output on a transition, unless it leaves the protocol.
+    pub(crate) fn claim(&self, state: State, input: Symbol) -> Option<Symbol> {
+        Some(self.step_output(state, input)).filter(|&output| Some(output) != self.outside)
+    }
+
+    /// The inputs that keep within the protocol.
+    pub(crate) fn allowed(&self, state: State) -> impl Iterator<Item = Symbol> {
+        self.inputs
+            .symbols()
+            .filter(move |&input| self.claim(state, input).is_some())
+    }
+
+    /// Words to test this machine on, none longer than `lengths` allows: balanced ones for a DFA,
+    /// and otherwise walks within the protocol, which may end early.
+    pub(crate) fn test_words(
+        &self,
+        count: usize,
+        lengths: std::ops::RangeInclusive<usize>,
+        rng: &mut Rng,
+    ) -> Result<Vec<Word>> {
+        if self.kind == Kind::Dfa {
+            return Ok(super::Sampler::new(self, *lengths.end())?
+                .balanced(count, lengths, rng)
+                .collect());
+        }
+        let mut component = vec![0; self.states];
+        for (index, members) in tarjan_scc(&self.graph().0).iter().enumerate() {
+            members
+                .iter()
+                .for_each(|node| component[node.index()] = index);
+        }
+        let moves = |state: State| -> (Vec<Symbol>, Vec<Symbol>) {
+            self.allowed(state).partition(|&input| {
+                component[self.next(state, input) as usize] == component[state as usize]
+            })
+        };
+        let moves: Vec<_> = self.states().map(moves).collect();
+        let mut walk = || {
+            let (length, mut state, mut word) = (
+                rng.random_range(lengths.clone()).max(1),
+                self.start,
+                Word::new(),
+            );
+            while word.len() < length {
+                // Leaving a component seldom spreads a walk over all the stages of the protocol.
+                let (staying, leaving) = &moves[state as usize];
+                let leaves = staying.is_empty()
+                    || (!leaving.is_empty() && rng.random_ratio(2, length as u32 + 2));
+                let Some(&input) = (if leaves { leaving } else { staying }).choose(rng) else {
+                    break;
+                };
+                word.push(input);
+                state = self.next(state, input);
+            }
+            word
+        };
+        Ok((0..count).map(|_| walk()).collect())
+    }
+}

@@ -1,0 +1,79 @@
+//! Renumbering a machine's symbols to match another's.
+
+use super::{Kind, Machine, NO_OUTPUT};
+use crate::error::Result;
+use crate::word::Alphabet;
+
+impl Machine {
+    /// The same machine, with its inputs numbered as in `inputs`, which must hold the same names.
+    pub(crate) fn reordered(&self, inputs: &Alphabet) -> Result<Self> {
+        let columns = inputs.matched_with(&self.inputs)?;
+        let reorder = |table: &[u32]| {
+            let rows = table.chunks(columns.len().max(1));
+            rows.flat_map(|row| columns.iter().map(|&column| row[column as usize]))
+                .collect()
+        };
+        let emit = if self.kind == Kind::Mealy {
+            reorder(&self.emit)
+        } else {
+            self.emit.clone()
+        };
+        Ok(Self {
+            inputs: inputs.clone(),
+            next: reorder(&self.next),
+            emit,
+            ..self.clone()
+        })
+    }
+
+    /// The same Mealy machine over `inputs`, which holds all of its own. New ones are silent self-loops.
+    pub(crate) fn widened(&self, inputs: &Alphabet) -> Result<Self> {
+        let is_part = self
+            .inputs
+            .names()
+            .iter()
+            .all(|name| inputs.symbol(name).is_some());
+        if self.kind != Kind::Mealy || !is_part || inputs.len() == self.inputs.len() {
+            return self.reordered(inputs);
+        }
+        let mut outputs = self.outputs.clone();
+        let silence = outputs.intern(NO_OUTPUT)?;
+        let cell = |state, name: &String| match self.inputs.symbol(name) {
+            Some(input) => (self.next(state, input), self.step_output(state, input)),
+            None => (state, silence),
+        };
+        let cells = self
+            .states()
+            .flat_map(|state| inputs.names().iter().map(move |name| cell(state, name)));
+        let (next, emit) = cells.unzip();
+        Ok(Self {
+            inputs: inputs.clone(),
+            outputs,
+            next,
+            emit,
+            ..self.clone()
+        })
+    }
+
+    /// The same machine, with its outputs numbered as in `first`, and any others after those.
+    pub(crate) fn with_outputs(&self, first: &Alphabet) -> Result<Self> {
+        let mut outputs = first.clone();
+        let numbers = self
+            .outputs
+            .names()
+            .iter()
+            .map(|name| outputs.intern(name))
+            .collect::<Result<Vec<_>>>()?;
+        let emit = self
+            .emit
+            .iter()
+            .map(|&output| numbers[output as usize])
+            .collect();
+        Ok(Self {
+            outside: self.outside.map(|outside| numbers[outside as usize]),
+            outputs,
+            emit,
+            ..self.clone()
+        })
+    }
+}

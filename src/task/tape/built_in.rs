@@ -1,0 +1,100 @@
+//! The tutors that come with nerode.
+
+use super::rig::{START, TASKS};
+use super::{Layout, Level, Rig, Seen};
+use crate::machine::{Kind, Machine, NO_OUTPUT, State};
+use crate::word::Alphabet;
+
+/// The task that is all three, told apart by the first observation.
+pub(super) const ALL: &str = "multitask";
+const SUBTRACT: &str = include_str!("../../../tutors/subtract.dot");
+
+/// The action and next state of a task's tutor. Each has at most two states.
+fn rule(task: &str, state: State, seen: Option<Seen>) -> Option<(String, State)> {
+    let say = |action: &str, next| Some((action.to_owned(), next));
+    match (task, state, seen) {
+        ("add", 0, None) | ("add", 0, Some(Seen::Done)) | ("reverse", 1, Some(Seen::Done)) => {
+            say("lmov", state)
+        }
+        (_, 0, None) | ("copy", 0, Some(Seen::Done)) => say("rmov", 0),
+        ("add", carry, Some(Seen::Column(a, b))) => {
+            let sum = State::from(a.unwrap_or(0) + b.unwrap_or(0)) + carry;
+            say(&format!("{},lmov", sum % 10), sum / 10)
+        }
+        ("add", 1, Some(Seen::End)) => say("1,halt", 0),
+        ("add", 0, Some(Seen::Left(false))) => say("add", 0),
+        ("copy", 0, Some(Seen::Digit(digit))) => say(&format!("{digit},rmov"), 0),
+        ("reverse", 0, Some(Seen::Digit(_) | Seen::Left(false))) => say("rmov", 0),
+        ("reverse", 0, Some(Seen::End | Seen::Left(true))) => say("lmov", 1),
+        ("reverse", 1, Some(Seen::Digit(digit))) => say(&format!("{digit},lmov"), 1),
+        ("copy", 0, Some(Seen::Left(false))) | ("reverse", 1, Some(Seen::Left(false))) => {
+            say("cpy", state)
+        }
+        (_, _, Some(Seen::End | Seen::Left(true))) => say("halt", 0),
+        _ => None,
+    }
+}
+
+pub(super) fn machine(name: &str, level: Level) -> Option<Machine> {
+    if (name, level) == ("subtract", Level::Digits) {
+        return Some(crate::format::parse_dot(SUBTRACT).expect("a valid tutor"));
+    }
+    let tasks: Vec<(&str, Layout)> = TASKS
+        .into_iter()
+        .filter(|(task, _)| name == ALL || name == *task)
+        .collect();
+    let rig = Rig::new(
+        level,
+        if name == ALL {
+            tasks.clone()
+        } else {
+            vec![(START, tasks.first()?.1)]
+        },
+    );
+    let mut meanings = vec![None; rig.inputs.len()];
+    rig.symbols
+        .iter()
+        .for_each(|(&seen, &symbol)| meanings[symbol as usize] = Some(seen));
+
+    // Each task has two states of the table, and every task opens from the first state of all.
+    let (mut outputs, mut next, mut emit) = (Alphabet::default(), Vec::new(), Vec::new());
+    for row in 0..2 * tasks.len() {
+        for (input, &seen) in meanings.iter().enumerate() {
+            let task = if seen.is_none() && row == 0 {
+                input
+            } else {
+                row / 2
+            };
+            let opens_elsewhere = seen.is_none() && row > 0;
+            let step = rule(tasks[task].0, row as State % 2, seen).filter(|_| !opens_elsewhere);
+            let (action, target) = step.unwrap_or((NO_OUTPUT.to_owned(), row as State % 2));
+            next.push(2 * task as State + target);
+            emit.push(outputs.intern(&action).expect("a valid symbol"));
+        }
+    }
+    Some(Machine::from_table(Kind::Mealy, rig.inputs, outputs, next, emit).minimised())
+}
+
+/// The right answer to a built-in task, worked out with no tutor and no tape.
+pub(super) fn solution(task: &str, problem: &super::Problem) -> Option<Vec<u8>> {
+    let backwards = problem.first.iter().rev().copied();
+    match task {
+        "copy" => Some(problem.first.clone()),
+        "reverse" => Some(backwards.collect()),
+        "add" => {
+            let mut sum = vec![0; problem.len() + 1];
+            for number in [&problem.first, &problem.second] {
+                sum.iter_mut()
+                    .rev()
+                    .zip(number.iter().rev())
+                    .for_each(|(total, digit)| *total += digit);
+            }
+            for place in (1..sum.len()).rev() {
+                sum[place - 1] += sum[place] / 10;
+                sum[place] %= 10;
+            }
+            Some(sum.split_off(usize::from(sum[0] == 0)))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,170 @@
+//! A tutor's demonstrations, as lessons.
+
+use std::ops::RangeInclusive;
+
+use rand::seq::IndexedRandom;
+
+use super::{Supervision, Tutor, ask, outcome};
+use crate::error::{Result, ensure};
+use crate::extract::Partial;
+use crate::machine::Machine;
+use crate::random::{Rng, stream};
+use crate::task::lessons::{Example, Lessons, VALIDATION_STRETCH, VALIDATION_WORDS};
+use crate::word::Alphabet;
+
+/// State merging gives up here: with so many states it has gone astray.
+const MOST_MERGED_STATES: usize = 12;
+const MOST_DEMONSTRATIONS: usize = 100_000;
+const MOST_ASKED: usize = 2000;
+
+/// What a learner is shown.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Teaching {
+    pub(crate) alpha: f64,
+    /// `None` for fresh demonstrations at every step.
+    pub(crate) demos: Option<usize>,
+    /// Whether the learner chooses its demonstrations.
+    pub(crate) ask: bool,
+    pub(crate) supervision: Supervision,
+}
+
+impl Default for Teaching {
+    fn default() -> Self {
+        Self {
+            alpha: 0.1,
+            demos: None,
+            ask: false,
+            supervision: Supervision::default(),
+        }
+    }
+}
+
+pub(crate) struct Demonstrations {
+    /// Under outcome supervision, the controller that search found.
+    teacher: Tutor,
+    lengths: RangeInclusive<usize>,
+    alpha: f64,
+    /// All that the learner gets, validation included, if their number is limited.
+    fixed: Option<Vec<Example>>,
+}
+
+impl Demonstrations {
+    pub(crate) fn new(
+        tutor: &Tutor,
+        teaching: &Teaching,
+        lengths: RangeInclusive<usize>,
+        seed: u64,
+    ) -> Result<Self> {
+        ensure!(
+            *lengths.start() > 0,
+            "a number has at least one digit, so lengths start at 1"
+        );
+        let most = if teaching.ask {
+            MOST_ASKED
+        } else {
+            MOST_DEMONSTRATIONS
+        };
+        ensure!(
+            teaching
+                .demos
+                .is_none_or(|count| (1..=most).contains(&count)),
+            "the number of demonstrations lies between 1 and {most}"
+        );
+        let (alpha, mut rng) = (teaching.alpha, stream(seed, "demonstrations"));
+        if teaching.supervision == Supervision::Outcome {
+            let teacher =
+                outcome::find_controller(&tutor.name, &tutor.rig, teaching, &lengths, &mut rng)?;
+            return Ok(Self {
+                teacher,
+                lengths,
+                alpha,
+                fixed: None,
+            });
+        }
+        let mut lessons = Self {
+            teacher: tutor.clone(),
+            lengths,
+            alpha,
+            fixed: None,
+        };
+        lessons.fixed = match teaching.demos {
+            None => None,
+            Some(count) if teaching.ask => Some(ask::demonstrations(
+                tutor,
+                count,
+                &lessons.lengths,
+                &mut rng,
+            )?),
+            Some(count) => Some(lessons.fresh(count, lessons.lengths(), &mut rng)?),
+        };
+        Ok(lessons)
+    }
+
+    fn fresh(
+        &self,
+        count: usize,
+        lengths: RangeInclusive<usize>,
+        rng: &mut Rng,
+    ) -> Result<Vec<Example>> {
+        let problems: Vec<_> = (0..count)
+            .map(|_| self.teacher.rig.random(lengths.clone(), self.alpha, rng))
+            .collect();
+        self.teacher.demonstrate(&problems)
+    }
+}
+
+pub(super) fn merge(
+    examples: &[Example],
+    inputs: &Alphabet,
+    outputs: &Alphabet,
+) -> Option<Machine> {
+    let traces = examples
+        .iter()
+        .map(|example| (&example.inputs[..], &example.targets[1..]));
+    Partial::of_traces(traces).fold(inputs, outputs, MOST_MERGED_STATES)
+}
+
+impl Lessons for Demonstrations {
+    fn inputs(&self) -> &Alphabet {
+        self.teacher.machine.alphabet()
+    }
+
+    fn outputs(&self) -> &Alphabet {
+        self.teacher.machine.outputs()
+    }
+
+    fn protocol(&self) -> Option<&Machine> {
+        Some(&self.teacher.protocol)
+    }
+
+    fn merged(&self) -> Option<Option<Machine>> {
+        Some(merge(self.fixed.as_ref()?, self.inputs(), self.outputs()))
+    }
+
+    fn lengths(&self) -> RangeInclusive<usize> {
+        self.lengths.clone()
+    }
+
+    fn batch(&self, size: usize, longest: usize, rng: &mut Rng) -> Result<Vec<Example>> {
+        match &self.fixed {
+            Some(fixed) => Ok((0..size)
+                .filter_map(|_| fixed.choose(rng).cloned())
+                .collect()),
+            None => self.fresh(size, *self.lengths.start()..=longest, rng),
+        }
+    }
+
+    fn validation(&self, rng: &mut Rng) -> Result<(Vec<Example>, usize)> {
+        let longest = *self.lengths.end();
+        if let Some(fixed) = &self.fixed {
+            return Ok((fixed.clone(), longest));
+        }
+        let mut examples = self.fresh(8 * VALIDATION_WORDS, self.lengths(), rng)?;
+        examples.extend(self.fresh(
+            2 * VALIDATION_WORDS,
+            longest..=VALIDATION_STRETCH * longest,
+            rng,
+        )?);
+        Ok((examples, VALIDATION_STRETCH * longest))
+    }
+}

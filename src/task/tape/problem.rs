@@ -1,0 +1,193 @@
+//! What is put on a tape: generating it, reading it and writing it.
+
+use std::ops::RangeInclusive;
+
+use rand::RngExt;
+
+use super::{Layout, Seen};
+use crate::error::{Result, ensure, error};
+use crate::random::Rng;
+
+/// One or two numbers, most significant digit first. Leading zeros are digits like any other.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Problem {
+    /// Which of a rig's tasks this is for.
+    pub(super) task: usize,
+    pub(super) first: Vec<u8>,
+    /// Empty on a row.
+    pub(super) second: Vec<u8>,
+}
+
+impl Problem {
+    pub(super) fn layout(&self) -> Layout {
+        if self.second.is_empty() {
+            Layout::Row
+        } else {
+            Layout::Columns
+        }
+    }
+
+    /// The digits in the longer operand.
+    pub(crate) fn len(&self) -> usize {
+        self.first.len().max(self.second.len())
+    }
+
+    pub(super) fn at(&self, place: usize) -> Seen {
+        if place == 0 || place > self.len() {
+            return Seen::End;
+        }
+        let digit = |number: &[u8]| {
+            (place + number.len())
+                .checked_sub(self.len() + 1)
+                .map(|index| number[index])
+        };
+        match self.layout() {
+            Layout::Row => Seen::Digit(self.first[place - 1]),
+            Layout::Columns => Seen::Column(digit(&self.first), digit(&self.second)),
+        }
+    }
+
+    /// Each digit repeats the last with probability `alpha`. Half of the pairs differ in length, and
+    /// in a quarter most columns add up to nine, which makes long carry chains.
+    pub(super) fn random(
+        task: usize,
+        layout: Layout,
+        lengths: RangeInclusive<usize>,
+        alpha: f64,
+        rng: &mut Rng,
+    ) -> Self {
+        let length = rng.random_range(lengths);
+        let first = digits(length, alpha, rng);
+        if layout == Layout::Row {
+            return Self {
+                task,
+                first,
+                second: Vec::new(),
+            };
+        }
+        let other_length = if rng.random() {
+            length
+        } else {
+            rng.random_range(1..=length)
+        };
+        let mut second = digits(other_length, alpha, rng);
+        if rng.random_ratio(1, 4) {
+            let columns = second.iter_mut().rev().zip(first.iter().rev());
+            columns
+                .filter(|_| !rng.random_ratio(2, length as u32 + 2))
+                .for_each(|(b, a)| *b = 9 - a);
+        }
+        if rng.random() {
+            Self {
+                task,
+                first,
+                second,
+            }
+        } else {
+            Self {
+                task,
+                first: second,
+                second: first,
+            }
+        }
+    }
+
+    /// All nines; on columns, added to all nines and to 1.
+    pub(super) fn hardest(task: usize, layout: Layout, length: usize) -> Vec<Self> {
+        let seconds = if layout == Layout::Row {
+            vec![Vec::new()]
+        } else {
+            vec![vec![9; length], vec![1]]
+        };
+        seconds
+            .into_iter()
+            .map(|second| Self {
+                task,
+                first: vec![9; length],
+                second,
+            })
+            .collect()
+    }
+
+    /// Reads `93315`, or `786 + 467` with one of `signs`. Spaces may stand anywhere.
+    pub(super) fn parse(task: usize, layout: Layout, text: &str, signs: &[char]) -> Result<Self> {
+        let number = |text: &str| -> Result<Vec<u8>> {
+            let characters = text.chars().filter(|c| !c.is_whitespace());
+            characters
+                .map(|c| {
+                    c.to_digit(10)
+                        .map(|digit| digit as u8)
+                        .ok_or_else(|| error!("{c:?} is not a digit"))
+                })
+                .collect()
+        };
+        ensure!(!text.trim().is_empty(), "there is no number on this line");
+        if layout == Layout::Row {
+            return Ok(Self {
+                task,
+                first: number(text)?,
+                second: Vec::new(),
+            });
+        }
+        let (first, second) = text.split_once(signs).unwrap_or((text, ""));
+        let (first, second) = (number(first)?, number(second)?);
+        ensure!(
+            !first.is_empty() && !second.is_empty(),
+            "an operand is missing: expected two, as in 786 {} 467",
+            signs[0]
+        );
+        Ok(Self {
+            task,
+            first,
+            second,
+        })
+    }
+
+    /// The places near `cursor`, with brackets round the one that it is on.
+    pub(crate) fn with_cursor(&self, cursor: usize) -> String {
+        const SHOWN: usize = 12;
+        let first = cursor
+            .saturating_sub(SHOWN / 2)
+            .min((self.len() + 2).saturating_sub(SHOWN));
+        let place = |place| {
+            let name = match self.at(place) {
+                Seen::End => "·".to_owned(),
+                seen => seen.to_string(),
+            };
+            if place == cursor {
+                format!("[{name}]")
+            } else {
+                format!(" {name} ")
+            }
+        };
+        (first..self.len() + 2).take(SHOWN).map(place).collect()
+    }
+
+    /// An answer to this problem as text, with `gap` between digits. A sum loses its leading zeros.
+    pub(crate) fn spell_answer(&self, answer: &[u8], gap: &str) -> String {
+        let zeros = answer
+            .iter()
+            .take_while(|&&digit| digit == 0 && self.layout() == Layout::Columns)
+            .count();
+        spell(&answer[zeros.min(answer.len().saturating_sub(1))..], gap)
+    }
+}
+
+pub(super) fn spell(digits: &[u8], gap: &str) -> String {
+    let names: Vec<&str> = digits
+        .iter()
+        .map(|&digit| &"0123456789"[digit.into()..=digit.into()])
+        .collect();
+    names.join(gap)
+}
+
+fn digits(length: usize, alpha: f64, rng: &mut Rng) -> Vec<u8> {
+    let mut digit = rng.random_range(0..10);
+    let mut next = |_| {
+        if !rng.random_bool(alpha) {
+            digit = (digit + rng.random_range(1..10)) % 10;
+        }
+        digit
+    };
+    (0..length).map(&mut next).collect()
+}

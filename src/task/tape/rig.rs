@@ -1,0 +1,276 @@
+//! A controller wired to a tape, and run in closed loop.
+
+use std::ops::RangeInclusive;
+
+use rand::RngExt;
+use rustc_hash::FxHashMap;
+
+use super::problem::spell;
+use super::{Action, Fault, Layout, Level, Problem, Seen, Tape};
+use crate::error::{Result, ensure, error};
+use crate::machine::Machine;
+use crate::network::{Network, Runner};
+use crate::random::Rng;
+use crate::word::{Alphabet, Symbol};
+
+/// The observation that opens an episode of a controller with one task.
+pub(super) const START: &str = "start";
+/// Those of a controller with several, which is told its task this way.
+pub(super) const TASKS: [(&str, Layout); 3] = [
+    ("copy", Layout::Row),
+    ("reverse", Layout::Row),
+    ("add", Layout::Columns),
+];
+const EPISODES_AT_ONCE: usize = 64;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Controller<'a> {
+    Machine(&'a Machine),
+    Network(&'a Network),
+}
+
+/// One step of an episode.
+pub(crate) struct Move {
+    pub(crate) observation: Symbol,
+    pub(crate) action: Symbol,
+    /// Where the cursor was before the action: 1 is the leftmost digit.
+    pub(crate) cursor: usize,
+}
+
+/// What a controller's symbols mean on a tape. Their names say which tape that is.
+#[derive(Debug, Clone)]
+pub(crate) struct Rig {
+    pub(crate) level: Level,
+    /// Every observation that the tape can give.
+    pub(crate) inputs: Alphabet,
+    /// Each task's opening observation and layout. These are the first of `inputs`.
+    pub(super) tasks: Vec<(&'static str, Layout)>,
+    pub(super) symbols: FxHashMap<Seen, Symbol>,
+}
+
+impl Rig {
+    pub(super) fn new(level: Level, tasks: Vec<(&'static str, Layout)>) -> Self {
+        let mut inputs = Alphabet::new(tasks.iter().map(|(name, _)| name)).expect("distinct names");
+        let seen = tasks
+            .iter()
+            .flat_map(|&(_, layout)| Seen::all(level, layout));
+        let symbols = seen
+            .map(|seen| {
+                (
+                    seen,
+                    inputs.intern(&seen.to_string()).expect("a valid symbol"),
+                )
+            })
+            .collect();
+        Self {
+            level,
+            inputs,
+            tasks,
+            symbols,
+        }
+    }
+
+    /// The rig for a controller with these symbols, which may be fewer than the tape's.
+    pub(crate) fn of(inputs: &Alphabet, outputs: &Alphabet) -> Result<Self> {
+        let reads = |name: &str| inputs.symbol(name).is_some();
+        let level = if reads("end=F") {
+            Level::Actions
+        } else {
+            Level::Digits
+        };
+        let has_columns =
+            outputs.symbol("add").is_some() || inputs.names().iter().any(|name| name.contains('+'));
+        let tasks: Vec<_> = match reads(START) {
+            true => vec![(
+                START,
+                if has_columns {
+                    Layout::Columns
+                } else {
+                    Layout::Row
+                },
+            )],
+            false => TASKS.into_iter().filter(|(name, _)| reads(name)).collect(),
+        };
+        ensure!(
+            !tasks.is_empty(),
+            "this is no controller for a tape: it does not read {START:?}"
+        );
+        let rig = Self::new(level, tasks);
+        ensure!(
+            rig.actions(outputs).iter().any(Option::is_some),
+            "this is no controller for a tape: none of its outputs is an action"
+        );
+        match inputs
+            .names()
+            .iter()
+            .find(|name| rig.inputs.symbol(name).is_none())
+        {
+            Some(name) => Err(error!("this tape gives no observation {name:?}")
+                .with_help(format!("it gives {}", rig.inputs))),
+            None => Ok(rig),
+        }
+    }
+
+    /// The action that each output names, if it is one at this level.
+    pub(super) fn actions(&self, outputs: &Alphabet) -> Vec<Option<Action>> {
+        let all = Action::all(self.level);
+        let named = |name: &String| {
+            all.iter()
+                .copied()
+                .find(|action| action.to_string() == name.replace(' ', ""))
+        };
+        outputs.names().iter().map(named).collect()
+    }
+
+    pub(crate) fn random(
+        &self,
+        lengths: RangeInclusive<usize>,
+        alpha: f64,
+        rng: &mut Rng,
+    ) -> Problem {
+        let task = rng.random_range(0..self.tasks.len());
+        Problem::random(task, self.tasks[task].1, lengths, alpha, rng)
+    }
+
+    /// The all-nines problems, then random ones without end.
+    pub(crate) fn tests(
+        &self,
+        length: usize,
+        alpha: f64,
+        rng: &mut Rng,
+    ) -> impl Iterator<Item = Problem> {
+        let hardest = self
+            .tasks
+            .iter()
+            .enumerate()
+            .flat_map(move |(task, &(_, layout))| Problem::hardest(task, layout, length));
+        hardest.chain(std::iter::repeat_with(move || {
+            self.random(length..=length, alpha, rng)
+        }))
+    }
+
+    /// Reads a problem. Where there are several tasks, the line begins with one's name.
+    pub(crate) fn parse(&self, line: &str, signs: &[char]) -> Result<Problem> {
+        if let [(START, layout)] = self.tasks[..] {
+            return Problem::parse(0, layout, line, signs);
+        }
+        let (name, rest) = line
+            .trim()
+            .split_once(char::is_whitespace)
+            .unwrap_or((line.trim(), ""));
+        let task = self
+            .tasks
+            .iter()
+            .position(|(known, _)| known.eq_ignore_ascii_case(name));
+        let task = task.ok_or_else(|| {
+            error!("this line names no task").with_help("write, say, `add 786 + 467` or `copy 93`")
+        })?;
+        Problem::parse(task, self.tasks[task].1, rest, signs)
+    }
+
+    /// A problem as text, with `gap` between digits.
+    pub(crate) fn spell(&self, problem: &Problem, gap: &str, sign: char) -> String {
+        let name = Some(self.tasks[problem.task].0)
+            .filter(|&name| name != START)
+            .map(str::to_owned);
+        let second = (problem.layout() == Layout::Columns)
+            .then(|| format!("{sign} {}", spell(&problem.second, gap)));
+        let parts: Vec<String> = [name, Some(spell(&problem.first, gap)), second]
+            .into_iter()
+            .flatten()
+            .collect();
+        parts.join(" ")
+    }
+
+    /// Each problem's answer. `watch` sees every move, with its problem's index.
+    pub(crate) fn play(
+        &self,
+        controller: Controller,
+        problems: &[Problem],
+        mut watch: impl FnMut(usize, Move),
+    ) -> Result<Vec<Result<Vec<u8>, Fault>>> {
+        let (inputs, outputs) = controller.alphabets();
+        let (their_symbol, actions) = (self.inputs.matched_with(inputs)?, self.actions(outputs));
+        let mut answers = Vec::with_capacity(problems.len());
+        for batch in problems.chunks(EPISODES_AT_ONCE) {
+            let mut respond = controller.responder(batch.len());
+            let mut tapes: Vec<Tape> = batch
+                .iter()
+                .map(|problem| Tape::new(problem, self.level))
+                .collect();
+            let mut observations: Vec<Symbol> = batch
+                .iter()
+                .map(|problem| their_symbol[problem.task])
+                .collect();
+            let mut ends: Vec<Option<Result<(), Fault>>> = vec![None; batch.len()];
+            while ends.contains(&None) {
+                for (lane, action) in respond(&observations).into_iter().enumerate() {
+                    if ends[lane].is_some() {
+                        continue;
+                    }
+                    watch(
+                        answers.len() + lane,
+                        Move {
+                            observation: observations[lane],
+                            action,
+                            cursor: tapes[lane].cursor,
+                        },
+                    );
+                    match actions[action as usize]
+                        .ok_or(Fault::Illegal)
+                        .and_then(|action| tapes[lane].act(action))
+                    {
+                        Ok(Some(seen)) => {
+                            observations[lane] = their_symbol[self.symbols[&seen] as usize]
+                        }
+                        end => ends[lane] = Some(end.map(drop)),
+                    }
+                }
+            }
+            answers.extend(
+                tapes
+                    .into_iter()
+                    .zip(ends.into_iter().flatten())
+                    .map(|(tape, end)| end.map(|()| tape.answer())),
+            );
+        }
+        Ok(answers)
+    }
+}
+
+type Responder<'a> = Box<dyn FnMut(&[Symbol]) -> Vec<Symbol> + 'a>;
+
+impl<'a> Controller<'a> {
+    /// Its inputs and outputs.
+    pub(crate) fn alphabets(self) -> (&'a Alphabet, &'a Alphabet) {
+        match self {
+            Self::Machine(machine) => (machine.alphabet(), machine.outputs()),
+            Self::Network(network) => (network.alphabet(), network.outputs()),
+        }
+    }
+
+    /// A function from each episode's next observation to its action.
+    fn responder(self, episodes: usize) -> Responder<'a> {
+        match self {
+            Self::Network(network) => {
+                let mut runner = Runner::new(network, episodes);
+                Box::new(move |observations| {
+                    runner.step(observations);
+                    (0..episodes).map(|lane| runner.output(lane)).collect()
+                })
+            }
+            Self::Machine(machine) => {
+                let mut states = vec![machine.start(); episodes];
+                Box::new(move |observations| {
+                    let step = |(state, &input): (&mut u32, _)| {
+                        machine.step_output(
+                            std::mem::replace(state, machine.next(*state, input)),
+                            input,
+                        )
+                    };
+                    states.iter_mut().zip(observations).map(step).collect()
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,179 @@
+use num_bigint::BigUint;
+use proptest::prelude::*;
+
+use super::*;
+use crate::machine::testing::seeded;
+use crate::machine::{Kind, Machine};
+use crate::random::stream;
+
+fn tutor(name: &str, level: Level) -> Tutor {
+    Tutor::builtin(name, level).unwrap().unwrap()
+}
+
+fn episode(tutor: &Tutor, line: &str) -> String {
+    let example = tutor
+        .demonstrate(&[tutor.rig.parse(line, &['+']).unwrap()])
+        .unwrap()
+        .remove(0);
+    let step = |(&seen, &action)| {
+        format!(
+            "{}/{}",
+            tutor.machine.alphabet().name(seen),
+            tutor.machine.outputs().name(action)
+        )
+    };
+    example
+        .inputs
+        .iter()
+        .zip(&example.targets[1..])
+        .map(step)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[test]
+fn the_tutors_act_as_specified() {
+    use Level::{Actions, Digits};
+    for (name, level, line, expected) in [
+        (
+            "add",
+            Actions,
+            "11+25",
+            "start/lmov end=F/add ok/lmov end=F/add ok/lmov end=T/halt",
+        ),
+        (
+            "copy",
+            Actions,
+            "93",
+            "start/rmov end=F/cpy ok/rmov end=F/cpy ok/rmov end=T/halt",
+        ),
+        (
+            "reverse",
+            Actions,
+            "93",
+            "start/rmov end=F/rmov end=F/rmov end=T/lmov end=F/cpy ok/lmov end=F/cpy ok/lmov end=T/halt",
+        ),
+        (
+            "add",
+            Digits,
+            "786 + 67",
+            "start/lmov 6+7/3,lmov 8+6/5,lmov 7+_/8,lmov end/halt",
+        ),
+        (
+            "add",
+            Digits,
+            "95 + 7",
+            "start/lmov 5+7/2,lmov 9+_/0,lmov end/1,halt",
+        ),
+        (
+            "copy",
+            Digits,
+            "93",
+            "start/rmov 9/9,rmov 3/3,rmov end/halt",
+        ),
+        (
+            "reverse",
+            Digits,
+            "93",
+            "start/rmov 9/rmov 3/rmov end/lmov 3/3,lmov 9/9,lmov end/halt",
+        ),
+    ] {
+        assert_eq!(episode(&tutor(name, level), line), expected);
+    }
+}
+
+#[test]
+fn a_protocol_holds_nothing_of_the_tutors_state() {
+    let reverse = tutor("reverse", Level::Digits).protocol;
+    let prefixes = Machine::from_regex(
+        "(start ([0-9]+ (end ([0-9]+ end?)?)?)?)?",
+        Some(reverse.alphabet()),
+    )
+    .unwrap();
+    assert_eq!(reverse, prefixes);
+    assert_eq!(
+        tutor("add", Level::Digits).protocol,
+        tutor("subtract", Level::Digits).protocol
+    );
+}
+
+#[test]
+fn alpha_is_the_chance_of_a_repeat() {
+    for alpha in [0.0, 0.1, 0.9] {
+        let digits =
+            Problem::random(0, Layout::Row, 20_000..=20_000, alpha, &mut stream(0, "")).first;
+        let repeats = digits.windows(2).filter(|pair| pair[0] == pair[1]).count();
+        assert!((repeats as f64 / 20_000.0 - alpha).abs() < 0.01);
+    }
+}
+
+#[test]
+fn illegal_actions_and_endless_episodes_are_faults() {
+    let copy = tutor("copy", Level::Digits);
+    let problem = [copy.rig.parse("12", &[]).unwrap()];
+    let play = |actions: [&str; 2]| {
+        let (width, outputs) = (
+            copy.rig.inputs.len(),
+            crate::word::Alphabet::new(actions).unwrap(),
+        );
+        let [next, emit] =
+            [[1, 0], [0, 1]].map(|row| row.iter().flat_map(|&cell| vec![cell; width]).collect());
+        let machine =
+            Machine::from_table(Kind::Mealy, copy.rig.inputs.clone(), outputs, next, emit);
+        copy.rig
+            .play(Controller::Machine(&machine), &problem, |_, _| {})
+            .unwrap()
+            .remove(0)
+    };
+    assert_eq!(play(["rmov", "lmov"]), Err(Fault::TooLong));
+    assert_eq!(play(["lmov", "rmov"]), Err(Fault::Illegal));
+    assert_eq!(play(["rmov", "cpy"]), Err(Fault::Illegal));
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn tutors_agree_with_big_integers_and_keep_to_their_protocols(seed: u64, alpha in 0.0..1.0f64, digits: bool) {
+        let level = if digits { Level::Digits } else { Level::Actions };
+        let number = |digits: &[u8]| BigUint::from_radix_be(digits, 10).unwrap();
+        for name in Tutor::NAMES.into_iter().filter(|&name| digits || name != "subtract") {
+            let (tutor, mut rng) = (tutor(name, level), stream(seed, ""));
+            let problems: Vec<_> = (1..20).map(|n| tutor.rig.random(1..=n * n, alpha, &mut rng)).collect();
+            for (problem, answer) in problems.iter().zip(tutor.answers(&problems).unwrap()) {
+                let task = if name == "multitask" { tutor.rig.tasks[problem.task].0 } else { name };
+                let (a, b) = (number(&problem.first), number(&problem.second));
+                let wrap = BigUint::from(10u8).pow(problem.len() as u32);
+                match task {
+                    "add" => prop_assert_eq!(number(&answer), a + b),
+                    "subtract" => prop_assert_eq!(number(&answer), (a + &wrap - b) % wrap),
+                    "copy" => prop_assert_eq!(&answer, &problem.first),
+                    _ => prop_assert!(answer.iter().rev().eq(&problem.first)),
+                }
+                prop_assert!(built_in::solution(task, problem).is_none_or(|solution| solution == answer));
+                prop_assert_eq!(&tutor.rig.parse(&tutor.spell(problem, " "), Tutor::signs(name)).unwrap(), problem);
+            }
+            for example in tutor.demonstrate(&problems).unwrap() {
+                prop_assert!(tutor.protocol.accepts(&example.inputs).unwrap());
+            }
+        }
+    }
+
+    #[test]
+    fn a_changed_action_is_shown_on_a_real_problem(name in prop::sample::select(&Tutor::NAMES[..]), pick: usize) {
+        let tutor = tutor(name, Level::Digits);
+        let machine = &tutor.machine;
+        let word = &machine.within(&tutor.protocol).unwrap().test_words(1, 1..=6, &mut stream(pick as u64, "")).unwrap()[0];
+        let (&last, before) = word.split_last().unwrap();
+        let changed = (machine.walk(machine.start(), before), last);
+        let classes = machine.outputs().len() as u32;
+        let cell = |(state, input, target)| (target, (machine.step_output(state, input) + u32::from((state, input) == changed)) % classes);
+        let (next, emit) = machine.transitions().map(cell).unzip();
+        let wrong = Machine::from_table(Kind::Mealy, machine.alphabet().clone(), machine.outputs().clone(), next, emit);
+
+        prop_assert!(tutor.difference(machine).unwrap().is_none());
+        let Difference { observations, problem } = tutor.difference(&wrong).unwrap().unwrap();
+        prop_assert!(tutor.demonstrate(&[problem.unwrap()]).unwrap()[0].inputs.starts_with(&observations));
+        prop_assert_ne!(wrong.answer(&observations), machine.answer(&observations));
+    }
+}
