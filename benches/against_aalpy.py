@@ -13,8 +13,7 @@ import torch
 from aalpy.base import SUL
 from aalpy.learning_algs import run_Lstar
 from aalpy.oracles import RandomWpMethodEqOracle
-from aalpy.utils import save_automaton_to_file
-from common import TOMITA, build, nerode, print_header, print_row
+from common import TOMITA, build, nerode, print_header, print_row, save_quietly
 from torch import nn
 
 MODULES = {"gru": nn.GRU, "lstm": nn.LSTM, "rnn": nn.RNN}
@@ -84,7 +83,7 @@ def theirs(model: Classifier, grammar: str, folder: Path) -> tuple[bool, float]:
     except OverBudget:
         return False, time.perf_counter() - started
     seconds = time.perf_counter() - started
-    save_automaton_to_file(dfa, folder / "theirs.dot")
+    save_quietly(dfa, folder / "theirs.dot")
     return nerode("compare", folder / "theirs.dot", grammar)[0]["equivalent"], seconds
 
 

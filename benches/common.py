@@ -1,5 +1,6 @@
 """What the benchmark scripts share: the binary, and Markdown tables."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -37,3 +38,11 @@ def print_header(names: Sequence[str]) -> None:
     print()
     print_row(names)
     print_row(["---"] * len(names))
+
+
+def save_quietly(automaton: object, path: Path) -> None:
+    """Has AALpy write DOT, without its message on stdout."""
+    from aalpy.utils import save_automaton_to_file
+
+    with contextlib.redirect_stdout(None):
+        save_automaton_to_file(automaton, path)

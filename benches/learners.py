@@ -13,8 +13,8 @@ from pathlib import Path
 from aalpy.learning_algs import run_KV, run_Lsharp, run_Lstar
 from aalpy.oracles import PerfectKnowledgeEqOracle
 from aalpy.SULs import AutomatonSUL
-from aalpy.utils import generate_random_dfa, save_automaton_to_file
-from common import ROOT, print_header, print_row
+from aalpy.utils import generate_random_dfa
+from common import ROOT, print_header, print_row, save_quietly
 
 LEARNERS = {"AALpy L*": run_Lstar, "AALpy KV": run_KV, "AALpy L#": run_Lsharp}
 
@@ -37,7 +37,7 @@ def main() -> None:
             row.append(f"{data['queries_learning']:,}; {1000 * seconds:.1f} ms")
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "dfa.dot")
-            save_automaton_to_file(dfa, path)
+            save_quietly(dfa, path)
             command = ["cargo", "bench", "-q", "--bench", "learner", "--", str(path)]
             queries, seconds = map(
                 float, subprocess.check_output(command, cwd=ROOT).split()

@@ -200,7 +200,7 @@ pub(super) struct TrainFlags {
     /// Hidden units
     #[arg(long, value_name = "N", default_value_t = TrainConfig::default().hidden, help_heading = "Model")]
     hidden: usize,
-    /// Centroids in a state-regularized network: about the most states it can hold
+    /// The most centroids in a state-regularized network: about the most states it can hold
     #[arg(long, value_name = "N", default_value_t = TrainConfig::default().centroids, help_heading = "Model")]
     centroids: usize,
     /// A Transformer's blocks [default: 1 with a window, otherwise 2]
@@ -212,7 +212,7 @@ pub(super) struct TrainFlags {
     /// The deviation of the noise that hardens the hidden state; 0 for none
     #[arg(long, value_name = "SIGMA", default_value_t = TrainConfig::default().hidden_noise, help_heading = "Training")]
     hidden_noise: f32,
-    /// The pull towards sparse weights and closed keep gates, in gru, lstm, rnn and sr-lstm; 0 for none
+    /// The pull towards sparse weights and closed keep gates, except in Transformers and in sr-gru on a grammar; 0 for none
     #[arg(long, value_name = "RATE", default_value_t = TrainConfig::default().shrink, help_heading = "Training")]
     shrink: f32,
     /// The most steps in one attempt
@@ -268,9 +268,9 @@ fn device(text: &str) -> Result<Device> {
 #[derive(Args)]
 #[command(next_help_heading = "Extraction")]
 pub(super) struct ExtractFlags {
-    /// How to extract the machine
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    method: Method,
+    /// How to extract the machine [default: cluster; lstar for a Transformer]
+    #[arg(long, value_enum, ignore_case = true)]
+    method: Option<Method>,
     /// With lstar, look at no hidden state: settle equivalence by random Wp tests
     #[arg(long)]
     black_box: bool,

@@ -9,8 +9,11 @@ use crate::task::Task;
 use crate::task::tape::{Controller, Tutor};
 use crate::word::Word;
 
-/// Words are drawn and answered this many at a time, to bound memory.
-const CHUNK: usize = 256;
+/// How many inputs are drawn and answered at a time, to bound memory. A multiple of four keeps the
+/// labels and near misses balanced.
+fn chunk(length: usize) -> usize {
+    4 * ((1 << 22) / (length + 1)).clamp(1, 64)
+}
 
 pub(crate) struct Score {
     pub(crate) accuracy: f64,
@@ -51,8 +54,8 @@ fn on_tapes(network: &Network, tutor: &Tutor, test: &Test, rng: &mut Rng) -> Res
             .take(test.count),
         0,
     );
-    for _ in (0..test.count).step_by(CHUNK) {
-        let problems: Vec<_> = problems.by_ref().take(CHUNK).collect();
+    for _ in (0..test.count).step_by(chunk(test.length)) {
+        let problems: Vec<_> = problems.by_ref().take(chunk(test.length)).collect();
         let answers = tutor
             .rig
             .play(Controller::Network(network), &problems, |_, _| {})?;
@@ -79,9 +82,9 @@ fn on_words(
     let sampler = Sampler::new(truth, length)?;
 
     let mut pairs = Vec::new();
-    for done in (0..count).step_by(CHUNK) {
+    for done in (0..count).step_by(chunk(length)) {
         let mut words: Vec<Word> = sampler
-            .balanced(CHUNK.min(count - done), length..=length, rng)
+            .balanced(chunk(length).min(count - done), length..=length, rng)
             .collect();
         let labels: Vec<_> = words.iter().map(|word| truth.label(word)).collect();
         words

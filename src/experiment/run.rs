@@ -68,14 +68,14 @@ pub(crate) struct RunConfig {
 }
 
 impl RunConfig {
-    /// Whether `network` is soon proved equal to its own machine. No ground truth has a say in this.
-    fn is_provable(&self, network: &Network) -> Result<bool> {
+    /// A short search for a proof that `network` equals its own machine. No ground truth has a say.
+    fn quick_proof(&self, network: &Network) -> Result<Proof> {
         let quick = ProveConfig {
             max_regions: self.prove.max_regions / 10,
             max_length: 0,
             ..self.prove
         };
-        Ok(prove(network, &extract(network, &self.extract)?, &quick)?.is_proved())
+        prove(network, &extract(network, &self.extract)?, &quick)
     }
 }
 
@@ -86,9 +86,15 @@ pub(crate) fn run(
     monitor: &dyn Monitor,
 ) -> Result<Outcome> {
     let course = Course::new(task, &config.train, &config.teaching)?;
-    // Training on will not bring a proof where the receptive field is not finite.
-    let mut accept =
-        |network: &Network| Ok(!network.shape().is_provable() || config.is_provable(network)?);
+    let mut proved = None;
+    let mut accept = |network: &Network| {
+        // Training on will not bring a proof where the receptive field is not finite.
+        if !network.shape().is_provable() {
+            return Ok(true);
+        }
+        proved = Some(config.quick_proof(network)?).filter(Proof::is_proved);
+        Ok(proved.is_some())
+    };
     let model = course.train(monitor, &mut accept)?;
     if monitor.should_stop() {
         model.save(&files.interrupted)?;
@@ -99,7 +105,10 @@ pub(crate) fn run(
     }
     let extraction = extract_and_score(model.network(), &config.extract)?;
     let machine = &extraction.machine;
-    let proof = prove(model.network(), machine, &config.prove)?;
+    let is_current = |proof: &Proof| matches!(proof, Proof::Proved(about) if about.network() == model.network() && about.machine() == machine);
+    let proof = proved
+        .filter(is_current)
+        .map_or_else(|| prove(model.network(), machine, &config.prove), Ok)?;
     model.save(&files.model)?;
     match &proof {
         Proof::Proved(certificate) => certificate.save(&files.certificate)?,

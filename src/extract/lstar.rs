@@ -11,26 +11,23 @@ use crate::random::stream;
 
 pub(super) fn extract(subject: &Subject, config: &ExtractConfig) -> Result<Candidate> {
     let mut learner = Learner::new(Cache::new(subject))?;
-    let mut white_box = match config.black_box {
-        true => None,
-        false => Some((
-            Abstraction::new(subject),
-            Evidence::new(subject, config.seed)?,
-        )),
-    };
+    let mut abstraction = (!config.black_box).then(|| Abstraction::new(subject));
+    // Random Wp tests soon stray outside a protocol, so a controller also gets walks that keep to it.
+    let is_sampled = !config.black_box || subject.domain.is_some();
+    let mut evidence = is_sampled
+        .then(|| Evidence::new(subject, config.seed))
+        .transpose()?;
     let mut rng = stream(config.seed, "conformance");
     let mut hypotheses = Vec::new();
     let converged = loop {
         let hypothesis = learner.hypothesis();
-        let word = match &mut white_box {
+        let mut word = match &mut abstraction {
+            Some(abstraction) => abstraction.counterexample(&mut learner, &hypothesis)?,
             None => conformance::counterexample(&mut learner, &hypothesis, &mut rng)?,
-            Some((abstraction, evidence)) => {
-                match abstraction.counterexample(&mut learner, &hypothesis)? {
-                    None => evidence.challenge(&hypothesis)?.cloned(),
-                    found => found,
-                }
-            }
         };
+        if let (None, Some(evidence)) = (&word, &mut evidence) {
+            word = evidence.challenge(&hypothesis)?.cloned();
+        }
         hypotheses.push(hypothesis);
         match word {
             None => break true,
@@ -45,7 +42,7 @@ pub(super) fn extract(subject: &Subject, config: &ExtractConfig) -> Result<Candi
             Some(word) => learner.refine(&word, config.max_states)?,
         }
     };
-    let evidence = white_box.map(|(_, evidence)| evidence);
+
     let mut best = if converged {
         Candidate {
             queries: evidence.map_or(0, |evidence| evidence.queries()),

@@ -19,15 +19,14 @@ pub use learner::learn_with_perfect_teacher;
 
 use crate::error::{Result, ensure};
 use crate::machine::Machine;
-use crate::network::Network;
+use crate::network::{Cell, Network};
 use subject::Subject;
 
 /// A way to extract a machine.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 #[non_exhaustive]
 pub enum Method {
     /// Cluster the hidden states: by centroid if the network has them, otherwise by k-means.
-    #[default]
     Cluster,
     /// Learn actively, by queries, checking each guess against a partition of hidden space.
     Lstar,
@@ -39,8 +38,9 @@ pub enum Method {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ExtractConfig {
-    /// The way to extract.
-    pub method: Method,
+    /// The way to extract. By default clustering, but active learning for a Transformer, whose
+    /// state is spread over its cache.
+    pub method: Option<Method>,
     /// Makes [`Method::Lstar`] look at no hidden state, and check its guesses by random tests.
     pub black_box: bool,
     /// The search for a machine gives up at this many states or clusters.
@@ -52,7 +52,7 @@ pub struct ExtractConfig {
 impl Default for ExtractConfig {
     fn default() -> Self {
         Self {
-            method: Method::default(),
+            method: None,
             black_box: false,
             max_states: 200,
             seed: 0,
@@ -67,7 +67,7 @@ impl ExtractConfig {
             "the most states to look for lies between 1 and 100000"
         );
         ensure!(
-            !self.black_box || self.method == Method::Lstar,
+            !self.black_box || self.method == Some(Method::Lstar),
             "only the method lstar treats a network as a black box"
         );
         Ok(())
@@ -126,7 +126,13 @@ pub fn extract(network: &Network, config: &ExtractConfig) -> Result<Machine> {
 
 fn search(subject: &Subject, config: &ExtractConfig) -> Result<Candidate> {
     config.check()?;
-    let mut found = match config.method {
+    let shape = subject.network.shape();
+    let usual = if shape.cell == Cell::Attention {
+        Method::Lstar
+    } else {
+        Method::Cluster
+    };
+    let mut found = match config.method.unwrap_or(usual) {
         Method::Cluster => cluster::extract(subject, config),
         Method::Lstar => lstar::extract(subject, config),
         Method::Merge => merge::extract(subject, config),

@@ -66,11 +66,26 @@ impl<'a> Subject<'a> {
     }
 
     /// What states are clustered by: the hidden vectors, then the cell states squashed as the cell
-    /// squashes them, for they can grow without bound. Of a Transformer, only its summary vector.
+    /// squashes them, for they can grow without bound. Of a Transformer, its summary vector and its
+    /// window's cache; with no window, the last position's.
     pub(super) fn features(&self, point: &Point) -> Vec<f32> {
         let shape = self.network.shape();
         if shape.cell == Cell::Attention {
-            return point.state[..shape.hidden].to_vec();
+            let cached = 2 * shape.hidden * shape.layers * shape.window.checked_sub(1).unwrap_or(1);
+            let (summary, cache) = (
+                &point.state[..shape.hidden],
+                &point.state[shape.hidden + 1..],
+            );
+            let newest_first = cache
+                .iter()
+                .rev()
+                .map(|value| value.tanh())
+                .chain(std::iter::repeat(0.0));
+            return summary
+                .iter()
+                .copied()
+                .chain(newest_first.take(cached))
+                .collect();
         }
         let (hidden, memory) = point.state.split_at(shape.layers * shape.hidden);
         hidden

@@ -98,7 +98,7 @@ fn explore(nfa: thompson::NFA, alphabet: Alphabet) -> Option<Machine> {
                 found.len() as State - 1
             }));
         }
-        if found.len() > MOST_STATES {
+        if found.len() > MOST_STATES || size_of_val(&next[..]) > MOST_BYTES {
             return None;
         }
     }

@@ -73,6 +73,7 @@ pub(super) fn search(network: &Network, machine: &Machine, most_regions: usize) 
             Cover::Mismatch(word) => return Found::Mismatch(word),
             Cover::TooLarge => break,
             Cover::Complete(anchors) if anchors.len() == tried => {}
+            Cover::Complete(_) if budget == 0 => break,
             Cover::Complete(anchors) => {
                 tried = anchors.len();
                 if let Some(regions) = close(network, machine, anchors, &mut budget) {
@@ -114,7 +115,10 @@ fn close(
         let Some(index) = queue.pop_front() else {
             return Some(regions);
         };
-        *budget = budget.checked_sub(cost)?;
+        *budget = budget.saturating_sub(cost);
+        if *budget == 0 {
+            return None;
+        }
         waiting[index] = false;
         visits[index] += 1;
         let (state, bounds) = (regions[index].state, regions[index].intervals());

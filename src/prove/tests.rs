@@ -7,8 +7,10 @@ use super::image::{self, Source};
 use super::interval::{ALLOWANCE, Interval};
 use super::*;
 use crate::machine::testing::seeded;
+use crate::machine::{Kind, NO_OUTPUT};
 use crate::network::lanes::{Lanes, offsets};
-use crate::network::testing::{every_shape, random_network};
+use crate::network::testing::{every_shape, random_network, transformer_shapes};
+use crate::network::transformer::{Token, step};
 use crate::network::{Cell, Part, Point, Shape};
 use crate::random::stream;
 use crate::word::Alphabet;
@@ -339,4 +341,54 @@ fn activations_keep_to_the_allowance_on_a_sample() {
 #[ignore = "takes minutes"]
 fn activations_keep_to_the_allowance_on_every_float() {
     activations_keep_to_the_allowance(1);
+}
+
+#[test]
+fn a_transformer_on_intervals_holds_the_transformer_on_floats() {
+    let mut bounded = 0;
+    for (seed, shape) in (0..30).zip(transformer_shapes().into_iter().cycle()) {
+        let (network, mut rng) = (random_network(shape, seed), stream(seed, "tokens"));
+        let (mut floats, mut intervals) = (Vec::new(), Vec::new());
+        for _ in 0..10 {
+            let token = Token {
+                symbol: Some(rng.random_range(0..3)),
+                action: shape.controller.then_some(1),
+            };
+            let exact: Vec<_> = step::<f32>(&network, &mut floats, token, &[])
+                .into_iter()
+                .map(Interval::point)
+                .collect();
+            let bounds = step::<Interval>(&network, &mut intervals, token, &[]);
+            let has_given_up = bounds.iter().all(|bound| bound.low.is_nan());
+            assert!(has_given_up || holds(&bounds, &exact), "{shape:?}");
+            bounded += usize::from(!has_given_up);
+        }
+    }
+    assert!(bounded > 200, "{bounded}");
+}
+
+#[test]
+fn a_controllers_certificate_with_one_action_changed_is_rejected() {
+    for name in ["controller", "transformer"] {
+        let certificate = Certificate::load(format!("tests/fixtures/{name}-v1.cert")).unwrap();
+        let machine = certificate.machine();
+        let acts = |&(state, input, _): &_| {
+            machine.outputs().name(machine.step_output(state, input)) != NO_OUTPUT
+        };
+        for changed in machine.transitions().filter(acts) {
+            let cell = |edge @ (state, input, target)| {
+                (
+                    target,
+                    machine.step_output(state, input) ^ u32::from(edge == changed),
+                )
+            };
+            let (next, emit) = machine.transitions().map(cell).unzip();
+            let mut outputs = machine.outputs().clone();
+            outputs.intern("spare").unwrap();
+            let mut forged = certificate.clone();
+            forged.invariant.machine =
+                Machine::from_table(Kind::Mealy, machine.alphabet().clone(), outputs, next, emit);
+            assert!(forged.verify().is_err(), "{name}: {changed:?}");
+        }
+    }
 }

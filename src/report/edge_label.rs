@@ -102,8 +102,12 @@ fn take_columns(steps: &mut Vec<Step>) -> Option<String> {
                 _ => format!("{least} ≤ {term} ≤ {most}"),
             };
             let shift = [" − 1", "", " + 1"][(shift + 1) as usize];
-            (is_whole && values().zip(&columns).all(writes))
-                .then(|| format!("{condition} / ({term}{shift}) mod 10,{deed}"))
+            (is_whole && values().zip(&columns).all(writes)).then(|| {
+                format!(
+                    "{} / ({term}{shift}) mod 10,{deed}",
+                    condition.replace('-', "−")
+                )
+            })
         })?;
     steps.retain(|(input, _)| column(input).is_none());
     Some(formula)

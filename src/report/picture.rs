@@ -48,9 +48,12 @@ impl<'a> Panel<'a> {
 /// DOT for the eye, not for other tools.
 pub(super) fn source(panels: &[Panel], dots_per_inch: Option<u32>) -> Result<String> {
     let mut dot = Dot::default();
+    let has_long_labels = panels
+        .iter()
+        .any(|panel| panel.machine.kind() == Kind::Mealy);
     for (key, value) in [
         ("rankdir", "LR"),
-        ("nodesep", "0.35"),
+        ("nodesep", if has_long_labels { "0.6" } else { "0.35" }),
         ("ranksep", "0.4"),
         ("pad", "0.12"),
     ] {
@@ -147,29 +150,46 @@ fn draw(
             edge.source().index() as State,
             edge.target().index() as State,
         );
-        let shown = edge
-            .weight()
-            .iter()
-            .copied()
-            .filter(|&input| is_shown(source, input));
-        let (differing, others): (Vec<_>, Vec<_>) =
-            shown.partition(|&input| marked == Some((source, input)));
-        for (inputs, colour) in [(others, ink(target)), (differing, MARK)] {
-            let lines: Vec<_> = edge_label::lines(machine, source, &inputs)
+        let mut edge_for = |lines: Vec<String>, colour, extra: &[(&str, &str)]| {
+            let label = lines
                 .iter()
                 .map(|line| escape(line, ""))
-                .collect();
+                .collect::<Vec<_>>()
+                .join(r"\n");
             let form = [
-                ("label", &*lines.join(r"\n")),
+                ("label", &*label),
                 ("arrowsize", "0.8"),
                 FONT,
                 ("color", colour),
                 ("fontcolor", colour),
             ];
-            if !inputs.is_empty() {
-                dot.edge(&id(source), &id(target), &form);
+            if !lines.is_empty() {
+                dot.edge(&id(source), &id(target), &[&form[..], extra].concat());
             }
-        }
+        };
+        let shown: Vec<_> = edge
+            .weight()
+            .iter()
+            .copied()
+            .filter(|&input| is_shown(source, input))
+            .collect();
+        let (differing, others): (Vec<_>, Vec<_>) = shown
+            .iter()
+            .partition(|&&input| marked == Some((source, input)));
+        let [all, differing, others] =
+            [shown, differing, others].map(|inputs| edge_label::lines(machine, source, &inputs));
+        // Taking the marked transition out may spoil a formula; then it is shown twice.
+        edge_for(
+            if all.len() < others.len() {
+                all
+            } else {
+                others
+            },
+            ink(target),
+            &[],
+        );
+        let below = [("tailport", "sw"), ("headport", "se")];
+        edge_for(differing, MARK, if source == target { &below } else { &[] });
     }
 }
 

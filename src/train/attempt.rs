@@ -9,6 +9,7 @@
 
 use super::batch::{Batch, Noise};
 use super::config::{Architecture, BATCH, TrainConfig};
+use super::init::Grouping;
 use super::optimiser::{Optimiser, TEMPERATURE};
 use super::{Accept, Monitor, init};
 use crate::error::Result;
@@ -28,6 +29,7 @@ const CONVERGED_LOSS: f32 = 0.02;
 const RAMP: usize = 100;
 /// The steps that one placing of the centroids is given to converge.
 const PATIENCE: usize = 300;
+const ANNEALING: usize = 1500;
 const STEPS_BETWEEN_CHECKS: usize = 25;
 const TEMPERATURES: [f32; 3] = [TEMPERATURE, TEMPERATURE / 4.0, TEMPERATURE / 16.0];
 /// How many networks, each trained further than the last, are offered for proof.
@@ -51,7 +53,7 @@ pub(super) struct Candidate {
 impl Candidate {
     /// A network that has its centroids outranks any that has not.
     pub(super) fn keep_if_best(self, best: &mut Option<Self>) {
-        let rank = |candidate: &Self| (candidate.network.shape().centroids, candidate.accuracy);
+        let rank = |candidate: &Self| (candidate.network.shape().centroids > 0, candidate.accuracy);
         if best.as_ref().is_none_or(|best| rank(&self) >= rank(best)) {
             *best = Some(self);
         }
@@ -70,6 +72,7 @@ pub(super) struct Attempt<'a> {
     /// The network as it was before its centroids were placed.
     plain: Option<Optimiser>,
     phase: Phase,
+    placings: usize,
     longest: usize,
     loss: f32,
     steps_in_stage: usize,
@@ -96,6 +99,7 @@ impl<'a> Attempt<'a> {
             noise: Noise::new(goal.hidden, BATCH, &mut rng),
             longest: (2 * LENGTH_STEP).clamp(*lengths.start(), *lengths.end()),
             phase: Phase::Learn,
+            placings: 0,
             loss: 1.0,
             steps_in_stage: 0,
             steps: 0,
@@ -116,12 +120,12 @@ impl<'a> Attempt<'a> {
             self.step(monitor)?;
             // Late as it may be, the result must be the kind of network that was asked for.
             let overdue = self.steps >= self.config.steps * 3 / 4;
-            if overdue && self.optimiser.shape != self.goal {
+            if overdue && self.lacks_centroids() {
                 self.regularise()?;
             } else if self.phase == Phase::Learn {
                 self.follow_curriculum()?;
             } else if self.has_converged()? {
-                if self.optimiser.shape == self.goal {
+                if !self.lacks_centroids() {
                     return Ok(());
                 }
                 self.regularise()?;
@@ -142,6 +146,10 @@ impl<'a> Attempt<'a> {
             Phase::Harden => (self.steps_in_stage as f32 / RAMP as f32).min(1.0),
             Phase::Regularise => 1.0,
         };
+        if self.anneals() && self.phase == Phase::Harden {
+            let left = 1.0 - self.steps_in_stage as f64 / ANNEALING as f64;
+            self.optimiser.set_rate(RATE * left.max(0.05));
+        }
         let examples = self.lessons.batch(BATCH, self.longest, &mut self.rng)?;
         let noise = self.noise.draw(
             strength * self.config.hidden_noise,
@@ -177,8 +185,18 @@ impl<'a> Attempt<'a> {
         Ok(())
     }
 
+    /// A plain Transformer has no state to harden. Its rare slips go as the learning rate falls.
+    fn anneals(&self) -> bool {
+        self.config.architecture == Architecture::Transformer
+    }
+
+    fn lacks_centroids(&self) -> bool {
+        self.goal.centroids > 0 && self.optimiser.shape.centroids == 0
+    }
+
     fn shrink_rate(&self) -> f32 {
-        if self.config.architecture == Architecture::SrGru || self.goal.cell == Cell::Attention {
+        let needs_none = self.config.architecture == Architecture::SrGru && !self.goal.controller;
+        if needs_none || self.goal.cell == Cell::Attention {
             0.0
         } else {
             self.config.shrink
@@ -189,6 +207,7 @@ impl<'a> Attempt<'a> {
         let least = match self.phase {
             // Shrinking needs this long to close the gates.
             Phase::Harden if self.shrink_rate() > 0.0 => 4 * RAMP,
+            Phase::Harden if self.anneals() => ANNEALING,
             Phase::Harden => 2 * RAMP,
             Phase::Learn | Phase::Regularise => RAMP,
         };
@@ -203,12 +222,16 @@ impl<'a> Attempt<'a> {
         self.longest = *self.lessons.lengths().end();
         let examples = self.lessons.batch(4 * BATCH, self.longest, &mut self.rng)?;
         let plain = self.network()?;
-        let weights = [
-            plain.weights(),
-            &init::centroids(&plain, &examples, self.goal.centroids),
-        ]
-        .concat();
-        let mut regularised = Optimiser::new(self.goal, &weights, RATE / 2.0, &self.device)?;
+        // One step of response may not tell all states apart, so retries take turns with position.
+        let grouping = [Grouping::Response, Grouping::Position][self.placings % 2];
+        self.placings += 1;
+        let centroids = init::centroids(&plain, &examples, self.goal.centroids, grouping);
+        let shape = Shape {
+            centroids: centroids.len() / self.goal.hidden,
+            ..self.goal
+        };
+        let weights = [plain.weights(), &centroids].concat();
+        let mut regularised = Optimiser::new(shape, &weights, RATE / 2.0, &self.device)?;
         regularised.shrink_by(self.shrink_rate())?;
         self.plain = Some(std::mem::replace(&mut self.optimiser, regularised));
         (self.phase, self.steps_in_stage) = (Phase::Regularise, 0);

@@ -77,7 +77,7 @@ pub struct TrainConfig {
     pub architecture: Architecture,
     /// The number of hidden units.
     pub hidden: usize,
-    /// The number of centroids in a state-regularized network: about the most states it can hold.
+    /// The most centroids in a state-regularized network: about the most states it can hold.
     pub centroids: usize,
     /// A Transformer's blocks. By default one if it has a window, and otherwise two.
     pub layers: Option<usize>,
@@ -91,7 +91,7 @@ pub struct TrainConfig {
     /// The standard deviation of the noise that hardens the hidden state during training.
     pub hidden_noise: f32,
     /// How far each step pulls the recurrent weights towards zero; keep gates are pulled shut ten
-    /// times as hard. Not applied to Transformers, nor to [`Architecture::SrGru`], which needs none.
+    /// times as hard. Not applied to Transformers, nor to an [`Architecture::SrGru`] on a grammar.
     pub shrink: f32,
     /// The most steps in one attempt.
     pub steps: usize,

@@ -18,11 +18,11 @@ pub use config::{Architecture, Device, TrainConfig};
 pub use model::Model;
 pub(crate) use model::Training;
 
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::network::Network;
 use crate::random::stream;
 use crate::task::tape::{Demonstrations, Teaching};
-use crate::task::{Grammar, GrammarLessons, Lessons, Task};
+use crate::task::{Grammar, GrammarLessons, Labels, Lessons, Task};
 use attempt::{Attempt, Candidate};
 
 /// Whoever watches a training run, and may end it early.
@@ -72,6 +72,11 @@ impl<'a> Course<'a> {
         teaching: &Teaching,
     ) -> Result<Self> {
         config.check()?;
+        let is_grammar = matches!(task, Task::Grammar(_));
+        ensure!(
+            is_grammar || config.labels == Labels::default(),
+            "--labels is for grammars; on a tape, see --supervision"
+        );
         let lengths = config.lengths.clone();
         let (lessons, teaching): (Box<dyn Lessons>, _) = match task {
             Task::Grammar(grammar) => (

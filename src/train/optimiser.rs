@@ -50,6 +50,10 @@ impl Optimiser {
         self.weights.to_vec1().map_err(failed)
     }
 
+    pub(super) fn set_rate(&mut self, rate: f64) {
+        self.adam.set_learning_rate(rate);
+    }
+
     /// Makes every later step shrink the weights too.
     pub(super) fn shrink_by(&mut self, rate: f32) -> Result<()> {
         let shrink = (rate > 0.0).then(|| Shrink::new(&self.shape, rate, self.weights.device()));

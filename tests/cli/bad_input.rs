@@ -23,7 +23,10 @@ fn each_fault_gets_one_clear_message() {
         ("run --regex a --name ../a", "cannot be the name of a file"),
         ("run tomita tomita1", "two tasks are called"),
         ("run tomita --hidden 0", "hidden units"),
-        ("run mealy-v1.dot", "mealy-v1.dot: this is a Mealy machine"),
+        (
+            "run mealy-v1.dot",
+            "mealy-v1.dot: this is no controller for a tape",
+        ),
         ("run missing.toml", "missing.toml: cannot read it"),
         ("run tomita1 --out empty.dot", "its folder is a file"),
         (

@@ -48,3 +48,20 @@ fn a_version_1_certificate_verifies() {
         0,
     );
 }
+
+#[test]
+fn version_1_controllers_and_transformers_open() {
+    let shell = Shell::new();
+    for name in ["controller", "transformer"] {
+        assert_eq!(
+            shell
+                .pipe("1234", &format!("apply {name}-v1.safetensors"))
+                .stdout,
+            "4321\n"
+        );
+        shell.json(
+            &format!("verify {name}-v1.cert --model {name}-v1.safetensors --machine reverse"),
+            0,
+        );
+    }
+}

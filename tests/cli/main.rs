@@ -8,3 +8,5 @@ mod layers;
 mod methods;
 mod proofs;
 mod shell;
+mod tapes;
+mod transformers;

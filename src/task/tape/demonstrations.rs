@@ -159,12 +159,9 @@ impl Lessons for Demonstrations {
         if let Some(fixed) = &self.fixed {
             return Ok((fixed.clone(), longest));
         }
-        let mut examples = self.fresh(8 * VALIDATION_WORDS, self.lengths(), rng)?;
-        examples.extend(self.fresh(
-            2 * VALIDATION_WORDS,
-            longest..=VALIDATION_STRETCH * longest,
-            rng,
-        )?);
+        let count = VALIDATION_WORDS * self.teacher.rig.tasks.len();
+        let mut examples = self.fresh(8 * count, self.lengths(), rng)?;
+        examples.extend(self.fresh(2 * count, longest..=VALIDATION_STRETCH * longest, rng)?);
         Ok((examples, VALIDATION_STRETCH * longest))
     }
 }
