@@ -1,4 +1,5 @@
-//! Train a sequence model on a symbolic task, extract its automaton, and check that exactly.
+//! Train a sequence model on a symbolic task, extract its automaton, check that exactly, and prove
+//! the network right at every length.
 //!
 //! ```
 //! use nerode::{ExtractConfig, Grammar, ProveConfig, TrainConfig, extract, prove, train};

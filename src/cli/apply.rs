@@ -161,6 +161,9 @@ fn each_batch<T>(
         line.clear();
         let parsed = match stdin.read_line(&mut line) {
             Ok(0) => break,
+            Ok(_) if line.trim_end().contains('\r') => {
+                Err(Error::new("a line ends in CR alone; use LF or CRLF"))
+            }
             Ok(_) => parse(line.trim_start_matches('\u{feff}')),
             Err(cause) => Err(Error::new(cause)),
         };

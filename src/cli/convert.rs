@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::output::{Output, counted};
+use super::output::{Output, counted, remark};
 use crate::error::Result;
 use crate::format::Source;
-use crate::report::Target;
+use crate::machine::Machine;
+use crate::report::{Target, check_drawable};
 use crate::task::Task;
 
 /// Write a machine in another format, or draw it
@@ -34,9 +35,9 @@ impl Convert {
         if self.minimise {
             machine = machine.minimised();
         }
-        target.write(&machine, &self.out)?;
+        let path = write(&machine, target, self.out)?;
         let (path, kind, states) = (
-            self.out.to_string_lossy(),
+            path.to_string_lossy(),
             machine.kind(),
             machine.state_count(),
         );
@@ -46,4 +47,14 @@ impl Convert {
         )?;
         Ok(true)
     }
+}
+
+/// Returns the path written. A machine that is too large for a picture gets DOT and a note instead.
+pub(super) fn write(machine: &Machine, mut target: Target, mut path: PathBuf) -> Result<PathBuf> {
+    if let Some(Err(reason)) = target.is_picture().then(|| check_drawable(machine)) {
+        remark("note", &reason.in_file(&path));
+        path.as_mut_os_string().push(".dot");
+        target = Target::Dot;
+    }
+    target.write(machine, &path).map(|()| path)
 }

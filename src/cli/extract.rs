@@ -8,7 +8,7 @@ use crate::error::{Result, error};
 use crate::extract::{Extraction, FIDELITY_LENGTHS, extract_and_score};
 use crate::format::file;
 use crate::machine::Kind;
-use crate::report::{Target, check_drawable};
+use crate::report::Target;
 use crate::train::Model;
 
 /// Extract the machine that a network has learned
@@ -31,16 +31,11 @@ pub(super) struct Extract {
 
 impl Extract {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
-        let (mut target, mut path) = (self.to.map_or_else(|| Target::of(&self.out), Ok)?, self.out);
+        let target = self.to.map_or_else(|| Target::of(&self.out), Ok)?;
         let model = Model::load(&self.model)?;
-        file::check_writable(&path)?;
+        file::check_writable(&self.out)?;
         let extraction = extract_and_score(model.network(), &self.extract.config(self.seed.seed)?)?;
-        if let (true, Err(reason)) = (target.is_picture(), check_drawable(&extraction.machine)) {
-            path.as_mut_os_string().push(".dot");
-            target = Target::Dot;
-            remark("note", &reason.in_file(&path));
-        }
-        target.write(&extraction.machine, &path)?;
+        let path = super::convert::write(&extraction.machine, target, self.out)?;
         warn_if_unconverged(&self.model.to_string_lossy(), &extraction);
         output.result(
             || merged([json!({ "machine": path.to_string_lossy(), "seconds": extraction.seconds }), fields(&extraction)]),

@@ -72,11 +72,12 @@ pub(super) fn alphabet(argument: &str) -> Result<Alphabet> {
     file::parse_text(Path::new(path), |text| {
         let mut alphabet = Alphabet::default();
         for (line, name) in (1..)
-            .zip(text.lines())
+            .zip(text.lines().flat_map(|line| line.split('\r')))
             .filter(|(_, name)| !name.trim().is_empty())
         {
             alphabet.push(name).map_err(|error| error.on_line(line))?;
         }
+        ensure!(!alphabet.is_empty(), "the file lists no symbol");
         Ok(alphabet)
     })
 }

@@ -22,7 +22,7 @@ use clap::{Parser, Subcommand};
 use crate::error::{Error, Result};
 use output::Output;
 
-/// Train a network on a symbolic task, extract its automaton, and check that exactly.
+/// Train a network on a symbolic task, extract its automaton, check it, and prove the network right.
 #[derive(Parser)]
 #[command(
     version,

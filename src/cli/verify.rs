@@ -7,6 +7,7 @@ use crate::error::{Result, ensure};
 use crate::experiment::comparison::Comparison;
 use crate::prove::Certificate;
 use crate::task::Task;
+use crate::task::tape::Tutor;
 use crate::train::Model;
 
 /// Recheck a saved proof, with no search
@@ -37,6 +38,16 @@ impl Verify {
                 model.is_none_or(|model| model.network() == certificate.network()),
                 "it is about another network"
             );
+            // Otherwise a narrow protocol would make any claim true.
+            if let (Some(protocol), Ok(tutor)) = (
+                certificate.network().protocol(),
+                Tutor::new("", certificate.machine()),
+            ) {
+                ensure!(
+                    protocol.covers(&tutor.protocol)?,
+                    "its protocol leaves out observations that the tape can give"
+                );
+            }
             let difference = machine
                 .map(|machine| {
                     Comparison::new(certificate.machine(), &machine, "")

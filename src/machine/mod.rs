@@ -35,10 +35,13 @@ pub(crate) type State = u32;
 #[non_exhaustive]
 pub enum Kind {
     /// Each state accepts (`1`) or rejects (`0`).
+    #[serde(alias = "DFA")]
     Dfa,
     /// Each state has an output.
+    #[serde(alias = "Moore")]
     Moore,
     /// Each transition has an output.
+    #[serde(alias = "Mealy")]
     Mealy,
 }
 

@@ -4,7 +4,7 @@
 use petgraph::algo::tarjan_scc;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Kind, Machine, State};
 use crate::error::{Result, ensure};
@@ -52,6 +52,29 @@ impl Machine {
             next,
             emit,
         ))
+    }
+
+    /// Whether this protocol allows all that `other` does.
+    pub(crate) fn covers(&self, other: &Machine) -> Result<bool> {
+        let other = other.reordered(&self.inputs)?;
+        let mut open = vec![(self.start, other.start)];
+        let mut seen = FxHashSet::from_iter(open.clone());
+        while let Some((ours, theirs)) = open.pop() {
+            for input in self
+                .inputs
+                .symbols()
+                .filter(|&input| other.step_output(theirs, input) == 1)
+            {
+                if self.step_output(ours, input) == 0 {
+                    return Ok(false);
+                }
+                open.extend(
+                    Some((self.next(ours, input), other.next(theirs, input)))
+                        .filter(|&pair| seen.insert(pair)),
+                );
+            }
+        }
+        Ok(true)
     }
 
     /// The output on a transition, unless it leaves the protocol.

@@ -22,7 +22,7 @@ pub(crate) fn check_drawable(machine: &Machine) -> Result<()> {
     let error = error!(
         "this machine of {states} states is too large to draw: the limit is {MOST_STATES} states and {MOST_EDGES} edges"
     );
-    Err(error.with_help("write it as .dot, and lay that out with Graphviz's sfdp"))
+    Err(error.with_help("Graphviz's sfdp can lay out its DOT file"))
 }
 
 /// One machine in a picture.

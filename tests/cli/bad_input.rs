@@ -72,12 +72,41 @@ fn a_stray_symbol_names_its_line_after_the_earlier_answers() {
 }
 
 #[test]
+fn lines_that_end_in_cr_are_not_read_as_one_word() {
+    assert!(
+        Shell::new()
+            .pipe("11\r10\r", "apply tomita1")
+            .stderr
+            .contains("line 1: a line ends in CR alone")
+    );
+}
+
+#[test]
 fn a_failure_leaves_earlier_output_whole() {
     let shell = Shell::new();
+    shell.write("old.dot", "earlier");
+    shell.write(
+        "cut.safetensors",
+        &shell.read("model-v1.safetensors")[..100],
+    );
+    shell.refuses(
+        "extract cut.safetensors --out old.dot",
+        "not a whole safetensors file",
+    );
+    assert_eq!(shell.read("old.dot"), b"earlier");
+}
+
+#[test]
+fn a_machine_too_large_to_draw_gets_dot_and_a_note() {
+    let shell = Shell::new();
     shell.write("big.toml", "regex = 'a{200}'");
-    shell.write("old.svg", "earlier");
-    shell.refuses("convert big.toml old.svg", "too large to draw");
-    assert_eq!(shell.read("old.svg"), b"earlier");
+    assert!(
+        shell
+            .run("convert big.toml big.svg")
+            .stderr
+            .starts_with("note: big.svg: this machine of 202 states")
+    );
+    shell.json("compare big.svg.dot big.toml", 0);
 }
 
 #[test]

@@ -80,3 +80,18 @@ fn a_certificate_edited_on_disk_is_rejected() {
         "not a nerode-certificate file",
     );
 }
+
+#[test]
+fn a_certificate_with_a_narrowed_protocol_is_rejected() {
+    let shell = Shell::new();
+    let (mut bytes, mark) = (shell.read("controller-v1.cert"), br#"accepting\":true"#);
+    let end = bytes
+        .windows(mark.len())
+        .rposition(|window| window == mark)
+        .unwrap()
+        + mark.len();
+    bytes[end - 4..end].copy_from_slice(b"null");
+    shell.write("narrow.cert", &bytes);
+    let reason = "its protocol leaves out observations that the tape can give";
+    assert_eq!(shell.json("verify narrow.cert", 1)[0]["reason"], reason);
+}
