@@ -8,8 +8,36 @@ use crate::word::Symbol;
 const LINE_WIDTH: usize = 24;
 const MOST_LINES: usize = 12;
 
+/// As [`lines`], with the `differing` input on a line of its own at the top.
+pub(super) fn marked_lines(
+    machine: &Machine,
+    source: State,
+    inputs: &[Symbol],
+    differing: Option<Symbol>,
+) -> Vec<String> {
+    let all = lines(machine, source, inputs);
+    let Some(differing) = differing else {
+        return all;
+    };
+    let others: Vec<_> = inputs
+        .iter()
+        .copied()
+        .filter(|&input| input != differing)
+        .collect();
+    let others = lines(machine, source, &others);
+    let mark = format!("differs: {}", lines(machine, source, &[differing])[0]);
+    // Taking the one out may spoil a formula; then it is shown twice.
+    std::iter::once(mark)
+        .chain(if all.len() < others.len() {
+            all
+        } else {
+            others
+        })
+        .collect()
+}
+
 /// The lines of the label for `inputs` from `source`: wrapped, and in a Mealy machine grouped by output.
-pub(super) fn lines(machine: &Machine, source: State, inputs: &[Symbol]) -> Vec<String> {
+fn lines(machine: &Machine, source: State, inputs: &[Symbol]) -> Vec<String> {
     let output = |input| {
         (machine.kind() == Kind::Mealy)
             .then(|| machine.outputs().name(machine.step_output(source, input)))

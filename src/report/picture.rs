@@ -61,6 +61,8 @@ pub(super) fn source(panels: &[Panel], dots_per_inch: Option<u32>) -> Result<Str
     }
     if let Some(dots_per_inch) = dots_per_inch {
         dot.setting("dpi", &dots_per_inch.to_string());
+        // In inches. A larger picture is scaled down, to bound its pixels.
+        dot.setting("size", "20,20");
     }
     // Graphviz puts the first at the bottom.
     for (index, panel) in panels.iter().rev().enumerate() {
@@ -150,46 +152,37 @@ fn draw(
             edge.source().index() as State,
             edge.target().index() as State,
         );
-        let mut edge_for = |lines: Vec<String>, colour, extra: &[(&str, &str)]| {
-            let label = lines
-                .iter()
-                .map(|line| escape(line, ""))
-                .collect::<Vec<_>>()
-                .join(r"\n");
-            let form = [
-                ("label", &*label),
-                ("arrowsize", "0.8"),
-                FONT,
-                ("color", colour),
-                ("fontcolor", colour),
-            ];
-            if !lines.is_empty() {
-                dot.edge(&id(source), &id(target), &[&form[..], extra].concat());
-            }
-        };
         let shown: Vec<_> = edge
             .weight()
             .iter()
             .copied()
             .filter(|&input| is_shown(source, input))
             .collect();
-        let (differing, others): (Vec<_>, Vec<_>) = shown
+        let differing = shown
             .iter()
-            .partition(|&&input| marked == Some((source, input)));
-        let [all, differing, others] =
-            [shown, differing, others].map(|inputs| edge_label::lines(machine, source, &inputs));
-        // Taking the marked transition out may spoil a formula; then it is shown twice.
-        edge_for(
-            if all.len() < others.len() {
-                all
-            } else {
-                others
-            },
-            ink(target),
-            &[],
-        );
-        let below = [("tailport", "sw"), ("headport", "se")];
-        edge_for(differing, MARK, if source == target { &below } else { &[] });
+            .copied()
+            .find(|&input| marked == Some((source, input)));
+        let lines = edge_label::marked_lines(machine, source, &shown, differing);
+        let label = lines
+            .iter()
+            .map(|line| escape(line, ""))
+            .collect::<Vec<_>>()
+            .join(r"\n");
+        let colour = if differing.is_some() {
+            MARK
+        } else {
+            ink(target)
+        };
+        let form = [
+            ("label", &*label),
+            ("arrowsize", "0.8"),
+            FONT,
+            ("color", colour),
+            ("fontcolor", colour),
+        ];
+        if !shown.is_empty() {
+            dot.edge(&id(source), &id(target), &form);
+        }
     }
 }
 

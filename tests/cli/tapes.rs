@@ -144,7 +144,7 @@ fn a_difference_comes_with_a_problem_and_a_picture() {
     assert!(
         String::from_utf8(shell.read("diff.svg"))
             .unwrap()
-            .contains("fill=\"#d55e00\">0+1 / 9,lmov<")
+            .contains("fill=\"#d55e00\">differs: 0+1 / 9,lmov<")
     );
     shell.json("convert tutor:add:digits add.svg", 0);
     let picture = String::from_utf8(shell.read("add.svg")).unwrap();
