@@ -43,7 +43,7 @@ def write_random_dfa(path: Path, rng: random.Random) -> None:
 
 
 def report(name: str, arguments: list[str], folder: Path) -> None:
-    runs = nerode("run", *arguments, "--out", folder)
+    runs = nerode("run", *arguments, "--max-length", 0, "--out", folder)
     equal = [run for run in runs if run["equivalent"]]
     scores = nerode("lengths", *(run["model"] for run in runs), "--at", 1000)
     print_row(
