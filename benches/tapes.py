@@ -17,7 +17,7 @@ RECURRENT = [
 ]
 TRANSFORMERS = [
     (f"{TASKS} --arch transformer --window 2", 5, 1000),
-    (f"{TASKS} --arch transformer --window 2 --level actions", 5, 1000),
+    (f"{TASKS} --arch transformer --window 2 --level actions", 1, 1000),
     (f"{TASKS} --arch transformer", 1, 1000),
     (f"{TASKS} --arch sr-transformer", 1, 1000),
 ]

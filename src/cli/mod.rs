@@ -71,12 +71,10 @@ pub fn main() -> ExitCode {
 
 /// Returns the command's answer: yes or no.
 fn execute(arguments: Arguments) -> Result<bool> {
-    if let Some(threads) = arguments.threads {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.into())
-            .build_global()
-            .map_err(Error::new)?;
-    }
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(arguments.threads.map_or_else(cores, usize::from));
+    pool.build_global().map_err(Error::new)?;
     let mut output = Output::new(arguments.json);
     let answer = match arguments.command {
         Command::Run(command) => command.execute(&mut output),

@@ -1,4 +1,4 @@
-//! Matrix products on slices: a safe face for `gemm`, and the crate's only unsafe code.
+//! Matrix products on slices: a safe face for `gemm`, and the library's only unsafe code.
 
 use std::ops::Range;
 
