@@ -11,9 +11,10 @@ from common import build, nerode, print_header, print_row
 CASES = {
     "sr-gru": ["tomita", "--seeds", "10"],
     "sr-gru, word labels": ["tomita", "--seeds", "10", "--labels", "word"],
+    "sr-lstm": ["tomita", "--seeds", "10", "--arch", "sr-lstm"],
     **{
         arch + suffix: ["tomita", "--seeds", "10", "--arch", arch, *labels]
-        for arch in ("sr-lstm", "gru", "lstm", "rnn")
+        for arch in ("gru", "lstm", "rnn")
         for suffix, labels in (("", []), (", word labels", ["--labels", "word"]))
     },
 }
@@ -73,7 +74,7 @@ def main() -> None:
         for path in machines:
             write_random_dfa(path, rng)
         cases = dict(CASES)
-        for arch in ("sr-gru", "sr-lstm", "gru", "lstm", "rnn"):
+        for arch in ("sr-gru", "gru", "lstm", "rnn"):
             cases[f"{arch}, random DFAs"] = [*map(str, machines), "--arch", arch]
         for case, arguments in cases.items():
             if not options.only or case in options.only:

@@ -84,7 +84,7 @@ fn a_certificate_edited_on_disk_is_rejected() {
 #[test]
 fn a_certificate_with_a_narrowed_protocol_is_rejected() {
     let shell = Shell::new();
-    let (mut bytes, mark) = (shell.read("controller-v1.cert"), br#"accepting\":true"#);
+    let (mut bytes, mark) = (shell.read("transformer-v1.cert"), br#"accepting\":true"#);
     let end = bytes
         .windows(mark.len())
         .rposition(|window| window == mark)
