@@ -8,7 +8,7 @@ use crate::error::{Error, Result, ensure};
 use crate::format::Source;
 use crate::network::checkpoint;
 use crate::task::Task;
-use crate::task::tape::{Controller, Level, Problem, Rig, Tutor};
+use crate::task::tape::{Controller, Problem, Rig, Tutor};
 use crate::train::Model;
 use crate::word::Word;
 
@@ -42,11 +42,10 @@ impl Apply {
         let machine = Task::find_machine(&self.subject, self.from)?;
         match Rig::of(machine.alphabet(), machine.outputs()) {
             Ok(rig) => {
-                let name =
-                    Task::find(&self.subject, Level::default()).map(|task| task.name().to_owned());
+                let name = Task::tutor_name(&self.subject, &machine);
                 self.answer(
                     Controller::Machine(&machine.widened(&rig.inputs)?),
-                    &name.unwrap_or_default(),
+                    &name,
                     output,
                 )
             }

@@ -6,7 +6,7 @@ use crate::experiment::comparison::Comparison;
 use crate::format::Source;
 use crate::machine::{Kind, Machine};
 use crate::task::Task;
-use crate::task::tape::Level;
+
 use crate::word::Symbol;
 
 /// Decide exactly whether two machines are equivalent
@@ -31,8 +31,8 @@ impl Compare {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
         let first = Task::find_machine(&self.first, self.from)?;
         let second = Task::find_machine(&self.second, self.from)?;
-        let name = Task::find(&self.second, Level::default()).map(|task| task.name().to_owned());
-        let comparison = Comparison::new(&first, &second, &name.unwrap_or_default())?;
+        let name = Task::tutor_name(&self.second, &second);
+        let comparison = Comparison::new(&first, &second, &name)?;
         if let Some(path) = &self.out {
             comparison.draw([&self.first, &self.second], path)?;
         }

@@ -1,12 +1,12 @@
 //! A network's accuracy on inputs of one length.
 
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, error};
 use crate::extract::Agreement;
 use crate::machine::{Machine, Sampler};
 use crate::network::Network;
 use crate::random::{Rng, stream};
 use crate::task::Task;
-use crate::task::tape::{Controller, Tutor};
+use crate::task::tape::{Controller, Problem, Tutor};
 use crate::word::Word;
 
 /// How many inputs are drawn and answered at a time, to bound memory. A multiple of four keeps the
@@ -43,10 +43,7 @@ pub(crate) fn score(network: &Network, task: &Task, test: &Test) -> Result<Score
 
 /// Exact match of the answer, in closed loop. The first problems are all nines.
 fn on_tapes(network: &Network, tutor: &Tutor, test: &Test, rng: &mut Rng) -> Result<Score> {
-    ensure!(
-        test.length > 0,
-        "a number has at least one digit, so lengths start at 1"
-    );
+    Problem::check_length(test.length)?;
     let (mut problems, mut right) = (
         tutor
             .rig

@@ -38,7 +38,7 @@ impl Certificate {
         }
 
         let shape = network.shape();
-        let dimensions = image::carried(shape) + shape.layers * shape.memory();
+        let dimensions = image::dimensions(shape);
         for (index, region) in regions.iter().enumerate() {
             let is_box = region
                 .bounds

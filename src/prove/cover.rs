@@ -1,7 +1,7 @@
 //! A finite graph that covers a network's reachable states: the skeleton of an invariant.
 
 use super::check::first_claim;
-use super::image::carried;
+
 use crate::machine::{Machine, State};
 use crate::network::{Network, Point};
 use crate::word::{Symbol, Word};
@@ -34,11 +34,11 @@ pub(super) fn cover(network: &Network, machine: &Machine, radius: f32, most: usi
     let features = |point: &Point| -> Vec<f32> {
         let shape = network.shape();
         let (hidden, memory) = point.state.split_at(shape.layers * shape.hidden);
-        let carried = &(if shape.centroids > 0 {
+        let carried = if shape.centroids > 0 {
             &point.mixture
         } else {
             hidden
-        })[..carried(shape)];
+        };
         // A cell state may grow without bound, and matters less and less as it does.
         carried
             .iter()

@@ -20,6 +20,10 @@ pub(super) fn carried(shape: &Shape) -> usize {
     }
 }
 
+pub(super) fn dimensions(shape: &Shape) -> usize {
+    carried(shape) + shape.layers * shape.memory()
+}
+
 pub(super) struct Image {
     pub(super) bounds: Vec<Interval>,
     /// The output, if it is the same all over the image.

@@ -58,7 +58,7 @@ pub(super) fn search(network: &Network, machine: &Machine, most_regions: usize) 
             Err(_) => Found::Nothing,
         };
     }
-    let numbers = 2 * (image::carried(shape) + shape.layers * shape.memory()) + shape.symbols;
+    let numbers = 2 * image::dimensions(shape) + shape.symbols;
     let (mut tried, mut budget) = (
         0,
         most_regions.saturating_mul(BUDGET_PER_REGION) + LEAST_VISITS,

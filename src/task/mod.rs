@@ -51,6 +51,17 @@ impl Task {
         format::read_machine(path, format)
     }
 
+    /// The name of the tutor that `argument` gave as `machine`; empty if it is no tutor.
+    pub(crate) fn tutor_name(argument: &str, machine: &Machine) -> String {
+        let stem = Path::new(argument)
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let tutor = Tutor::builtin(argument, Level::default())
+            .unwrap_or_else(|| Tutor::new(&stem, machine));
+        tutor.map(|tutor| tutor.name).unwrap_or_default()
+    }
+
     pub(crate) fn is_file(argument: &str) -> bool {
         Self::builtin(argument, Level::default()).is_none()
     }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use rand::seq::IndexedRandom;
 
-use super::{Supervision, Tutor, ask, outcome};
+use super::{Problem, Supervision, Tutor, ask, outcome};
 use crate::error::{Result, ensure};
 use crate::extract::Partial;
 use crate::machine::Machine;
@@ -55,10 +55,7 @@ impl Demonstrations {
         lengths: RangeInclusive<usize>,
         seed: u64,
     ) -> Result<Self> {
-        ensure!(
-            *lengths.start() > 0,
-            "a number has at least one digit, so lengths start at 1"
-        );
+        Problem::check_length(*lengths.start())?;
         let most = if teaching.ask {
             MOST_ASKED
         } else {

@@ -27,6 +27,14 @@ impl Problem {
         }
     }
 
+    pub(crate) fn check_length(shortest: usize) -> Result<()> {
+        ensure!(
+            shortest > 0,
+            "a number has at least one digit, so lengths start at 1"
+        );
+        Ok(())
+    }
+
     /// The digits in the longer operand.
     pub(crate) fn len(&self) -> usize {
         self.first.len().max(self.second.len())

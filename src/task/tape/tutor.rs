@@ -89,10 +89,7 @@ impl Tutor {
         seed: u64,
         mut take: impl FnMut(String, String) -> Result<()>,
     ) -> Result<()> {
-        ensure!(
-            *lengths.start() > 0,
-            "a number has at least one digit, so lengths start at 1"
-        );
+        Problem::check_length(*lengths.start())?;
         let mut rng = stream(seed, "generate");
         (0..count).try_for_each(|_| {
             let problem = [self.rig.random(lengths.clone(), alpha, &mut rng)];
