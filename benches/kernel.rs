@@ -1,7 +1,7 @@
-//! One SR-GRU training step, fused and in plain candle: batch 64, length 20.
+//! One training step of an SR-GRU and of a Transformer, fused and in plain candle.
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use nerode::internal::training_step;
+use nerode::internal::{training_step, transformer_step};
 
 fn steps(criterion: &mut Criterion) {
     for (hidden, centroids) in [(32, 20), (100, 50)] {
@@ -10,6 +10,18 @@ fn steps(criterion: &mut Criterion) {
             let id = format!("{name}-{hidden}-{centroids}");
             criterion.bench_function(&id, |bencher| bencher.iter(&mut step));
         }
+    }
+}
+
+/// On as many threads as `RAYON_NUM_THREADS` says.
+fn transformer(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("transformer");
+    group
+        .sample_size(10)
+        .sampling_mode(criterion::SamplingMode::Flat);
+    for (name, fused) in [("fused", true), ("plain", false)] {
+        let mut step = transformer_step(fused);
+        group.bench_function(name, |bencher| bencher.iter(&mut step));
     }
 }
 
@@ -34,5 +46,5 @@ fn peak(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, steps, peak);
+criterion_group!(benches, steps, transformer, peak);
 criterion_main!(benches);

@@ -46,5 +46,5 @@ pub use word::{Alphabet, Symbol, Word};
 pub mod internal {
     pub use crate::cli::main;
     pub use crate::extract::learn_with_perfect_teacher;
-    pub use crate::train::bench::training_step;
+    pub use crate::train::bench::{training_step, transformer_step};
 }

@@ -1,9 +1,11 @@
 fn main() -> std::process::ExitCode {
-    // Our tensors are tiny, and whole jobs already run in parallel. candle's own workers would only
-    // spin against those jobs, and it takes their number from these variables alone.
-    for variable in ["CANDLE_NUM_THREADS", "RAYON_NUM_THREADS"] {
+    // candle is told its threads by these variables alone. Its own workers would only spin against
+    // our parallel jobs. Its matrix products run on our pool, and without a count it would look one
+    // up for each of them.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    for (variable, threads) in [("CANDLE_NUM_THREADS", 1), ("RAYON_NUM_THREADS", cores)] {
         // SAFETY: no other thread exists yet.
-        unsafe { std::env::set_var(variable, "1") };
+        unsafe { std::env::set_var(variable, threads.to_string()) };
     }
     nerode::internal::main()
 }

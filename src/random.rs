@@ -13,3 +13,14 @@ pub(crate) fn stream(seed: u64, purpose: &str) -> Rng {
             Rng::seed_from_u64(rng.random::<u64>() ^ u64::from(byte))
         })
 }
+
+/// A hash that never changes, since files and splits of data are named by it: FNV-1a, and then a
+/// multiplication that spreads the last byte over the high bits.
+pub(crate) fn fingerprint(bytes: impl IntoIterator<Item = u8>) -> u64 {
+    let hash = bytes
+        .into_iter()
+        .fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+        });
+    (hash ^ hash >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}

@@ -3,13 +3,16 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::flags::DeviceFlag;
 use super::output::{Output, remark};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, ensure, error};
 use crate::format::Source;
 use crate::network::checkpoint;
+use crate::random::stream;
 use crate::task::Task;
-use crate::task::tape::{Controller, Problem, Rig, Tutor};
-use crate::train::Model;
+use crate::task::tape::{Controller, Problem, Rig, Tutor, spell};
+use crate::train::Checkpoint;
+use crate::train::solver::Scribe;
 use crate::word::Word;
 
 /// Answer each line of stdin with a network or a machine
@@ -21,24 +24,32 @@ pub(super) struct Apply {
     /// A checkpoint, a built-in name, a grammar file or a machine file
     #[arg(value_name = "MODEL_OR_MACHINE")]
     subject: String,
-    /// On a tape, show each observation, action and place of the cursor
+    /// On a tape, show each observation, action and place of the cursor; in a style, all that is written
     #[arg(long)]
     trace: bool,
     /// The machine file's format, whatever its extension
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     from: Option<Source>,
+    #[command(flatten)]
+    device: DeviceFlag,
 }
 
 impl Apply {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
         if Task::is_file(&self.subject) && checkpoint::is_one(Path::new(&self.subject)) {
-            let model = Model::load(&self.subject)?;
+            let model = match self.device.load(Path::new(&self.subject))? {
+                Checkpoint::Model(model) => model,
+                Checkpoint::Solver(solver) => {
+                    return self.answer_in_writing(solver.scribe(), output);
+                }
+            };
             let name = model
                 .training
                 .as_ref()
                 .map_or("", |training| &training.task);
             return self.answer(Controller::Network(model.network()), name, output);
         }
+        self.device.cpu_only()?;
         let machine = Task::find_machine(&self.subject, self.from)?;
         match Rig::of(machine.alphabet(), machine.outputs()) {
             Ok(rig) => {
@@ -66,19 +77,45 @@ impl Apply {
                 |words| answer_words(subject, words, output),
             );
         };
-        // The answer is spaced as the problem was.
-        let parse = |line: &str| {
-            let is_spaced = line
-                .as_bytes()
-                .windows(3)
-                .any(|w| w[0].is_ascii_digit() && w[1] == b' ' && w[2].is_ascii_digit());
-            Ok((
-                rig.parse(line, Tutor::signs(task))?,
-                if is_spaced { " " } else { "" },
-            ))
-        };
+        let parse = |line: &str| Ok((rig.parse(line, Tutor::signs(task))?, gap_in(line)));
         each_batch(parse, |problems| {
             self.answer_problems(subject, &rig, task, problems, output)
+        })
+    }
+
+    fn answer_in_writing(&self, scribe: &dyn Scribe, output: &mut Output) -> Result<bool> {
+        let notation = scribe.notation();
+        let parse = |line: &str| {
+            let problem = notation.parse(line)?;
+            if let Some(reason) = scribe.beyond(problem.len()) {
+                return Err(error!(
+                    "the model cannot represent {} digits: {reason}",
+                    problem.len()
+                ));
+            }
+            Ok((
+                notation.write(&problem, &mut stream(0, "names")),
+                gap_in(line),
+            ))
+        };
+        each_batch(parse, |lines| {
+            let (sheets, gaps): (Vec<_>, Vec<_>) = lines.into_iter().unzip();
+            let mut all_answered = true;
+            for (((written, _), sheet), gap) in
+                scribe.attempt(&sheets)?.into_iter().zip(&sheets).zip(gaps)
+            {
+                if self.trace {
+                    output.text(format_args!("{} = {written}", sheet.prompt))?;
+                }
+                let answer = notation.read(&written);
+                let spelled = |gap| answer.as_ref().map(|digits| spell(digits, gap));
+                output.result(
+                    || json!({ "input": sheet.prompt, "output": spelled(" "), "written": written }),
+                    spelled(gap).as_deref().unwrap_or("?"),
+                )?;
+                all_answered &= answer.is_some();
+            }
+            output.flush().map(|()| all_answered)
         })
     }
 
@@ -128,6 +165,15 @@ impl Apply {
         output.flush()?;
         Ok(answers.iter().all(Result::is_ok))
     }
+}
+
+/// An answer is spaced as its problem was.
+fn gap_in(line: &str) -> &'static str {
+    let is_spaced = line
+        .as_bytes()
+        .windows(3)
+        .any(|w| w[0].is_ascii_digit() && w[1] == b' ' && w[2].is_ascii_digit());
+    if is_spaced { " " } else { "" }
 }
 
 fn answer_words(subject: Controller, words: Vec<Word>, output: &mut Output) -> Result<bool> {

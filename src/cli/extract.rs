@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::flags::{ExtractFlags, SeedFlag};
+use super::flags::{DeviceFlag, ExtractFlags, SeedFlag};
 use super::output::{Output, counted, merged, percent, remark};
 use crate::error::{Result, error};
 use crate::extract::{Extraction, FIDELITY_LENGTHS, extract_and_score};
@@ -27,10 +27,13 @@ pub(super) struct Extract {
     extract: ExtractFlags,
     #[command(flatten)]
     seed: SeedFlag,
+    #[command(flatten)]
+    device: DeviceFlag,
 }
 
 impl Extract {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
+        self.device.cpu_only()?;
         let target = self.to.map_or_else(|| Target::of(&self.out), Ok)?;
         let model = Model::load(&self.model)?;
         file::check_writable(&self.out)?;

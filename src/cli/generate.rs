@@ -1,8 +1,10 @@
+use rand::RngExt;
 use serde_json::{Value, json};
 
-use super::flags::{AlphaFlag, LengthFlag, RegexFlags, SeedFlag};
+use super::flags::{AlphaFlag, LengthFlag, RegexFlags, SeedFlag, StyleFlags};
 use super::output::Output;
 use crate::error::Result;
+use crate::random::stream;
 use crate::task::Task;
 use crate::task::tape::Level;
 
@@ -19,6 +21,8 @@ pub(super) struct Generate {
     regex: RegexFlags,
     #[command(flatten)]
     length: LengthFlag,
+    #[command(flatten)]
+    style: StyleFlags,
     #[command(flatten)]
     alpha: AlphaFlag,
     #[command(flatten)]
@@ -45,6 +49,23 @@ impl Generate {
                 format_args!("{input}\t{text}"),
             )
         };
+        if let Some(notation) = self.style.notation(&task, None)? {
+            notation
+                .check_length(*lengths.start())
+                .and(notation.check_length(*lengths.end()))?;
+            let mut rng = stream(self.seed.seed, "generate");
+            for _ in 0..self.count {
+                let problem = notation.draw(
+                    rng.random_range(lengths.clone()),
+                    self.alpha.alpha,
+                    None,
+                    &mut rng,
+                );
+                let sheet = notation.write(&problem, &mut rng);
+                write(sheet.prompt, sheet.target.into())?;
+            }
+            return Ok(true);
+        }
         match &task {
             Task::Grammar(grammar) => {
                 grammar.generate_each(self.count, lengths, self.seed.seed, |word, label| {

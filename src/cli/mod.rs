@@ -1,6 +1,7 @@
 //! The command line: one file per command.
 
 mod apply;
+mod cell;
 mod compare;
 mod convert;
 mod extract;
@@ -10,8 +11,12 @@ mod import;
 mod lengths;
 mod output;
 mod progress;
+mod prompt;
 mod prove;
+mod report;
 mod run;
+mod scores;
+mod sweep;
 mod train;
 mod verify;
 
@@ -51,6 +56,9 @@ enum Command {
     Compare(compare::Compare),
     Apply(apply::Apply),
     Lengths(lengths::Lengths),
+    Prompt(prompt::Prompt),
+    Sweep(sweep::Sweep),
+    Report(report::Report),
     Import(import::Import),
     Convert(convert::Convert),
 }
@@ -86,6 +94,9 @@ fn execute(arguments: Arguments) -> Result<bool> {
         Command::Compare(command) => command.execute(&mut output),
         Command::Apply(command) => command.execute(&mut output),
         Command::Lengths(command) => command.execute(&mut output),
+        Command::Prompt(command) => command.execute(&mut output),
+        Command::Sweep(command) => command.execute(&mut output),
+        Command::Report(command) => command.execute(&mut output),
         Command::Import(command) => command.execute(&mut output),
         Command::Convert(command) => command.execute(&mut output),
     };

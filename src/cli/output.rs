@@ -7,6 +7,7 @@ use comfy_table::{Table, presets};
 use serde_json::Value;
 
 use crate::error::{Error, Result, error};
+pub(super) use crate::report::percent;
 use crate::word::{Alphabet, Symbol};
 
 pub(super) struct Output {
@@ -85,11 +86,6 @@ pub(super) fn remark(level: &str, remark: &Error) {
         .map(|help| format!("help: {help}\n"))
         .unwrap_or_default();
     let _ = write!(io::stderr(), "{level}: {remark}\n{help}");
-}
-
-/// Rounded down, so that only a perfect score shows as 100%.
-pub(super) fn percent(share: f64) -> String {
-    format!("{}%", (share * 1000.0 + 1e-9).floor() / 10.0)
 }
 
 pub(super) fn counted(count: usize, noun: &str) -> String {

@@ -25,7 +25,17 @@ impl Progress {
             }
         };
         ctrlc::set_handler(on_signal).map_err(Error::new)?;
-        Ok(Self(MultiProgress::new()))
+        Ok(Self::uninterrupted())
+    }
+
+    /// For work that has nothing to keep when Ctrl-C ends it.
+    pub(super) fn uninterrupted() -> Self {
+        Self(MultiProgress::new())
+    }
+
+    /// Clears the lines while `write` writes.
+    pub(super) fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.0.suspend(write)
     }
 
     pub(super) fn line(&self, name: &str) -> Line {

@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::flags::{ProveFlags, SeedFlag};
+use super::flags::{DeviceFlag, ProveFlags, SeedFlag};
 use super::output::{Output, counted, merged, shown};
 use crate::error::Result;
 use crate::format::{Source, file};
@@ -32,10 +32,13 @@ pub(super) struct Prove {
     prove: ProveFlags,
     #[command(flatten)]
     seed: SeedFlag,
+    #[command(flatten)]
+    device: DeviceFlag,
 }
 
 impl Prove {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
+        self.device.cpu_only()?;
         let network = Model::load(&self.model)?.network;
         let machine = Task::find_machine(&self.machine, self.from)?;
         self.out.as_deref().map(file::check_writable).transpose()?;
@@ -105,17 +108,9 @@ pub(super) fn grounds(certificate: &Certificate) -> String {
     }
 }
 
-fn verdict(proof: &Proof) -> &'static str {
-    match proof {
-        Proof::Proved(_) => "proved",
-        Proof::Refuted(_) => "refuted",
-        Proof::Unknown { .. } => "unknown",
-    }
-}
-
 /// `word_key` names the field that holds a refuting word.
 pub(super) fn fields(proof: &Proof, alphabet: &Alphabet, word_key: &str) -> Value {
-    let mut fields = json!({ "proof": verdict(proof), word_key: null, "regions": null, "sampled_to": null, "pumped_to": null });
+    let mut fields = json!({ "proof": proof.verdict(), word_key: null, "regions": null, "sampled_to": null, "pumped_to": null });
     match proof {
         Proof::Proved(certificate) => fields["regions"] = certificate.region_count().into(),
         Proof::Refuted(word) => fields[word_key] = alphabet.spell(word).into(),

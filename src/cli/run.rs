@@ -98,14 +98,9 @@ impl Run {
         if self.task.is_empty() {
             return Ok(vec![self.regex.task(None, self.tape.level)?]);
         }
-        let expanded =
-            self.task
-                .iter()
-                .flat_map(|task| match task.eq_ignore_ascii_case("tomita") {
-                    true => (1..=7).map(|number| format!("tomita{number}")).collect(),
-                    false => vec![task.clone()],
-                });
-        expanded
+        self.task
+            .iter()
+            .flat_map(|task| Task::expand(task))
             .map(|task| Task::find(&task, self.tape.level))
             .collect()
     }
@@ -124,11 +119,12 @@ impl Run {
                 } else {
                     format!("{name}-seed{seed}")
                 };
+                let (train, teaching) = self.train.network(task, &self.tape, seed)?;
                 let config = RunConfig {
-                    train: self.train.config(task, seed)?,
+                    train,
                     extract: self.extract.config(seed)?,
                     prove: self.prove.config(seed),
-                    teaching: self.tape.teaching(task)?,
+                    teaching,
                 };
                 jobs.push(Job {
                     files: Files::new(&self.out, &name)?,

@@ -3,16 +3,21 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::flags::{RegexFlags, SeedFlag, TapeFlags, TrainFlags};
+use super::flags::{Plan, RegexFlags, SeedFlag, TapeFlags, TrainFlags};
 use super::output::{Output, counted, merged, percent, remark};
 use super::progress::{Progress, interrupted};
 use crate::error::{Result, error};
 use crate::format::file;
-use crate::train::{Course, Training};
+use crate::task::Task;
+use crate::task::tape::Teaching;
+use crate::train::solver::{Fit, Origin, Regimen, Solver};
+use crate::train::{Course, Monitor, TrainConfig, Training};
 
 /// Train a network and save it; Ctrl-C keeps the best so far
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  nerode train tomita4 --arch gru --out tomita4.safetensors")]
+#[command(
+    after_help = "Examples:\n  nerode train tomita4 --arch gru --out tomita4.safetensors\n  nerode train reverse --markers ordered --out reverse.safetensors"
+)]
 pub(super) struct Train {
     /// A built-in name, a grammar file or a machine file
     task: Option<String>,
@@ -32,25 +37,88 @@ pub(super) struct Train {
 impl Train {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
         let task = self.regex.task(self.task.as_deref(), self.tape.level)?;
-        let (config, teaching) = (
-            self.train.config(&task, self.seed.seed)?,
-            self.tape.teaching(&task)?,
-        );
-        let progress = Progress::start()?;
+        let plan = self.train.plan(&task, &self.tape, self.seed.seed)?;
+        let progress = Progress::start()?.line(task.name());
         file::check_writable(&self.out)?;
-        let started = Instant::now();
-        let model = Course::new(&task, &config, &teaching)?
-            .train(&progress.line(task.name()), &mut |_| Ok(true))?;
-        let seconds = started.elapsed().as_secs_f64();
-        model.save(&self.out)?;
-
-        let training = model.training.as_ref().expect("it was trained here");
+        let is_valid = match plan {
+            Plan::Network(config, teaching) => {
+                self.network(&task, &config, &teaching, &progress, output)?
+            }
+            Plan::Solver(origin, regimen) => {
+                self.solver(&task, &origin, &regimen, &progress, output)?
+            }
+        };
         if interrupted() {
             remark(
                 "note",
                 &error!("interrupted; the best network so far is kept"),
             );
+        }
+        Ok(is_valid && !interrupted())
+    }
+
+    fn solver(
+        &self,
+        task: &Task,
+        origin: &Origin,
+        regimen: &Regimen,
+        monitor: &dyn Monitor,
+        output: &mut Output,
+    ) -> Result<bool> {
+        let started = Instant::now();
+        let solver = Solver::train(origin, regimen, monitor)?;
+        let (fit, seconds) = (&solver.fit, started.elapsed().as_secs_f64());
+        solver.save(&self.out)?;
+        if !interrupted() {
+            warn_if_unfitted(task.name(), fit);
+        }
+        let architecture = if solver.is_pretrained() {
+            "t5"
         } else {
+            "transformer"
+        };
+        output.result(
+            || json!({
+                "task": task.name(),
+                "model": self.out.to_string_lossy(),
+                "arch": architecture,
+                "parameters": solver.parameters(),
+                "seed": fit.seed,
+                "steps": fit.steps,
+                "restarts": 0,
+                "validation_accuracy": fit.validation_accuracy,
+                "validation_length": fit.lengths.1,
+                "fitted": fit.is_fitted(),
+                "seconds": seconds,
+            }),
+            format_args!(
+                "{}: {architecture} of {} weights, {} in {seconds:.1} s; right on {} of validation problems of {} to {} digits",
+                self.out.display(),
+                solver.parameters(),
+                counted(fit.steps, "step"),
+                percent(fit.validation_accuracy),
+                fit.lengths.0,
+                fit.lengths.1
+            ),
+        )?;
+        Ok(fit.is_fitted())
+    }
+
+    fn network(
+        &self,
+        task: &Task,
+        config: &TrainConfig,
+        teaching: &Teaching,
+        monitor: &dyn Monitor,
+        output: &mut Output,
+    ) -> Result<bool> {
+        let started = Instant::now();
+        let model = Course::new(task, config, teaching)?.train(monitor, &mut |_| Ok(true))?;
+        let seconds = started.elapsed().as_secs_f64();
+        model.save(&self.out)?;
+
+        let training = model.training.as_ref().expect("it was trained here");
+        if !interrupted() {
             warn_if_unvalidated(task.name(), training);
         }
         let architecture = model.network().shape().architecture();
@@ -66,7 +134,7 @@ impl Train {
                 training.validation_length
             ),
         )?;
-        Ok(model.is_validated() && !interrupted())
+        Ok(model.is_validated())
     }
 }
 
@@ -92,6 +160,19 @@ pub(super) fn warn_if_unvalidated(name: &str, training: &Training) {
             &warning.with_help(
                 "a language with many states needs more --centroids, --hidden, --length or --steps",
             ),
+        );
+    }
+}
+
+pub(super) fn warn_if_unfitted(name: &str, fit: &Fit) {
+    if !fit.is_fitted() {
+        let warning = error!(
+            "{name}: the model is right on only {} of its training lengths' problems, so it says nothing about longer ones",
+            percent(fit.validation_accuracy)
+        );
+        remark(
+            "warning",
+            &warning.with_help("train it with more --steps, --hidden or --layers"),
         );
     }
 }

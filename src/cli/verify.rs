@@ -3,11 +3,11 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::output::{Output, counted};
-use crate::error::{Result, ensure};
-use crate::experiment::comparison::Comparison;
+use crate::error::Result;
+use crate::experiment::verify::verify;
 use crate::prove::Certificate;
 use crate::task::Task;
-use crate::task::tape::Tutor;
+
 use crate::train::Model;
 
 /// Recheck a saved proof, with no search
@@ -33,33 +33,11 @@ impl Verify {
             .machine
             .map(|name| Task::find_machine(&name, None))
             .transpose()?;
-        let checked = certificate.verify().and_then(|()| {
-            ensure!(
-                model.is_none_or(|model| model.network() == certificate.network()),
-                "it is about another network"
-            );
-            // Otherwise a narrow protocol would make any claim true.
-            if let (Some(protocol), Ok(tutor)) = (
-                certificate.network().protocol(),
-                Tutor::new("", certificate.machine()),
-            ) {
-                ensure!(
-                    protocol.covers(&tutor.protocol)?,
-                    "its protocol leaves out observations that the tape can give"
-                );
-            }
-            let difference = machine
-                .map(|machine| {
-                    Comparison::new(certificate.machine(), &machine, "")
-                        .map(|comparison| comparison.word)
-                })
-                .transpose()?;
-            ensure!(
-                difference.flatten().is_none(),
-                "it is about another machine"
-            );
-            Ok(())
-        });
+        let checked = verify(
+            &certificate,
+            model.as_ref().map(Model::network),
+            machine.as_ref(),
+        );
         let (states, regions) = (
             certificate.machine().state_count(),
             certificate.region_count(),

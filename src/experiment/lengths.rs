@@ -1,12 +1,19 @@
-//! A network's accuracy on inputs of one length.
+//! A model's accuracy at each length.
 
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::score::Score;
 use crate::error::{Result, error};
 use crate::extract::Agreement;
 use crate::machine::{Machine, Sampler};
 use crate::network::Network;
 use crate::random::{Rng, stream};
-use crate::task::Task;
-use crate::task::tape::{Controller, Problem, Tutor};
+use crate::task::tape::{Controller, Problem, Rig, Tutor, spell};
+use crate::task::written::Split;
+use crate::task::{Grammar, Task};
+use crate::train::Checkpoint;
+use crate::train::solver::Scribe;
 use crate::word::Word;
 
 /// How many inputs are drawn and answered at a time, to bound memory. A multiple of four keeps the
@@ -15,69 +22,228 @@ fn chunk(length: usize) -> usize {
     4 * ((1 << 22) / (length + 1)).clamp(1, 64)
 }
 
-pub(crate) struct Score {
-    pub(crate) accuracy: f64,
-    pub(crate) by_label: Agreement,
-}
-
-pub(crate) struct Test {
-    pub(crate) length: usize,
-    pub(crate) count: usize,
-    pub(crate) alpha: f64,
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tests {
+    /// In order. Empty for the lengths that suit the model.
+    pub(crate) at: Vec<usize>,
+    pub(crate) count: Option<usize>,
+    pub(crate) alpha: Vec<f64>,
+    /// The accuracy below which a length fails.
+    pub(crate) pass: f64,
     pub(crate) seed: u64,
 }
 
-pub(crate) fn score(network: &Network, task: &Task, test: &Test) -> Result<Score> {
-    let mut rng = stream(test.seed, &format!("test at {}", test.length));
-    let is_controller = network.protocol().is_some();
-    match task {
-        Task::Grammar(grammar) if !is_controller => {
-            on_words(network, grammar.machine(), test, &mut rng)
+/// A model under test.
+pub(crate) struct Examinee<'a> {
+    subject: Subject<'a>,
+    /// The lengths that it was trained on or shown, if they are known.
+    pub(crate) trained: Option<(usize, usize)>,
+}
+
+enum Subject<'a> {
+    Acceptor(&'a Network, Box<Grammar>),
+    Controller(&'a Network, Box<Tutor>),
+    Scribe(&'a dyn Scribe),
+}
+
+impl<'a> Examinee<'a> {
+    pub(crate) fn scribe(scribe: &'a dyn Scribe, trained: (usize, usize)) -> Self {
+        Self {
+            subject: Subject::Scribe(scribe),
+            trained: Some(trained),
         }
-        Task::Tutor(tutor) if is_controller => on_tapes(network, tutor, test, &mut rng),
-        _ => Err(error!(
-            "an acceptor is tested on a grammar, and a controller on a tutor's task"
-        )),
+    }
+
+    /// `task` names the ground truth, where it is not the one that the model was trained on.
+    pub(crate) fn new(checkpoint: &'a Checkpoint, task: Option<&str>) -> Result<Self> {
+        let model = match (checkpoint, task) {
+            (Checkpoint::Model(model), _) => model,
+            (Checkpoint::Solver(solver), None) => {
+                return Ok(Self::scribe(solver.scribe(), solver.fit.lengths));
+            }
+            _ => {
+                return Err(error!(
+                    "a model that writes in a style is tested on its own task: leave out --task"
+                ));
+            }
+        };
+        let network = model.network();
+        let task = match (task, &model.training) {
+            (Some(name), _) => {
+                let rig = Rig::of(network.alphabet(), network.outputs());
+                Task::find(name, rig.map(|rig| rig.level).unwrap_or_default())?
+            }
+            (None, Some(training)) => Task::new(&training.task, &training.machine)?,
+            (None, None) => {
+                return Err(
+                    error!("this model does not know its task").with_help("name it with --task")
+                );
+            }
+        };
+        let subject = match (task, network.protocol()) {
+            (Task::Grammar(grammar), None) => Subject::Acceptor(network, grammar),
+            (Task::Tutor(tutor), Some(_)) => Subject::Controller(network, tutor),
+            _ => {
+                return Err(error!(
+                    "an acceptor is tested on a grammar, and a controller on a tutor's task"
+                ));
+            }
+        };
+        Ok(Self {
+            subject,
+            trained: model.training.as_ref().map(|training| training.lengths),
+        })
+    }
+
+    /// One score for each α and, within it, each length. An acceptor has no α.
+    pub(crate) fn scores(&self, tests: &Tests) -> Result<Vec<Score>> {
+        let longest = self.trained.map_or(0, |(_, longest)| longest);
+        let (usual, count) = match self.subject {
+            Subject::Scribe(scribe) => {
+                let mut usual = vec![
+                    longest.div_ceil(2),
+                    longest,
+                    longest + 1,
+                    longest + 2,
+                    2 * longest,
+                    3 * longest,
+                    4 * longest,
+                ];
+                usual.sort_unstable();
+                usual.dedup();
+                (usual, scribe.usual_count())
+            }
+            _ => (vec![10, 30, 100, 300, 1000], 500),
+        };
+        let at = if tests.at.is_empty() {
+            &usual
+        } else {
+            &tests.at
+        };
+        let alphas = match self.subject {
+            Subject::Acceptor(..) => vec![None],
+            _ => tests.alpha.iter().copied().map(Some).collect(),
+        };
+        let mut scores = Vec::new();
+        for alpha in alphas {
+            let score = |&length| {
+                self.score(
+                    Score::new(length, alpha),
+                    tests.count.unwrap_or(count),
+                    tests.seed,
+                )
+            };
+            let mut curve = at
+                .par_iter()
+                .with_max_len(1)
+                .map(score)
+                .collect::<Result<Vec<_>>>()?;
+            let fails =
+                |score: &&Score| score.accuracy.is_some_and(|accuracy| accuracy < tests.pass);
+            let first = curve.iter().find(fails).map(|score| score.length);
+            curve
+                .iter_mut()
+                .for_each(|score| score.first_failing_length = first);
+            scores.extend(curve);
+        }
+        Ok(scores)
+    }
+
+    fn score(&self, mut score: Score, count: usize, seed: u64) -> Result<Score> {
+        let mut rng = stream(seed, &format!("test at {}", score.length));
+        score.held_out = self
+            .trained
+            .is_some_and(|(shortest, longest)| !(shortest..=longest).contains(&score.length));
+        match &self.subject {
+            Subject::Acceptor(network, truth) => {
+                on_words(network, truth.machine(), &mut score, count, &mut rng)?
+            }
+            Subject::Controller(network, tutor) => {
+                on_tapes(network, tutor, &mut score, count, &mut rng)?
+            }
+            Subject::Scribe(scribe) => on_sheets(*scribe, &mut score, count, &mut rng)?,
+        }
+        Ok(score)
     }
 }
 
-/// Exact match of the answer, in closed loop. The first problems are all nines.
-fn on_tapes(network: &Network, tutor: &Tutor, test: &Test, rng: &mut Rng) -> Result<Score> {
-    Problem::check_length(test.length)?;
-    let (mut problems, mut right) = (
-        tutor
-            .rig
-            .tests(test.length, test.alpha, rng)
-            .take(test.count),
-        0,
+/// Exact match of the final answer, by free generation.
+fn on_sheets(scribe: &dyn Scribe, score: &mut Score, count: usize, rng: &mut Rng) -> Result<()> {
+    let (notation, length, alpha) = (
+        scribe.notation(),
+        score.length,
+        score.alpha.unwrap_or_default(),
     );
-    for _ in (0..test.count).step_by(chunk(test.length)) {
-        let problems: Vec<_> = problems.by_ref().take(chunk(test.length)).collect();
+    notation.check_length(length)?;
+    score.beyond = scribe.beyond(length);
+    if score.beyond.is_some() {
+        return Ok(());
+    }
+    let (split, mut all_held_out) = ((!score.held_out).then_some(Split::Test), true);
+    for done in (0..count).step_by(chunk(length)) {
+        let problems: Vec<_> = (0..chunk(length).min(count - done))
+            .map(|_| notation.draw(length, alpha, split, rng))
+            .collect();
+        all_held_out &= problems.iter().all(Split::is_held_out);
+        let sheets: Vec<_> = problems
+            .iter()
+            .map(|problem| notation.write(problem, rng))
+            .collect();
+        for ((written, is_right), sheet) in scribe.attempt(&sheets)?.into_iter().zip(sheets) {
+            score.add(is_right, || [sheet.prompt, sheet.target, written]);
+        }
+    }
+    score.held_out |= all_held_out;
+    Ok(())
+}
+
+/// Exact match of the answer, in closed loop. The first problems are all nines.
+fn on_tapes(
+    network: &Network,
+    tutor: &Tutor,
+    score: &mut Score,
+    count: usize,
+    rng: &mut Rng,
+) -> Result<()> {
+    let length = score.length;
+    Problem::check_length(length)?;
+    let mut problems = tutor
+        .rig
+        .tests(length, score.alpha.unwrap_or_default(), rng)
+        .take(count);
+    for _ in (0..count).step_by(chunk(length)) {
+        let problems: Vec<_> = problems.by_ref().take(chunk(length)).collect();
         let answers = tutor
             .rig
             .play(Controller::Network(network), &problems, |_, _| {})?;
-        right += answers
+        for ((ours, truth), problem) in answers
             .into_iter()
             .zip(tutor.answers(&problems)?)
-            .filter(|(ours, truth)| ours.as_ref() == Ok(truth))
-            .count();
+            .zip(&problems)
+        {
+            score.add(ours.as_ref() == Ok(&truth), || {
+                let ours =
+                    ours.map_or_else(|fault| fault.to_string(), |digits| spell(&digits, " "));
+                [tutor.spell(problem, " "), spell(&truth, " "), ours]
+            });
+        }
     }
-    Ok(Score {
-        accuracy: right as f64 / test.count as f64,
-        by_label: Agreement::default(),
-    })
+    Ok(())
 }
 
 /// Balanced words, near misses included.
 fn on_words(
     network: &Network,
     truth: &Machine,
-    &Test { length, count, .. }: &Test,
+    score: &mut Score,
+    count: usize,
     rng: &mut Rng,
-) -> Result<Score> {
-    let network_symbol = truth.alphabet().matched_with(network.alphabet())?;
+) -> Result<()> {
+    let (length, network_symbol) = (
+        score.length,
+        truth.alphabet().matched_with(network.alphabet())?,
+    );
     let sampler = Sampler::new(truth, length)?;
-
     let mut pairs = Vec::new();
     for done in (0..count).step_by(chunk(length)) {
         let mut words: Vec<Word> = sampler
@@ -88,14 +254,19 @@ fn on_words(
             .iter_mut()
             .flatten()
             .for_each(|symbol| *symbol = network_symbol[*symbol as usize]);
-        pairs.extend(labels.into_iter().zip(network.answers(&words)));
+        for ((label, answer), word) in labels.into_iter().zip(network.answers(&words)).zip(&words) {
+            score.add(label == answer, || {
+                [
+                    network.alphabet().spell(word),
+                    label.to_string(),
+                    answer.to_string(),
+                ]
+            });
+            pairs.push((label, answer));
+        }
     }
-    let right = pairs
-        .iter()
-        .filter(|(label, answer)| label == answer)
-        .count();
-    Ok(Score {
-        accuracy: right as f64 / count as f64,
-        by_label: Agreement::between(pairs),
-    })
+    let by_label = Agreement::between(pairs);
+    (score.accuracy_accepted, score.accuracy_rejected) =
+        (by_label.on_label(1), by_label.on_label(0));
+    Ok(())
 }

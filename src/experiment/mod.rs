@@ -3,3 +3,6 @@
 pub(crate) mod comparison;
 pub(crate) mod lengths;
 pub(crate) mod run;
+pub(crate) mod score;
+pub(crate) mod sweep;
+pub(crate) mod verify;

@@ -1,6 +1,6 @@
 //! Reading and writing whole files.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 
 use crate::error::{Error, Result, ensure, error};
@@ -46,6 +46,13 @@ pub(crate) fn parse_text<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) 
     })
 }
 
+pub(crate) fn toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|cause| {
+        Error::new(cause.message().trim())
+            .on_line(line_at(text, cause.span().map_or(0, |span| span.start)))
+    })
+}
+
 /// The line, counted from 1, that holds byte `offset`.
 pub(crate) fn line_at(text: &str, offset: usize) -> usize {
     1 + text
@@ -57,10 +64,13 @@ pub(crate) fn line_at(text: &str, offset: usize) -> usize {
 
 /// Replaces the file in one step, so that it is never seen half-written.
 pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_from(path, bytes.as_ref())
+}
+
+/// As [`write`], for all that `source` holds.
+pub(crate) fn write_from(path: &Path, mut source: impl Read) -> Result<()> {
     let mut draft = draft_for(path)?;
-    let written = draft
-        .write_all(bytes.as_ref())
-        .and_then(|()| draft.as_file().sync_data());
+    let written = std::io::copy(&mut source, &mut draft).and_then(|_| draft.as_file().sync_data());
     written
         .and_then(|()| {
             draft

@@ -24,6 +24,33 @@ impl Stamp {
         }
     }
 
+    /// Whether `text` is of this format, in any version.
+    pub(crate) fn is_on(&self, text: &str) -> bool {
+        serde_json::from_str(text).is_ok_and(|found: Self| found.format == self.format)
+    }
+
+    /// Whether `text` is whole JSON of some other kind.
+    pub(crate) fn is_foreign(&self, text: &str) -> bool {
+        !self.is_on(text) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
+    }
+
+    /// A document with this stamp and the fields of `contents`.
+    pub(crate) fn write(self, contents: &impl Serialize) -> String {
+        #[derive(Serialize)]
+        struct Document<T> {
+            #[serde(flatten)]
+            stamp: Stamp,
+            #[serde(flatten)]
+            contents: T,
+        }
+        serde_json::to_string_pretty(&Document {
+            stamp: self,
+            contents,
+        })
+        .expect("plain data")
+            + "\n"
+    }
+
     /// Parses `text` if it bears this stamp, or that of an earlier version.
     pub(crate) fn parse<T: serde::de::DeserializeOwned>(&self, text: &str) -> Result<T> {
         let found: Self = serde_json::from_str(text).map_err(located)?;
@@ -39,7 +66,7 @@ impl Stamp {
 }
 
 /// Moves serde_json's position from the end of its message to the front of ours.
-fn located(error: serde_json::Error) -> Error {
+pub(crate) fn located(error: serde_json::Error) -> Error {
     let message = error.to_string();
     match message.rsplit_once(" at line ") {
         Some((cause, _)) => Error::new(cause).on_line(error.line()),
@@ -142,18 +169,7 @@ pub(super) fn parse(text: &str) -> Result<Machine> {
 }
 
 pub(crate) fn write(machine: &Machine) -> String {
-    #[derive(Serialize)]
-    struct Document {
-        #[serde(flatten)]
-        stamp: Stamp,
-        #[serde(flatten)]
-        table: Table,
-    }
-    let document = Document {
-        stamp: Stamp::new(FORMAT, VERSION),
-        table: Table::of(machine),
-    };
-    serde_json::to_string_pretty(&document).expect("plain data") + "\n"
+    Stamp::new(FORMAT, VERSION).write(&Table::of(machine))
 }
 
 /// For `#[serde(with)]`: a machine inside another document.

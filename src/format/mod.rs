@@ -1,5 +1,6 @@
 //! Machines in files: one module per format.
 
+pub(crate) mod csv_text;
 pub(crate) mod dot;
 mod dot_label;
 mod dot_read;

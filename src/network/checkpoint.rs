@@ -1,5 +1,7 @@
 //! A network in a safetensors file, with a JSON header that says what else the file holds.
 
+use std::collections::HashMap;
+
 use safetensors::tensor::{Dtype, SafeTensors, TensorView};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -35,15 +37,21 @@ pub(crate) fn encode(stamp: Stamp, network: &Network, contents: impl Serialize) 
         protocol: network.protocol.clone().map(Embedded),
         contents,
     };
-    let header = serde_json::to_string(&header).map_err(Error::new)?;
-    let bytes: Vec<u8> = network
-        .weights
+    encode_tensors(&header, &network.shape, &network.weights)
+}
+
+pub(crate) fn encode_tensors(
+    header: &impl Serialize,
+    shape: &Shape,
+    weights: &[f32],
+) -> Result<Vec<u8>> {
+    let bytes: Vec<u8> = weights
         .iter()
         .flat_map(|weight| weight.to_le_bytes())
         .collect();
     let mut tensors = Vec::new();
-    for (part, dimensions) in network.shape.parts() {
-        let range = network.shape.range(part);
+    for (part, dimensions) in shape.parts() {
+        let range = shape.range(part);
         let view = TensorView::new(
             Dtype::F32,
             dimensions,
@@ -51,25 +59,40 @@ pub(crate) fn encode(stamp: Stamp, network: &Network, contents: impl Serialize) 
         );
         tensors.push((part.to_string(), view.map_err(Error::new)?));
     }
-    safetensors::serialize(tensors, Some([(KEY.to_owned(), header)].into())).map_err(Error::new)
+    safetensors::serialize(tensors, Some(metadata(header)?)).map_err(Error::new)
 }
 
-pub(crate) fn decode<T: DeserializeOwned>(stamp: &Stamp, bytes: &[u8]) -> Result<(Network, T)> {
-    let damaged = |cause| error!("this is not a whole safetensors file: {cause}");
+/// What a safetensors file must carry for [`header`] to find `header`.
+pub(crate) fn metadata(header: &impl Serialize) -> Result<HashMap<String, String>> {
+    Ok([(
+        KEY.to_owned(),
+        serde_json::to_string(header).map_err(Error::new)?,
+    )]
+    .into())
+}
+
+pub(crate) fn damaged(cause: safetensors::SafeTensorError) -> Error {
+    error!("this is not a whole safetensors file: {cause}")
+}
+
+/// Our JSON header, unparsed.
+pub(crate) fn header(bytes: &[u8]) -> Result<String> {
     let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
     let header = metadata
         .metadata()
         .as_ref()
         .and_then(|entries| entries.get(KEY));
-    let header = header.ok_or_else(|| {
+    header.cloned().ok_or_else(|| {
         error!("nerode did not write these weights")
             .with_help("read PyTorch weights with `nerode import`")
-    })?;
-    let header: Header<T> = stamp.parse(header)?;
-    header.shape.check()?;
+    })
+}
+
+pub(crate) fn decode_tensors(shape: &Shape, bytes: &[u8]) -> Result<Vec<f32>> {
+    shape.check()?;
     let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
     let mut weights = Vec::new();
-    for (part, dimensions) in header.shape.parts() {
+    for (part, dimensions) in shape.parts() {
         let tensor = tensors.tensor(&part.to_string()).map_err(damaged)?;
         ensure!(
             tensor.dtype() == Dtype::F32 && tensor.shape() == dimensions,
@@ -86,6 +109,11 @@ pub(crate) fn decode<T: DeserializeOwned>(stamp: &Stamp, bytes: &[u8]) -> Result
                 .map(|&bytes| f32::from_le_bytes(bytes)),
         );
     }
+    shape.check_finite(&weights)?;
+    Ok(weights)
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(stamp: &Stamp, bytes: &[u8]) -> Result<(Network, T)> {
     let Header {
         shape,
         alphabet,
@@ -94,7 +122,8 @@ pub(crate) fn decode<T: DeserializeOwned>(stamp: &Stamp, bytes: &[u8]) -> Result
         protocol,
         contents,
         ..
-    } = header;
+    } = stamp.parse(&header(bytes)?)?;
+    let weights = decode_tensors(&shape, bytes)?;
     Ok((
         Network::new(shape, alphabet, outputs, temperature, weights)?
             .under(protocol.as_ref().map(|protocol| &protocol.0))?,

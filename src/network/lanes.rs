@@ -56,6 +56,11 @@ impl<S: Simd> Lanes<S> {
         self.0.reduce_sum_f32s(self.1)
     }
 
+    #[inline(always)]
+    pub(crate) fn largest(self) -> f32 {
+        self.0.reduce_max_f32s(self.1)
+    }
+
     /// `1 - self`.
     #[inline(always)]
     pub(crate) fn complement(self) -> Self {

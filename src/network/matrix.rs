@@ -51,6 +51,13 @@ impl<'a> Matrix<'a> {
         self.transposed().rows(range).transposed()
     }
 
+    /// One row of a matrix that is not transposed.
+    #[inline(always)]
+    pub(crate) fn row(self, row: usize) -> &'a [f32] {
+        debug_assert_eq!(self.column_stride, 1);
+        &self.data[row * self.row_stride..][..self.columns]
+    }
+
     /// Writes `self × right` over `out`, row by row.
     pub(crate) fn times(self, right: Self, out: &mut [f32]) {
         self.product(right, out, right.columns, false);
@@ -59,6 +66,11 @@ impl<'a> Matrix<'a> {
     /// Adds `self × right` to `out`.
     pub(crate) fn add_times(self, right: Self, out: &mut [f32]) {
         self.product(right, out, right.columns, true);
+    }
+
+    /// As [`Self::times`], where the rows of `out` are `stride` long.
+    pub(crate) fn times_strided(self, right: Self, out: &mut [f32], stride: usize) {
+        self.product(right, out, stride, false);
     }
 
     /// Adds `self × right` to the first columns of `out`, whose rows are `stride` long.
@@ -103,7 +115,7 @@ impl<'a> Matrix<'a> {
 
 /// The sum of `term` over pairs. Eight running sums let the compiler use vectors.
 #[inline(always)]
-pub(super) fn sum_over_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
+fn sum_over_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
     let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sums = [0.0; 8];
     for (a, b) in a_blocks.iter().zip(b_blocks) {
@@ -117,6 +129,11 @@ pub(super) fn sum_over_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f3
             .zip(b_rest)
             .map(|(&a, &b)| term(a, b))
             .sum::<f32>()
+}
+
+#[inline(always)]
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    sum_over_pairs(a, b, |a, b| a * b)
 }
 
 pub(crate) fn squared_distance(a: &[f32], b: &[f32]) -> f32 {

@@ -2,8 +2,10 @@
 
 pub(crate) mod cell;
 pub(crate) mod checkpoint;
+pub(crate) mod decoder;
 pub(crate) mod lanes;
 pub(crate) mod matrix;
+pub(crate) mod positions;
 mod recurrent;
 mod runner;
 mod shape;
@@ -12,7 +14,8 @@ pub(crate) mod testing;
 pub(crate) mod transformer;
 
 pub(crate) use matrix::squared_distance;
-pub(crate) use runner::{Point, Runner};
+pub(crate) use positions::Positions;
+pub(crate) use runner::{Point, Runner, largest};
 pub(crate) use shape::{Cell, Part, Shape};
 
 use crate::error::{Result, ensure};
@@ -46,6 +49,10 @@ impl Network {
         weights: Vec<f32>,
     ) -> Result<Self> {
         shape.check()?;
+        ensure!(
+            shape.positions == Positions::Offsets,
+            "an acceptor or a controller has no position scheme"
+        );
         for (what, alphabet, size) in [
             ("reads", &inputs, shape.symbols),
             ("writes", &outputs, shape.classes),
@@ -61,19 +68,15 @@ impl Network {
             "the temperature {temperature} is out of range"
         );
         assert_eq!(weights.len(), shape.size());
-        let network = Self {
+        shape.check_finite(&weights)?;
+        Ok(Self {
             shape,
             inputs,
             outputs,
             temperature,
             weights,
             protocol: None,
-        };
-        for (part, _) in shape.parts() {
-            let finite = network.part(part).iter().all(|weight| weight.is_finite());
-            ensure!(finite, "the tensor {part} holds NaN or infinity");
-        }
-        Ok(network)
+        })
     }
 
     pub(crate) fn under(self, protocol: Option<&Machine>) -> Result<Self> {

@@ -24,7 +24,7 @@ impl Point {
 }
 
 /// The first index of the largest value.
-pub(super) fn largest(values: impl Iterator<Item = f32>) -> usize {
+pub(crate) fn largest(values: impl Iterator<Item = f32>) -> usize {
     let keep_larger =
         |best: (usize, f32), next: (usize, f32)| if next.1 > best.1 { next } else { best };
     values

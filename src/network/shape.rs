@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::positions::{DEBERTA_SPAN, Positions, T5_BUCKETS, t5_buckets};
 use super::transformer::HEADS;
 use crate::error::{Result, ensure};
 
 const MOST_UNITS: usize = 4096;
 const MOST_SYMBOLS: usize = 65_536;
 const MOST_LAYERS: usize = 16;
+const MOST_PLACES: usize = 1 << 17;
 /// With no window, all offsets from this one on share a bias.
 const FARTHEST_OFFSET: usize = 15;
 
@@ -58,6 +60,11 @@ pub(crate) struct Shape {
     /// Whether a Transformer passes a vector from each position to the next.
     #[serde(default)]
     pub(crate) carries: bool,
+    #[serde(default)]
+    pub(crate) positions: Positions,
+    /// The rows in a table of positions, if the scheme has one.
+    #[serde(default)]
+    pub(crate) places: usize,
 }
 
 /// A tensor. Those that belong to a layer hold its index.
@@ -71,6 +78,13 @@ pub(crate) enum Part {
     /// The cell state's weight in the input, forget and output gates.
     Peepholes,
     Start,
+    Places,
+    /// Each head's bias for each of T5's buckets.
+    Buckets,
+    /// DeBERTa's vector for each offset.
+    Relative,
+    /// What makes queries and keys of those.
+    RelativeQk(usize),
     Qkv(usize),
     /// Each head's bias for each offset between query and key.
     Offsets(usize),
@@ -94,6 +108,10 @@ impl std::fmt::Display for Part {
             Self::HiddenBias(layer) => write!(f, "rnn.bias_hh_l{layer}"),
             Self::Peepholes => write!(f, "peepholes"),
             Self::Start => write!(f, "start"),
+            Self::Places => write!(f, "positions.weight"),
+            Self::Buckets => write!(f, "buckets"),
+            Self::Relative => write!(f, "relative.weight"),
+            Self::RelativeQk(layer) => write!(f, "blocks.{layer}.relative_qk.weight"),
             Self::Qkv(layer) => write!(f, "blocks.{layer}.qkv.weight"),
             Self::Offsets(layer) => write!(f, "blocks.{layer}.offsets"),
             Self::Project(layer) => write!(f, "blocks.{layer}.project.weight"),
@@ -122,6 +140,8 @@ impl Shape {
             controller: false,
             window: 0,
             carries: false,
+            positions: Positions::default(),
+            places: 0,
         }
     }
 
@@ -132,6 +152,11 @@ impl Shape {
             ("embedding units", self.embedding, 0..=MOST_UNITS),
             ("layers", self.layers, 1..=MOST_LAYERS),
             ("positions in its window", self.window, 0..=MOST_UNITS),
+            (
+                "positions in its table",
+                self.places,
+                usize::from(self.positions.has_table())..=MOST_PLACES,
+            ),
             ("input symbols", self.symbols, 1..=MOST_SYMBOLS),
             ("output symbols", self.classes, 1..=MOST_SYMBOLS),
         ] {
@@ -154,6 +179,12 @@ impl Shape {
             ensure!(
                 self.carries || self.centroids == 0,
                 "a Transformer with centroids carries their mixture"
+            );
+            ensure!(
+                self.positions != Positions::Rotary || self.hidden.is_multiple_of(2 * HEADS),
+                "with rotary positions the width is a multiple of {}, not {}",
+                2 * HEADS,
+                self.hidden
             );
             return Ok(());
         }
@@ -216,6 +247,23 @@ impl Shape {
         }
     }
 
+    /// The tensor, head × column, that holds a bias for each offset in this layer.
+    pub(crate) fn biases(&self, layer: usize) -> Option<Part> {
+        match self.positions {
+            Positions::Offsets => Some(Part::Offsets(layer)),
+            Positions::T5 => Some(Part::Buckets),
+            _ => None,
+        }
+    }
+
+    /// Each offset's column in that tensor. Those farther than the last share its column.
+    pub(crate) fn bias_columns(&self) -> Vec<usize> {
+        match self.positions {
+            Positions::T5 => t5_buckets(),
+            _ => (0..self.offsets()).collect(),
+        }
+    }
+
     /// The size of one layer's cell state.
     pub(crate) fn memory(&self) -> usize {
         if self.cell == Cell::Lstm {
@@ -252,6 +300,17 @@ impl Shape {
         found.expect_err("a part of this kind of network")
     }
 
+    /// Refuses weights that would make every answer meaningless.
+    pub(crate) fn check_finite(&self, weights: &[f32]) -> Result<()> {
+        for (part, _) in self.parts() {
+            let finite = weights[self.range(part)]
+                .iter()
+                .all(|weight| weight.is_finite());
+            ensure!(finite, "the tensor {part} holds NaN or infinity");
+        }
+        Ok(())
+    }
+
     pub(crate) fn size(&self) -> usize {
         self.range(Part::Centroids).end
     }
@@ -260,6 +319,8 @@ impl Shape {
     fn slots(&self) -> impl Iterator<Item = (Part, usize, Option<usize>)> {
         let (rows, width, hidden) = (self.gate_rows(), self.hidden, Some(self.hidden));
         let attends = self.cell == Cell::Attention;
+        let only = |scheme, rows| if self.positions == scheme { rows } else { 0 };
+        let (offsets, relative) = (only(Positions::Offsets, HEADS), only(Positions::Deberta, 2));
         let embedding = match (attends, self.embedding) {
             // The symbols, the mark that begins a word, and a controller's actions.
             (true, _) => (
@@ -289,7 +350,8 @@ impl Shape {
             .flat_map(move |layer| {
                 [
                     (Part::Qkv(layer), 3 * width, hidden),
-                    (Part::Offsets(layer), HEADS, Some(self.offsets())),
+                    (Part::Offsets(layer), offsets, Some(self.offsets())),
+                    (Part::RelativeQk(layer), relative * width, hidden),
                     (Part::Project(layer), width, hidden),
                     (Part::Expand(layer), 4 * width, hidden),
                     (Part::ExpandBias(layer), 4 * width, None),
@@ -300,6 +362,9 @@ impl Shape {
             .chain(cells)
             .chain(blocks)
             .chain([
+                (Part::Places, self.places, hidden),
+                (Part::Buckets, only(Positions::T5, HEADS), Some(T5_BUCKETS)),
+                (Part::Relative, relative * DEBERTA_SPAN, hidden),
                 (Part::Peepholes, if self.peepholes { 3 } else { 0 }, hidden),
                 (Part::Start, if attends { 0 } else { self.layers }, hidden),
                 (Part::Carry, if self.carries { width } else { 0 }, hidden),

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::{Cell, Network, Shape};
+use super::{Cell, Network, Positions, Shape};
 use crate::random::stream;
 use crate::word::Alphabet;
 
@@ -66,11 +66,35 @@ pub(crate) fn every_shape() -> Vec<Shape> {
     [trainable_shapes(), stacked.to_vec()].concat()
 }
 
-pub(crate) fn random_network(shape: Shape, seed: u64) -> Network {
+/// Every Transformer that the batched pass runs: each position scheme, and those with offsets.
+pub(crate) fn decoder_shapes() -> Vec<Shape> {
+    let with = |&positions: &Positions| Shape {
+        layers: 2,
+        positions,
+        places: if positions.has_table() { 150 } else { 0 },
+        ..Shape::single_layer(Cell::Attention, 3, 16, 3)
+    };
+    let schemes = <Positions as clap::ValueEnum>::value_variants()
+        .iter()
+        .map(with);
+    schemes
+        .chain(
+            transformer_shapes()
+                .into_iter()
+                .filter(|shape| !shape.carries),
+        )
+        .collect()
+}
+
+pub(crate) fn random_weights(shape: Shape, seed: u64) -> Vec<f32> {
     let mut rng = stream(seed, "weights");
-    let weights = (0..shape.size())
+    (0..shape.size())
         .map(|_| rng.random_range(-0.8..0.8))
-        .collect();
+        .collect()
+}
+
+pub(crate) fn random_network(shape: Shape, seed: u64) -> Network {
+    let weights = random_weights(shape, seed);
     let numbers = |count: usize| Alphabet::new((0..count).map(|n| n.to_string())).unwrap();
     Network::new(
         shape,
@@ -80,4 +104,19 @@ pub(crate) fn random_network(shape: Shape, seed: u64) -> Network {
         weights,
     )
     .unwrap()
+}
+
+/// Asserts that `ours` are what tests/write_reference_fixtures.py recorded under `name`.
+#[track_caller]
+pub(crate) fn assert_reference(name: &str, ours: &[f32]) {
+    let all: serde_json::Value =
+        serde_json::from_str(include_str!("../../tests/reference/logits.json")).unwrap();
+    let theirs: Vec<f32> = serde_json::from_value(all[name].clone()).unwrap();
+    assert_eq!(ours.len(), theirs.len(), "{name}");
+    for (index, (ours, theirs)) in ours.iter().zip(theirs).enumerate() {
+        assert!(
+            (ours - theirs).abs() < 3e-4,
+            "{name}, logit {index}: {ours} and {theirs}"
+        );
+    }
 }

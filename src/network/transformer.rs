@@ -261,7 +261,7 @@ impl Number for f32 {
     }
 
     fn weighted_sum(weights: &[f32], values: &[Self]) -> Self {
-        super::matrix::sum_over_pairs(weights, values, |weight, value| weight * value)
+        super::matrix::dot(weights, values)
     }
 
     fn sum_of_products(pairs: impl Iterator<Item = (Self, Self)>) -> Self {

@@ -63,6 +63,14 @@ pub enum Proof {
 }
 
 impl Proof {
+    pub(crate) fn verdict(&self) -> &'static str {
+        match self {
+            Self::Proved(_) => "proved",
+            Self::Refuted(_) => "refuted",
+            Self::Unknown { .. } => "unknown",
+        }
+    }
+
     /// Whether the network equals the machine at every length.
     pub fn is_proved(&self) -> bool {
         matches!(self, Self::Proved(_))

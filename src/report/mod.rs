@@ -1,6 +1,7 @@
 //! Pictures of machines, and plots.
 
 mod edge_label;
+pub(crate) mod page;
 mod picture;
 pub(crate) mod plot;
 
@@ -13,6 +14,11 @@ use crate::format::{dot, file, graphviz, json};
 use crate::machine::Machine;
 
 pub(crate) use picture::{Panel, check_drawable};
+
+/// Rounded down, so that only a perfect score shows as 100%.
+pub(crate) fn percent(share: f64) -> String {
+    format!("{}%", (share * 1000.0 + 1e-9).floor() / 10.0)
+}
 
 /// A format in which a machine can be written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -16,48 +16,64 @@ const COLOURS: [RGBColor; 7] = [
 ];
 const FONT: (&str, i32) = ("sans-serif", 17);
 
+const WIDTH: u32 = 720;
+const CHART_HEIGHT: u32 = 380;
+const LEGEND_ROW: u32 = 21;
+
 pub(crate) struct Curve {
     pub(crate) name: String,
-    /// Length, and accuracy from 0 to 1.
-    pub(crate) points: Vec<(usize, f64)>,
+    pub(crate) marks: Vec<Mark>,
 }
 
-/// An SVG plot on a logarithmic axis, shaded up to the longest length that was trained on.
-pub(crate) fn accuracy_by_length(curves: &[Curve], trained_to: Option<usize>) -> Result<String> {
-    let mut svg = String::new();
-    draw(
-        SVGBackend::with_string(&mut svg, (720, 440)),
-        curves,
-        trained_to,
-    )
-    .map_err(Error::new)?;
+pub(crate) struct Mark {
+    pub(crate) length: usize,
+    pub(crate) accuracy: f64,
+    /// The ends of its whisker.
+    pub(crate) range: (f64, f64),
+}
+
+/// An SVG plot on a logarithmic axis. The lengths that all of `trained` share are shaded.
+pub(crate) fn accuracy_by_length(
+    curves: &[Curve],
+    trained: impl Iterator<Item = (usize, usize)>,
+) -> Result<String> {
+    let shared = trained
+        .reduce(|a, b| (a.0.max(b.0), a.1.min(b.1)))
+        .filter(|(shortest, longest)| shortest <= longest);
+    // The legend has its own room, below: curves may fall anywhere.
+    let (mut svg, size) = (
+        String::new(),
+        (WIDTH, CHART_HEIGHT + LEGEND_ROW * (curves.len() as u32 + 2)),
+    );
+    draw(SVGBackend::with_string(&mut svg, size), curves, shared).map_err(Error::new)?;
     Ok(svg)
 }
 
 fn draw(
     backend: SVGBackend,
     curves: &[Curve],
-    trained_to: Option<usize>,
+    trained: Option<(usize, usize)>,
 ) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
     // A logarithmic axis has no zero, so the empty word is drawn beside length 1.
     let place = |length: usize| (length as f64).max(0.8);
     let places = || {
         curves
             .iter()
-            .flat_map(|curve| &curve.points)
-            .map(|&(length, _)| place(length))
+            .flat_map(|curve| &curve.marks)
+            .map(|mark| place(mark.length))
     };
     let (left, right) = (
-        places().fold(f64::MAX, f64::min) / 1.2,
+        places().reduce(f64::min).unwrap_or(1.0) / 1.2,
         places().fold(1.0, f64::max) * 1.2,
     );
     let mut ticks: Vec<f64> = places().collect();
     ticks.sort_by(f64::total_cmp);
-    ticks.dedup_by(|later, earlier| *later / *earlier < (right / left).powf(0.06));
+    ticks.dedup_by(|later, earlier| *later / *earlier < (right / left).powf(0.03));
 
     let area = backend.into_drawing_area();
     area.fill(&WHITE)?;
-    let mut chart = ChartBuilder::on(&area)
+    let (top, legend) = area.split_vertically(CHART_HEIGHT);
+    let mut chart = ChartBuilder::on(&top)
         .margin(16)
         .x_label_area_size(46)
         .y_label_area_size(62)
@@ -66,36 +82,50 @@ fn draw(
         .configure_mesh()
         .max_light_lines(0)
         .bold_line_style(BLACK.mix(0.08))
+        .x_labels(40)
         .label_style(FONT)
         .x_desc("length")
         .y_desc("accuracy")
         .x_label_formatter(&|length| format!("{}", length.floor()))
         .y_label_formatter(&|accuracy| format!("{:.0}%", accuracy * 100.0))
         .draw()?;
-    if let Some(end) = trained_to.map(place).filter(|&end| end > left) {
+    let mut rows = (0..).map(|row| row * LEGEND_ROW as i32 + 10);
+    let mut explain = |name: &str, style: ShapeStyle, thickness: i32| {
+        let y = rows.next().unwrap_or_default();
+        legend.draw(&Rectangle::new(
+            [(78, y - thickness), (102, y + thickness)],
+            style,
+        ))?;
+        legend.draw(&Text::new(name, (110, y - 6), FONT))
+    };
+    if let Some((start, end)) = trained
+        .map(|(shortest, longest)| (place(shortest) / 1.2, place(longest) * 1.04))
+        .filter(|&(start, end)| end > left && start < right)
+    {
         let shade = BLACK.mix(0.08).filled();
-        chart
-            .draw_series([Rectangle::new([(left, 0.0), (end.min(right), 1.04)], shade)])?
-            .label("training lengths")
-            .legend(move |(x, y)| Rectangle::new([(x, y - 6), (x + 20, y + 6)], shade));
+        chart.draw_series([Rectangle::new(
+            [(start.max(left), 0.0), (end.min(right), 1.04)],
+            shade,
+        )])?;
+        explain("training lengths", shade, 6)?;
     }
-    for (curve, colour) in curves.iter().zip(COLOURS.into_iter().cycle()) {
+    for (index, curve) in curves.iter().enumerate() {
+        // A second round of the palette is paler.
+        let colour = COLOURS[index % COLOURS.len()].mix(1.0 / (1 + index / COLOURS.len()) as f64);
+        let whisker = |mark: &Mark| {
+            PathElement::new(
+                [mark.range.0, mark.range.1].map(|end| (place(mark.length), end)),
+                colour,
+            )
+        };
         let points = curve
-            .points
+            .marks
             .iter()
-            .map(|&(length, accuracy)| (place(length), accuracy));
-        let line = colour.filled().stroke_width(2);
+            .map(|mark| (place(mark.length), mark.accuracy));
+        chart.draw_series(curve.marks.iter().map(whisker))?;
         chart
-            .draw_series(LineSeries::new(points, line).point_size(3))?
-            .label(&curve.name)
-            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], line));
+            .draw_series(LineSeries::new(points, colour.filled().stroke_width(2)).point_size(3))?;
+        explain(&curve.name, colour.filled(), 1)?;
     }
-    chart
-        .configure_series_labels()
-        .position(SeriesLabelPosition::LowerLeft)
-        .background_style(WHITE.mix(0.85))
-        .border_style(BLACK.mix(0.3))
-        .label_font(FONT)
-        .draw()?;
     area.present()
 }

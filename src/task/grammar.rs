@@ -174,12 +174,7 @@ impl Grammar {
         let at = |error: Error, span: std::ops::Range<usize>| {
             error.on_line(file::line_at(text, span.start))
         };
-        let file: GrammarFile = toml::from_str(text).map_err(|error| {
-            at(
-                Error::new(error.message().trim()),
-                error.span().unwrap_or_default(),
-            )
-        })?;
+        let file: GrammarFile = file::toml(text)?;
         check_version(file.version.unwrap_or(1), VERSION)?;
         let alphabet = file.alphabet.map(|symbols| {
             match symbols.get_ref() {

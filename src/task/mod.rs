@@ -3,6 +3,7 @@
 mod grammar;
 mod lessons;
 pub(crate) mod tape;
+pub(crate) mod written;
 
 use std::path::Path;
 
@@ -60,6 +61,14 @@ impl Task {
         let tutor = Tutor::builtin(argument, Level::default())
             .unwrap_or_else(|| Tutor::new(&stem, machine));
         tutor.map(|tutor| tutor.name).unwrap_or_default()
+    }
+
+    /// `tomita` stands for all seven.
+    pub(crate) fn expand(argument: &str) -> Vec<String> {
+        match argument.eq_ignore_ascii_case("tomita") {
+            true => (1..=7).map(|number| format!("tomita{number}")).collect(),
+            false => vec![argument.to_owned()],
+        }
     }
 
     pub(crate) fn is_file(argument: &str) -> bool {

@@ -3,6 +3,8 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+use crate::network::Shape;
+use crate::network::decoder::Input;
 use crate::network::lanes::WIDEST;
 use crate::random::Rng;
 use crate::task::{Example, UNLABELLED};
@@ -16,6 +18,8 @@ pub(crate) struct Batch {
     /// The symbol read next. Past a word's end it is 0, and nothing is labelled.
     pub(super) symbols: Vec<Symbol>,
     pub(super) targets: Vec<Symbol>,
+    /// The row, in a table of positions, of the token before each symbol. Empty if there is no table.
+    places: Vec<u32>,
     pub(super) labelled: usize,
     pub(super) noise: Option<Noise>,
 }
@@ -50,8 +54,41 @@ impl Batch {
             positions,
             symbols,
             targets,
+            places: Vec::new(),
             labelled,
             noise,
+        }
+    }
+
+    /// `places` holds, for each example, one place for each of its targets.
+    pub(crate) fn placed(mut self, places: &[Vec<u32>]) -> Self {
+        self.places = vec![0; self.targets.len()];
+        for (lane, places) in places.iter().enumerate() {
+            for (position, &place) in places.iter().enumerate() {
+                self.places[position * self.lanes + lane] = place;
+            }
+        }
+        self
+    }
+
+    /// From the lane's first labelled position to its last.
+    pub(super) fn labelled_span(&self, lane: usize) -> Option<std::ops::Range<usize>> {
+        let is_labelled =
+            |position: &usize| self.targets[position * self.lanes + lane] != UNLABELLED;
+        Some((0..self.positions).find(is_labelled)?..(0..self.positions).rfind(is_labelled)? + 1)
+    }
+
+    /// What a Transformer reads. A controller sees the tutor's last action here, and its own once it runs.
+    pub(super) fn input(&self, shape: &Shape, position: usize, lane: usize) -> Input {
+        let (here, first) = (position * self.lanes + lane, shape.symbols as u32);
+        let before = here.checked_sub(self.lanes);
+        let action = before.map(|before| self.targets[before]);
+        Input {
+            row: before.map_or(first, |before| self.symbols[before]),
+            action_row: action
+                .filter(|&action| shape.controller && action != UNLABELLED)
+                .map(|action| first + 1 + action),
+            place: self.places.get(here).copied().unwrap_or(0),
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use crate::error::{Result, ensure, error};
+use super::Device;
+use crate::error::{Result, ensure};
 use crate::network::{Cell, Shape};
 use crate::task::{Labels, Lessons};
 
 const LONGEST_WORD: usize = 2000;
 /// A bound on the numbers that a step keeps for its backward pass: 4 GB of them.
-const MOST_ACTIVATIONS: usize = 1 << 30;
+pub(super) const MOST_ACTIVATIONS: usize = 1 << 30;
 pub(super) const BATCH: usize = 64;
 
 /// A kind of network.
@@ -30,43 +31,6 @@ pub enum Architecture {
     Transformer,
     /// A Transformer with a window, and a mixture of centroids carried from step to step.
     SrTransformer,
-}
-
-/// Where training runs.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Device {
-    /// The CPU, with the fused kernel.
-    #[default]
-    Cpu,
-    /// The CUDA GPU of this number. Needs the `cuda` feature.
-    Cuda(usize),
-    /// Apple's GPU. Needs the `metal` feature.
-    Metal,
-}
-
-impl Device {
-    pub(super) fn open(self) -> Result<candle_core::Device> {
-        let (opened, feature, built) = match self {
-            Self::Cpu => return Ok(candle_core::Device::Cpu),
-            Self::Cuda(number) => (
-                candle_core::Device::new_cuda(number),
-                "cuda",
-                cfg!(feature = "cuda"),
-            ),
-            Self::Metal => (
-                candle_core::Device::new_metal(0),
-                "metal",
-                cfg!(feature = "metal"),
-            ),
-        };
-        opened.map_err(|cause| match built {
-            true => error!("cannot open the {feature} device: {cause}"),
-            false => error!("this nerode was built without {feature}").with_help(format!(
-                "build it with `cargo build --release --features {feature}`"
-            )),
-        })
-    }
 }
 
 /// Settings for [`train`](crate::train()). Start from the default and change fields.
@@ -144,7 +108,19 @@ impl TrainConfig {
             self.centroids > 0,
             "a state-regularized network has at least one centroid"
         );
-        self.device.open().map(drop)
+        self.device.check()
+    }
+
+    /// About how many multiplications a GPU could do at once: in a step, or at one position of a recurrence.
+    pub(crate) fn work(&self) -> usize {
+        let positions = if self.architecture == Architecture::Transformer {
+            4 * self.lengths.end() * self.layers.unwrap_or(2)
+        } else {
+            1
+        };
+        self.hidden
+            .saturating_pow(2)
+            .saturating_mul(9 * BATCH * positions)
     }
 
     pub(super) fn shape(&self, lessons: &dyn Lessons) -> Result<Shape> {

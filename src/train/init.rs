@@ -15,7 +15,7 @@ pub(super) fn weights(shape: &Shape, rng: &mut Rng) -> Vec<f32> {
     let mut weights = Vec::with_capacity(shape.size());
     for (part, _) in shape.parts() {
         let bound = match part {
-            Part::InputWeight(_) | Part::Embedding => 1.0,
+            Part::InputWeight(_) | Part::Embedding | Part::Places | Part::Relative => 1.0,
             _ => (shape.hidden as f32).sqrt().recip(),
         };
         weights.extend(shape.range(part).map(|_| rng.random_range(-bound..bound)));

@@ -1,22 +1,28 @@
 //! Training, in candle. No other module names candle.
 
+mod adam;
 mod attempt;
 mod batch;
 pub(crate) mod bench;
 mod config;
+mod device;
 mod fused;
 pub(crate) mod import;
 mod init;
 mod model;
 mod optimiser;
 mod plain;
+mod pretrained;
 mod shrink;
+pub(crate) mod solver;
 mod state_dict;
 mod transformer;
 
-pub use config::{Architecture, Device, TrainConfig};
+pub use config::{Architecture, TrainConfig};
+pub use device::Device;
 pub use model::Model;
-pub(crate) use model::Training;
+pub(crate) use model::{Checkpoint, Training};
+pub(crate) use pretrained::{Prompted, Prompting};
 
 use crate::error::{Result, ensure};
 use crate::network::Network;

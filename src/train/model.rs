@@ -4,7 +4,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
+use super::Device;
+use super::solver::Solver;
+use crate::error::{Result, error};
 use crate::format::file;
 use crate::format::json::{self, Stamp};
 use crate::machine::Machine;
@@ -76,9 +78,34 @@ impl Model {
 
     /// Reads a file that [`Model::save`] wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        file::parse_bytes(path.as_ref(), |bytes| {
-            let (network, Contents { training }) = checkpoint::decode(&stamp(), bytes)?;
-            Ok(Self { network, training })
-        })
+        match Checkpoint::load(path.as_ref(), &|| Ok(Device::Cpu))? {
+            Checkpoint::Model(model) => Ok(*model),
+            Checkpoint::Solver(_) => Err(error!(
+                "this model writes out its answers, and so has no automaton"
+            )
+            .in_file(path)
+            .with_help("test it with `nerode lengths`, or train one with --style tutor")),
+        }
+    }
+}
+
+/// What `nerode train` may have written.
+pub(crate) enum Checkpoint {
+    Model(Box<Model>),
+    Solver(Box<Solver>),
+}
+
+impl Checkpoint {
+    /// `device` is asked only for a pretrained model.
+    pub(crate) fn load(path: &Path, device: &dyn Fn() -> Result<Device>) -> Result<Self> {
+        file::parse_bytes(path, |bytes| Self::decode(bytes, device))
+    }
+
+    pub(crate) fn decode(bytes: &[u8], device: &dyn Fn() -> Result<Device>) -> Result<Self> {
+        if let Some(solver) = Solver::decode(bytes, device)? {
+            return Ok(Self::Solver(Box::new(solver)));
+        }
+        let (network, Contents { training }) = checkpoint::decode(&stamp(), bytes)?;
+        Ok(Self::Model(Box::new(Model { network, training })))
     }
 }

@@ -1,24 +1,23 @@
 //! Packed weights on a device, and one step of gradient descent on them.
 
 use candle_core::{Device, Var};
-use candle_nn::{AdamW, Optimizer, ParamsAdamW};
 
+use super::adam::Adam;
 use super::batch::Batch;
 use super::fused::Fused;
 use super::plain;
 use super::shrink::Shrink;
 use crate::error::{Error, Result, error};
-use crate::network::{Cell, Shape};
+use crate::network::Shape;
 
 /// τ during training. Cooling it while training breaks what has been learned.
 pub(super) const TEMPERATURE: f32 = 1.0;
-const LARGEST_GRADIENT_NORM: f32 = 1.0;
 
 pub(super) struct Optimiser {
     pub(super) shape: Shape,
 
     weights: Var,
-    adam: AdamW,
+    pub(super) adam: Adam,
     shrink: Option<Shrink>,
     /// `None` runs ordinary candle operations instead.
     pub(super) kernel: Option<Fused>,
@@ -31,18 +30,13 @@ pub(super) fn failed(cause: candle_core::Error) -> Error {
 impl Optimiser {
     pub(super) fn new(shape: Shape, weights: &[f32], rate: f64, device: &Device) -> Result<Self> {
         let weights = Var::new(weights, device).map_err(failed)?;
-        let settings = ParamsAdamW {
-            lr: rate,
-            weight_decay: 0.0,
-            ..ParamsAdamW::default()
-        };
-        let adam = AdamW::new(vec![weights.clone()], settings).map_err(failed)?;
+        let adam = Adam::new(vec![weights.clone()], rate).map_err(failed)?;
         Ok(Self {
             shape,
             weights,
             adam,
             shrink: None,
-            kernel: (device.is_cpu() && shape.cell != Cell::Attention).then(Fused::default),
+            kernel: (device.is_cpu() && !shape.carries).then(Fused::default),
         })
     }
 
@@ -51,7 +45,7 @@ impl Optimiser {
     }
 
     pub(super) fn set_rate(&mut self, rate: f64) {
-        self.adam.set_learning_rate(rate);
+        self.adam.settings.lr = rate;
     }
 
     /// Makes every later step shrink the weights too.
@@ -71,19 +65,7 @@ impl Optimiser {
             Some(kernel) => kernel.loss(&self.shape, TEMPERATURE, &self.weights, batch)?,
             None => plain::loss(&self.shape, TEMPERATURE, &self.weights, &batch)?,
         };
-        let mut gradients = loss.backward()?;
-        let gradient = gradients
-            .get(&self.weights)
-            .expect("the loss depends on the weights");
-        let norm = gradient.sqr()?.sum_all()?.to_scalar::<f32>()?.sqrt();
-        if norm > LARGEST_GRADIENT_NORM {
-            let clipped = (gradient * f64::from(LARGEST_GRADIENT_NORM / norm))?;
-            gradients.insert(&self.weights, clipped);
-        }
-        // A gradient that overflowed would turn every weight into NaN.
-        if norm.is_finite() {
-            self.adam.step(&gradients)?;
-        }
+        self.adam.descend(&loss)?;
         self.shrink
             .iter()
             .try_for_each(|shrink| shrink.apply(&self.weights))?;

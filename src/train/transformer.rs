@@ -1,18 +1,22 @@
-//! The Transformer of `network::transformer` in candle, for training.
+//! The Transformer of `network::transformer` in candle: the GPU path, and the fused kernel's test oracle.
 
-use candle_core::{D, Result, Tensor};
+use candle_core::{D, Device, Result, Tensor};
 use candle_nn::ops::softmax;
 
 use super::batch::Batch;
 use super::plain::Packed;
-use crate::network::Part;
+use crate::network::decoder::Input;
+use crate::network::positions::{deberta_rows, wave};
 use crate::network::transformer::{HEADS, NORM_FLOOR};
-use crate::task::UNLABELLED;
+use crate::network::{Part, Positions, Shape};
 
 /// A layer's weights, and its keys and values so far: lane × head × position × unit.
 struct Block {
+    shape: Shape,
     qkv: Tensor,
-    offsets: Tensor,
+    biases: Option<Tensor>,
+    /// DeBERTa's queries and keys: 2 × head × row × unit.
+    relative: Option<Tensor>,
     project: Tensor,
     expand: Tensor,
     expand_bias: Tensor,
@@ -53,34 +57,71 @@ pub(super) fn features(packed: &Packed, batch: &Batch) -> Result<Tensor> {
     Tensor::cat(&features, 0)
 }
 
-/// A controller sees the tutor's last action here, and its own once it runs.
 fn embed(packed: &Packed, batch: &Batch) -> Result<Tensor> {
-    let (shape, lanes) = (packed.shape, batch.lanes);
-    let (table, count) = (packed.part(Part::Embedding)?, batch.symbols.len());
-    let delayed =
-        |values: &[u32], first| [&vec![first; lanes][..], &values[..count - lanes]].concat();
-    let rows = |rows: Vec<u32>| table.index_select(&Tensor::new(rows, table.device())?, 0);
-    let mut embedded = rows(delayed(&batch.symbols, shape.symbols as u32))?;
+    let (shape, table) = (packed.shape, packed.part(Part::Embedding)?);
+    let inputs: Vec<_> = (0..batch.positions)
+        .flat_map(|position| (0..batch.lanes).map(move |lane| batch.input(shape, position, lane)))
+        .collect();
+    let rows = |table: &Tensor, row: &dyn Fn(&Input) -> u32| {
+        table.index_select(
+            &Tensor::from_iter(inputs.iter().map(row), table.device())?,
+            0,
+        )
+    };
+    let mut embedded = rows(&table, &|input| input.row)?;
     if shape.controller {
-        let row = |action| {
-            if action == UNLABELLED {
-                (0, 0f32)
-            } else {
-                (shape.symbols as u32 + 1 + action, 1.0)
-            }
-        };
-        let (actions, present): (Vec<_>, Vec<_>) = delayed(&batch.targets, UNLABELLED)
-            .into_iter()
-            .map(row)
-            .unzip();
-        embedded = (embedded
-            + rows(actions)?.broadcast_mul(&Tensor::from_vec(
-                present,
-                (count, 1),
-                table.device(),
-            )?)?)?;
+        let (blank, none) = (table.narrow(0, 0, 1)?.zeros_like()?, table.dim(0)? as u32);
+        let table = Tensor::cat(&[&table, &blank], 0)?;
+        embedded = (embedded + rows(&table, &|input| input.action_row.unwrap_or(none))?)?;
     }
-    embedded.reshape((batch.positions, lanes, shape.hidden))
+    if shape.positions.has_table() {
+        embedded = (embedded + rows(&packed.part(Part::Places)?, &|input| input.place)?)?;
+    }
+    let embedded = embedded.reshape((batch.positions, batch.lanes, shape.hidden))?;
+    match shape.positions {
+        Positions::Sinusoidal => embedded
+            .broadcast_add(&waves(batch.positions, shape.hidden, table.device())?.unsqueeze(1)?),
+        _ => Ok(embedded),
+    }
+}
+
+fn waves(positions: usize, size: usize, device: &Device) -> Result<Tensor> {
+    let waves = (0..positions).flat_map(|position| wave(position, size));
+    Tensor::from_iter(waves, device)?.reshape((positions, size))
+}
+
+/// candle's own `rope` has no backward pass.
+fn rotated(heads: &Tensor) -> Result<Tensor> {
+    let (lanes, _, positions, size) = heads.dims4()?;
+    let pairs = heads
+        .reshape((lanes, HEADS, positions, (), 2))?
+        .chunk(2, 4)?;
+    let waves = waves(positions, size, heads.device())?
+        .reshape((positions, (), 2))?
+        .chunk(2, 2)?;
+    let (sine, cosine) = (&waves[0], &waves[1]);
+    let x = (pairs[0].broadcast_mul(cosine)? - pairs[1].broadcast_mul(sine)?)?;
+    let y = (pairs[0].broadcast_mul(sine)? + pairs[1].broadcast_mul(cosine)?)?;
+    Tensor::cat(&[x, y], 4)?.reshape(heads.shape())
+}
+
+/// DeBERTa's content-to-position and position-to-content terms.
+fn disentangled(queries: &Tensor, keys: &Tensor, relative: &Tensor) -> Result<Tensor> {
+    let (lanes, _, count, _) = queries.dims4()?;
+    let pick = |content: &Tensor, places: Tensor, row: &dyn Fn(usize, usize) -> usize| {
+        let rows = (0..count * count).map(|cell| row(cell / count, cell % count) as u32);
+        let rows = Tensor::from_iter(rows, content.device())?.reshape((count, count))?;
+        let rows = rows
+            .broadcast_as((lanes, HEADS, count, count))?
+            .contiguous()?;
+        content.broadcast_matmul(&places.t()?)?.gather(&rows, 3)
+    };
+    let rows = |query: usize, key| deberta_rows(query.saturating_sub(key));
+    let to_place = pick(queries, relative.get(1)?, &|query, key| rows(query, key).0)?;
+    // `gather` needs its gradient contiguous, which a transpose's is not.
+    let from_place =
+        pick(keys, relative.get(0)?, &|key, query| rows(query, key).1)?.affine(1.0, 0.0)?;
+    to_place + from_place.t()?
 }
 
 fn linear(values: &Tensor, weights: &Tensor) -> Result<Tensor> {
@@ -98,9 +139,25 @@ fn normalised(values: &Tensor) -> Result<Tensor> {
 
 impl Block {
     fn new(packed: &Packed, layer: usize) -> Result<Self> {
+        let relative = || {
+            let rows = packed
+                .part(Part::Relative)?
+                .matmul(&packed.part(Part::RelativeQk(layer))?.t()?)?;
+            rows.reshape((rows.dim(0)?, 2, HEADS, ()))?
+                .permute((1, 2, 0, 3))?
+                .contiguous()
+        };
         Ok(Self {
+            shape: *packed.shape,
             qkv: packed.part(Part::Qkv(layer))?,
-            offsets: packed.part(Part::Offsets(layer))?,
+            biases: packed
+                .shape
+                .biases(layer)
+                .map(|part| packed.part(part))
+                .transpose()?,
+            relative: (packed.shape.positions == Positions::Deberta)
+                .then(relative)
+                .transpose()?,
             project: packed.part(Part::Project(layer))?,
             expand: packed.part(Part::Expand(layer))?,
             expand_bias: packed.part(Part::ExpandBias(layer))?,
@@ -128,8 +185,11 @@ impl Block {
             .reshape((new, lanes, 3, HEADS, ()))?
             .permute((2, 1, 3, 0, 4))?
             .contiguous()?;
-        let (queries, mut keys, mut values) =
+        let (mut queries, mut keys, mut values) =
             (projected.get(0)?, projected.get(1)?, projected.get(2)?);
+        if self.shape.positions == Positions::Rotary {
+            (queries, keys) = (rotated(&queries)?, rotated(&keys)?);
+        }
         if let Some((old_keys, old_values)) = &self.cache {
             keys = Tensor::cat(&[old_keys, &keys], 2)?.contiguous()?;
             values = Tensor::cat(&[old_values, &values], 2)?.contiguous()?;
@@ -142,7 +202,11 @@ impl Block {
                 values.narrow(2, all - kept, kept)?,
             ));
         }
-        let scores = (queries.matmul(&keys.t()?)? / ((width / HEADS) as f64).sqrt())?;
+        let mut scores = queries.matmul(&keys.t()?)?;
+        if let Some(relative) = &self.relative {
+            scores = (scores + disentangled(&queries, &keys, relative)?)?;
+        }
+        let scores = (scores / ((width / HEADS * self.shape.positions.terms()) as f64).sqrt())?;
         let weights = softmax(&scores.broadcast_add(&self.biases(new, all)?)?, D::Minus1)?;
         weights
             .matmul(&values)?
@@ -152,22 +216,24 @@ impl Block {
 
     /// Head × query × key, for the last `new` of `all` positions; far below zero outside the window.
     fn biases(&self, new: usize, all: usize) -> Result<Tensor> {
-        let (device, farthest) = (self.offsets.device(), self.offsets.dim(1)? - 1);
+        let (device, columns) = (self.qkv.device(), self.shape.bias_columns());
         let cell = |query: usize, key| match query
             .checked_sub(key)
             .filter(|&offset| offset < self.window)
         {
-            Some(offset) => (offset.min(farthest) as u32, 0f32),
+            Some(offset) => (columns[offset.min(columns.len() - 1)] as u32, 0f32),
             None => (0, -1e9),
         };
         let (offsets, mask): (Vec<_>, Vec<_>) = (all - new..all)
             .flat_map(|query| (0..all).map(move |key| cell(query, key)))
             .unzip();
-        let biases = self
-            .offsets
-            .index_select(&Tensor::new(offsets, device)?, 1)?;
+        let mask = Tensor::from_vec(mask, (new, all), device)?;
+        let Some(biases) = &self.biases else {
+            return Ok(mask);
+        };
         biases
-            .broadcast_add(&Tensor::new(mask, device)?)?
-            .reshape((HEADS, new, all))
+            .index_select(&Tensor::new(offsets, device)?, 1)?
+            .reshape((HEADS, new, all))?
+            .broadcast_add(&mask)
     }
 }

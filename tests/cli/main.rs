@@ -8,5 +8,7 @@ mod layers;
 mod methods;
 mod proofs;
 mod shell;
+mod styles;
+mod sweeps;
 mod tapes;
 mod transformers;

@@ -13,7 +13,7 @@ mod tutor;
 
 pub(crate) use demonstrations::{Demonstrations, Teaching};
 pub(crate) use outcome::Supervision;
-pub(crate) use problem::Problem;
+pub(crate) use problem::{Problem, spell};
 pub(crate) use rig::{Controller, Rig};
 pub(crate) use tutor::{Difference, Tutor};
 

@@ -13,9 +13,9 @@ use crate::random::Rng;
 pub(crate) struct Problem {
     /// Which of a rig's tasks this is for.
     pub(super) task: usize,
-    pub(super) first: Vec<u8>,
+    pub(in crate::task) first: Vec<u8>,
     /// Empty on a row.
-    pub(super) second: Vec<u8>,
+    pub(in crate::task) second: Vec<u8>,
 }
 
 impl Problem {
@@ -57,7 +57,7 @@ impl Problem {
 
     /// Each digit repeats the last with probability `alpha`. Half of the pairs differ in length, and
     /// in a quarter most columns add up to nine, which makes long carry chains.
-    pub(super) fn random(
+    pub(in crate::task) fn random(
         task: usize,
         layout: Layout,
         lengths: RangeInclusive<usize>,
@@ -101,7 +101,7 @@ impl Problem {
     }
 
     /// All nines; on columns, added to all nines and to 1.
-    pub(super) fn hardest(task: usize, layout: Layout, length: usize) -> Vec<Self> {
+    pub(in crate::task) fn hardest(task: usize, layout: Layout, length: usize) -> Vec<Self> {
         let seconds = if layout == Layout::Row {
             vec![Vec::new()]
         } else {
@@ -118,7 +118,12 @@ impl Problem {
     }
 
     /// Reads `93315`, or `786 + 467` with one of `signs`. Spaces may stand anywhere.
-    pub(super) fn parse(task: usize, layout: Layout, text: &str, signs: &[char]) -> Result<Self> {
+    pub(in crate::task) fn parse(
+        task: usize,
+        layout: Layout,
+        text: &str,
+        signs: &[char],
+    ) -> Result<Self> {
         let number = |text: &str| -> Result<Vec<u8>> {
             let characters = text.chars().filter(|c| !c.is_whitespace());
             characters
@@ -181,7 +186,7 @@ impl Problem {
     }
 }
 
-pub(super) fn spell(digits: &[u8], gap: &str) -> String {
+pub(crate) fn spell(digits: &[u8], gap: &str) -> String {
     let names: Vec<&str> = digits
         .iter()
         .map(|&digit| &"0123456789"[digit.into()..=digit.into()])

@@ -1,6 +1,8 @@
-//! The whole recurrence and its loss, forward and backward, as one candle operation.
+//! A whole network and its loss, forward and backward, as one candle operation.
 
+mod attention;
 mod backward;
+mod blocks;
 mod folded;
 mod pass;
 
@@ -9,12 +11,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 use candle_core::{CpuStorage, CustomOp1, Layout, Result, Tensor};
 
 use super::batch::Batch;
-use crate::network::Shape;
+use crate::network::{Cell, Shape};
+use blocks::Shards;
 use pass::Workspace;
 
 /// Buffers that are reused from step to step.
 #[derive(Default, Clone)]
-pub(super) struct Fused(Arc<Mutex<Workspace>>);
+pub(super) struct Fused(Arc<Mutex<(Workspace, Shards)>>);
 
 impl Fused {
     /// As [`super::plain::loss`], for weights on the CPU.
@@ -26,7 +29,7 @@ impl Fused {
         batch: Batch,
     ) -> Result<Tensor> {
         let (shape, workspace) = (*shape, self.clone());
-        weights.apply_op1(Recurrence {
+        weights.apply_op1(Loss {
             shape,
             temperature,
             batch,
@@ -36,7 +39,7 @@ impl Fused {
     }
 }
 
-struct Recurrence {
+struct Loss {
     shape: Shape,
     temperature: f32,
     batch: Batch,
@@ -46,9 +49,9 @@ struct Recurrence {
     gradient: OnceLock<Vec<f32>>,
 }
 
-impl CustomOp1 for Recurrence {
+impl CustomOp1 for Loss {
     fn name(&self) -> &'static str {
-        "fused-recurrence"
+        "fused-loss"
     }
 
     fn cpu_fwd(
@@ -60,8 +63,11 @@ impl CustomOp1 for Recurrence {
             candle_core::bail!("the packed weights are not contiguous");
         };
         let weights = &storage.as_slice::<f32>()?[start..end];
-        let mut workspace = self.workspace.0.lock().expect("no pass panics");
-        let (loss, gradient) = workspace.run(&self.shape, self.temperature, weights, &self.batch);
+        let (recurrence, shards) = &mut *self.workspace.0.lock().expect("no pass panics");
+        let (loss, gradient) = match self.shape.cell {
+            Cell::Attention => shards.run(&self.shape, weights, &self.batch),
+            _ => recurrence.run(&self.shape, self.temperature, weights, &self.batch),
+        };
         self.gradient.get_or_init(|| gradient);
         Ok((CpuStorage::F32(vec![loss]), ().into()))
     }
@@ -81,7 +87,9 @@ mod tests {
     use super::super::batch::Noise;
     use super::super::plain;
     use super::*;
-    use crate::network::testing::{random_network, trainable_shapes, transformer_shapes};
+    use crate::network::testing::{
+        decoder_shapes, random_network, random_weights, trainable_shapes, transformer_shapes,
+    };
     use crate::random::stream;
     use crate::task::{Example, UNLABELLED};
 
@@ -98,22 +106,40 @@ mod tests {
             targets[length / 2] = UNLABELLED;
             Example { inputs, targets }
         };
-        (0..count).map(|index| example(index % 9)).collect()
+        // One is long enough for a second run of queries, and some begin as prompts do.
+        let mut examples: Vec<_> = (0..count)
+            .map(|index| {
+                example(if index == 3 && count == 5 {
+                    70
+                } else {
+                    index % 9
+                })
+            })
+            .collect();
+        examples
+            .iter_mut()
+            .step_by(2)
+            .for_each(|example| example.targets[..example.inputs.len() / 2].fill(UNLABELLED));
+        examples
     }
 
     fn batch(shape: &Shape, count: usize, deviation: f32) -> Batch {
         let (examples, mut rng) = (examples(shape, count), stream(0, "noise"));
         let noise = Noise::new(shape.hidden, count, &mut rng).draw(deviation, &examples, &mut rng);
-        Batch::new(&examples, noise)
+        let places = examples.iter().map(|example| {
+            (0..example.targets.len() as u32)
+                .map(|position| position % 7)
+                .collect()
+        });
+        Batch::new(&examples, noise).placed(&places.collect::<Vec<_>>())
     }
 
     #[test]
     fn loss_and_every_gradient_match_plain_candle() {
         let fused = Fused::default();
-        for shape in trainable_shapes() {
+        for shape in [trainable_shapes(), decoder_shapes()].concat() {
             for (count, deviation) in [(64, 0.3), (5, 0.0), (40, 0.1)] {
-                let network = random_network(shape, 1);
-                let weights = Var::new(network.weights(), &Device::Cpu).unwrap();
+                let weights = Var::new(random_weights(shape, 1), &Device::Cpu).unwrap();
                 let ours = fused
                     .loss(&shape, 0.5, &weights, batch(&shape, count, deviation))
                     .unwrap();

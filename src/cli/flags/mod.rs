@@ -1,18 +1,27 @@
 //! Groups of flags, each defined once.
 
+mod device;
+mod testing;
+mod training;
+
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use clap::Args;
+
+pub(super) use device::DeviceFlag;
+pub(super) use testing::TestFlags;
+pub(super) use training::{Plan, TrainFlags};
 
 use crate::error::{Error, Result, ensure, error};
 use crate::extract::{ExtractConfig, Method};
 use crate::format::file;
 use crate::machine::Machine;
 use crate::prove::ProveConfig;
+use crate::task::Task;
 use crate::task::tape::{Level, Supervision, Teaching};
-use crate::task::{Labels, Task};
-use crate::train::{Architecture, Device, TrainConfig};
+use crate::task::written::{Markers, Notation, Operation, Style};
+use crate::train::TrainConfig;
 use crate::word::Alphabet;
 
 /// The longest word that may be asked for.
@@ -176,93 +185,34 @@ pub(super) struct SeedFlag {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Model")]
-pub(super) struct TrainFlags {
-    #[command(flatten)]
-    length: LengthFlag,
-    /// Which labels training sees
-    #[arg(
-        long,
-        value_enum,
-        default_value_t,
-        ignore_case = true,
-        help_heading = "Task"
-    )]
-    labels: Labels,
-    /// The kind of network
-    #[arg(
-        long,
-        value_enum,
-        default_value_t,
-        ignore_case = true,
-        help_heading = "Model"
-    )]
-    arch: Architecture,
-    /// Hidden units
-    #[arg(long, value_name = "N", default_value_t = TrainConfig::default().hidden, help_heading = "Model")]
-    hidden: usize,
-    /// The most centroids in a state-regularized network: about the most states it can hold
-    #[arg(long, value_name = "N", default_value_t = TrainConfig::default().centroids, help_heading = "Model")]
-    centroids: usize,
-    /// A Transformer's blocks [default: 1 with a window, otherwise 2]
-    #[arg(long, value_name = "N", help_heading = "Model")]
-    layers: Option<usize>,
-    /// The positions that a Transformer attends to, its own included [default: all; 2 in sr-transformer]
-    #[arg(long, value_name = "N", help_heading = "Model")]
-    window: Option<usize>,
-    /// The deviation of the noise that hardens the hidden state; 0 for none
-    #[arg(long, value_name = "SIGMA", default_value_t = TrainConfig::default().hidden_noise, help_heading = "Training")]
-    hidden_noise: f32,
-    /// The pull towards sparse weights and closed keep gates, except in Transformers and in sr-gru on a grammar; 0 for none
-    #[arg(long, value_name = "RATE", default_value_t = TrainConfig::default().shrink, help_heading = "Training")]
-    shrink: f32,
-    /// The most steps in one attempt
-    #[arg(long, value_name = "N", default_value_t = TrainConfig::default().steps, help_heading = "Training")]
-    steps: usize,
-    /// The most fresh attempts after one that fails validation
-    #[arg(long, value_name = "N", default_value_t = TrainConfig::default().restarts, help_heading = "Training")]
-    restarts: usize,
-    /// Where to train: auto, cpu, cuda, cuda:N or metal
-    #[arg(long, default_value = "auto", value_parser = device, help_heading = "Training")]
-    device: Device,
+pub(super) struct StyleFlags {
+    /// How copy, reverse and add are written [default: tutor; plain with --markers, --positions or --lm]
+    #[arg(long, value_enum, ignore_case = true, help_heading = "Task")]
+    style: Option<Style>,
+    /// Names before the digits [default: none]
+    #[arg(long, value_enum, ignore_case = true, help_heading = "Task")]
+    markers: Option<Markers>,
 }
 
-impl TrainFlags {
-    pub(super) fn config(&self, task: &Task, seed: u64) -> Result<TrainConfig> {
-        let config = TrainConfig {
-            architecture: self.arch,
-            hidden: self.hidden,
-            centroids: self.centroids,
-            layers: self.layers,
-            window: self.window,
-            lengths: self.length.of(task),
-            labels: self.labels,
-            hidden_noise: self.hidden_noise,
-            shrink: self.shrink,
-            steps: self.steps,
-            restarts: self.restarts,
-            device: self.device,
-            seed,
+impl StyleFlags {
+    /// `None` for a grammar or a tape. `implied` is the style that other flags suggest.
+    pub(super) fn notation(&self, task: &Task, implied: Option<Style>) -> Result<Option<Notation>> {
+        let markers = self.markers.unwrap_or_default();
+        let style = self
+            .style
+            .or(implied)
+            .or((markers != Markers::None).then_some(Style::Plain));
+        let Some(style) = style.filter(|&style| style != Style::Tutor || markers != Markers::None)
+        else {
+            return Ok(None);
         };
-        config.check()?;
-        Ok(config)
-    }
-}
-
-fn device(text: &str) -> Result<Device> {
-    match text.to_lowercase().as_str() {
-        // Only the CPU has the fused kernel.
-        "auto" | "cpu" => Ok(Device::Cpu),
-        "cuda" => Ok(Device::Cuda(0)),
-        "metal" => Ok(Device::Metal),
-        other => {
-            let number = other
-                .strip_prefix("cuda:")
-                .and_then(|number| number.parse().ok());
-            number
-                .map(Device::Cuda)
-                .ok_or_else(|| Error::new("expected auto, cpu, cuda, cuda:N or metal"))
-        }
+        let notation = Notation {
+            operation: Operation::named(task.name())?,
+            style,
+            markers,
+            reach: None,
+        };
+        notation.check().map(|()| Some(notation))
     }
 }
 

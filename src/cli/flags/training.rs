@@ -1,0 +1,203 @@
+//! The flags that say what to train, and how.
+
+use clap::Args;
+
+use super::{DeviceFlag, LengthFlag, StyleFlags, TapeFlags, length};
+use crate::error::{Result, ensure, error};
+use crate::network::Positions;
+use crate::task::tape::Teaching;
+use crate::task::written::{Operation, Style};
+use crate::task::{Labels, Task};
+use crate::train::solver::{Design, Origin, Regimen};
+use crate::train::{Architecture, TrainConfig};
+
+#[derive(Args)]
+#[command(next_help_heading = "Model")]
+pub(in crate::cli) struct TrainFlags {
+    #[command(flatten)]
+    pub(in crate::cli) length: LengthFlag,
+    /// Which labels training sees [default: prefix; word for a file of words]
+    #[arg(long, value_enum, ignore_case = true, help_heading = "Task")]
+    labels: Option<Labels>,
+    #[command(flatten)]
+    pub(in crate::cli) style: StyleFlags,
+    /// The kind of network [default: sr-gru; transformer in a style]
+    #[arg(long, value_enum, ignore_case = true, help_heading = "Model")]
+    arch: Option<Architecture>,
+    /// Hidden units [default: 32; 64 in a style]
+    #[arg(long, value_name = "N", help_heading = "Model")]
+    hidden: Option<usize>,
+    /// The most centroids in a state-regularized network: about the most states it can hold
+    #[arg(long, value_name = "N", default_value_t = TrainConfig::default().centroids, help_heading = "Model")]
+    centroids: usize,
+    /// A Transformer's blocks [default: 1 with a window or coupled positions, otherwise 2]
+    #[arg(long, value_name = "N", help_heading = "Model")]
+    layers: Option<usize>,
+    /// The positions that a Transformer attends to, its own included [default: all; 2 in sr-transformer]
+    #[arg(long, value_name = "N", help_heading = "Model")]
+    window: Option<usize>,
+    /// In a style, how the Transformer is told where a token is [default: rotary]
+    #[arg(long, value_enum, ignore_case = true, help_heading = "Model")]
+    positions: Option<Positions>,
+    /// In a style, the most digits that marker names and a table of positions cover [default: 40, or 4 times the training length if more]
+    #[arg(long, value_name = "N", value_parser = length, help_heading = "Model")]
+    reach: Option<usize>,
+    /// Fine-tune this T5: a name on the Hugging Face hub, or a folder
+    #[arg(long, value_name = "NAME_OR_DIR", conflicts_with_all = ["arch", "hidden", "layers", "window", "positions", "reach"], help_heading = "Model")]
+    pub(in crate::cli) lm: Option<String>,
+    /// The most steps in one attempt [default: 4000; 20000 in a style; 300 with --lm]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    steps: Option<usize>,
+    /// The most fresh attempts after one that fails validation. A model in a style has one attempt
+    #[arg(long, value_name = "N", default_value_t = TrainConfig::default().restarts, help_heading = "Training")]
+    restarts: usize,
+    /// The deviation of the noise that hardens the hidden state; 0 for none
+    #[arg(long, value_name = "SIGMA", default_value_t = TrainConfig::default().hidden_noise, help_heading = "Training")]
+    hidden_noise: f32,
+    /// The pull towards sparse weights and closed keep gates, except in Transformers and in sr-gru on a grammar; 0 for none
+    #[arg(long, value_name = "RATE", default_value_t = TrainConfig::default().shrink, help_heading = "Training")]
+    shrink: f32,
+    /// In a style, the problems in a step [default: 32; 16 with --lm]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    batch: Option<usize>,
+    /// In a style, the highest learning rate [default: 0.128 / hidden units; 0.0005 with --lm]
+    #[arg(long, help_heading = "Training")]
+    rate: Option<f64>,
+    /// In a style, take all the steps even once the training lengths are fitted, as coupled positions do
+    #[arg(long, help_heading = "Training")]
+    all_steps: bool,
+    #[command(flatten)]
+    pub(in crate::cli) device: DeviceFlag,
+}
+
+pub(in crate::cli) enum Plan {
+    /// An acceptor or a controller.
+    Network(TrainConfig, Teaching),
+    Solver(Origin, Regimen),
+}
+
+impl TrainFlags {
+    pub(in crate::cli) fn plan(&self, task: &Task, tape: &TapeFlags, seed: u64) -> Result<Plan> {
+        let teaching = tape.teaching(task)?;
+        let implied = match (self.positions, &self.lm) {
+            (Some(Positions::Coupled), _)
+                if matches!(Operation::named(task.name()), Ok(Operation::Add)) =>
+            {
+                Some(Style::Reversed)
+            }
+            (None, None) => None,
+            _ => Some(Style::Plain),
+        };
+        let Some(mut notation) = self.style.notation(task, implied)? else {
+            ensure!(
+                implied.is_none()
+                    && self.reach.is_none()
+                    && self.batch.is_none()
+                    && self.rate.is_none()
+                    && !self.all_steps,
+                "--positions, --lm, --reach, --batch, --rate and --all-steps need a --style other than tutor"
+            );
+            return Ok(Plan::Network(self.config(task, seed)?, teaching));
+        };
+        ensure!(
+            self.arch
+                .is_none_or(|arch| arch == Architecture::Transformer),
+            "only --arch transformer writes in a style; the others need --style tutor"
+        );
+        ensure!(
+            self.labels.is_none()
+                && tape.level == Default::default()
+                && teaching
+                    == Teaching {
+                        alpha: teaching.alpha,
+                        ..Teaching::default()
+                    },
+            "--labels, --level, --demos and --supervision are not for a model that writes in a style"
+        );
+        ensure!(
+            self.window != Some(0),
+            "a window holds at least one position"
+        );
+        let (lengths, is_coupled) = (
+            self.length.of(task).into_inner(),
+            self.positions == Some(Positions::Coupled),
+        );
+        let design = Design {
+            positions: self.positions.unwrap_or(Positions::Rotary),
+            hidden: self.hidden.unwrap_or(64),
+            layers: self.layers.unwrap_or(if is_coupled { 1 } else { 2 }),
+            window: self.window.unwrap_or(0),
+        };
+        let (origin, steps, batch, rate) = match &self.lm {
+            Some(name) => (Origin::Pretrained(name.clone()), 300, 16, 0.0005),
+            None => {
+                notation.reach = Some(
+                    self.reach
+                        .unwrap_or((4 * lengths.1).clamp(40, notation.most_digits())),
+                );
+                (
+                    Origin::Fresh(design),
+                    20_000,
+                    32,
+                    (0.128 / design.hidden as f64).min(0.01),
+                )
+            }
+        };
+        let mut regimen = Regimen {
+            notation,
+            lengths,
+            alpha: teaching.alpha,
+            steps: self.steps.unwrap_or(steps),
+            batch: self.batch.unwrap_or(batch),
+            rate: self.rate.unwrap_or(rate),
+            all_steps: self.all_steps || is_coupled,
+            seed,
+            device: Default::default(),
+        };
+        regimen.check()?;
+        regimen.device = self.device.for_work(if self.lm.is_some() {
+            usize::MAX
+        } else {
+            design.check(&regimen)?
+        })?;
+        Ok(Plan::Solver(origin, regimen))
+    }
+
+    /// As [`Self::plan`], for a command that needs an automaton.
+    pub(in crate::cli) fn network(
+        &self,
+        task: &Task,
+        tape: &TapeFlags,
+        seed: u64,
+    ) -> Result<(TrainConfig, Teaching)> {
+        match self.plan(task, tape, seed)? {
+            Plan::Network(config, teaching) => Ok((config, teaching)),
+            Plan::Solver(..) => Err(error!(
+                "a model that writes in a style has no automaton to extract"
+            )
+            .with_help("use `nerode train` and `nerode lengths`, or --style tutor")),
+        }
+    }
+
+    fn config(&self, task: &Task, seed: u64) -> Result<TrainConfig> {
+        let default = TrainConfig::default();
+        let mut config = TrainConfig {
+            architecture: self.arch.unwrap_or(default.architecture),
+            hidden: self.hidden.unwrap_or(default.hidden),
+            centroids: self.centroids,
+            layers: self.layers,
+            window: self.window,
+            lengths: self.length.of(task),
+            labels: self.labels.unwrap_or(default.labels),
+            hidden_noise: self.hidden_noise,
+            shrink: self.shrink,
+            steps: self.steps.unwrap_or(default.steps),
+            restarts: self.restarts,
+            device: default.device,
+            seed,
+        };
+        config.check()?;
+        config.device = self.device.for_work(config.work())?;
+        Ok(config)
+    }
+}

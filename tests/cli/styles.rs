@@ -1,0 +1,226 @@
+//! Models that write their answers: trained from scratch, fine-tuned and prompted.
+
+use std::io::{Read, Write};
+
+use crate::shell::Shell;
+
+fn reference(name: &str) -> String {
+    format!("{}/tests/reference/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+#[test]
+fn coupled_positions_generalise_until_their_table_ends() {
+    let shell = Shell::new();
+    shell.json(
+        "train reverse --positions coupled --reach 20 --steps 1000 --out m.safetensors",
+        0,
+    );
+    let rows = shell.json(
+        "lengths m.safetensors --at 2,4,15,21 --alpha 0.1,0.9 --count 100 --out t.csv --out p.svg",
+        0,
+    );
+    assert_eq!(rows.len(), 8);
+    assert!(rows[2]["accuracy"].as_f64().unwrap() > 0.95);
+    assert_eq!([&rows[0]["held_out"], &rows[1]["held_out"]], [false, true]);
+    assert!(rows[3]["accuracy"].is_null());
+    assert_eq!(rows[3]["beyond"], "its table of positions covers 20 digits");
+    let table = String::from_utf8(shell.read("t.csv")).unwrap();
+    assert!(
+        table.starts_with("model,length,alpha,accuracy,count,") && table.lines().count() == 9,
+        "{table}"
+    );
+    assert!(
+        String::from_utf8(shell.read("p.svg"))
+            .unwrap()
+            .contains("α = 0.9")
+    );
+    assert_eq!(
+        shell.pipe("9331507\n1 2\n", "apply m.safetensors").stdout,
+        "7051339\n2 1\n"
+    );
+    let too_long = shell.pipe(&"1".repeat(21), "apply m.safetensors");
+    assert!(
+        too_long.status == 2
+            && too_long
+                .stderr
+                .contains("line 1: the model cannot represent 21 digits")
+    );
+    shell.refuses("extract m.safetensors --out m.dot", "has no automaton");
+}
+
+#[test]
+fn a_model_that_has_not_fitted_says_so_and_shows_its_failures() {
+    let shell = Shell::new();
+    let trained = shell.json("train add --style calls --markers random --positions learned --steps 2 --length 1..2 --out m.safetensors", 1);
+    assert_eq!(trained[0]["fitted"], false);
+    let done = shell.run("lengths m.safetensors --at 2,41 --count 8");
+    assert!(
+        done.stderr.contains("says nothing about longer ones"),
+        "{}",
+        done.stderr
+    );
+    for expected in [
+        "first fails at length 2",
+        "expected  call convert (",
+        "marker names cover 40 digits",
+    ] {
+        assert!(done.stdout.contains(expected), "{}", done.stdout);
+    }
+}
+
+#[test]
+fn a_model_learns_to_write_calls_and_the_runtime_answers_them() {
+    let shell = Shell::new();
+    shell.json("train add --style calls --length 1..1 --hidden 32 --steps 750 --batch 16 --out m.safetensors", 0);
+    let trace = shell.pipe("8+7", "apply m.safetensors --trace").stdout;
+    assert!(
+        trace.contains("call add ( 8 , 7 , 0 ) return 1 , 5 ;") && trace.ends_with("\n15\n"),
+        "{trace}"
+    );
+}
+
+#[test]
+fn the_weights_do_not_depend_on_the_number_of_threads() {
+    let shell = Shell::new();
+    for threads in [1, 3] {
+        shell.json(&format!("train add --style fine --length 2..3 --steps 3 --hidden 16 --threads {threads} --out {threads}.safetensors"), 1);
+    }
+    assert!(shell.read("1.safetensors") == shell.read("3.safetensors"));
+}
+
+#[test]
+fn settings_that_do_not_go_together_are_refused() {
+    let shell = Shell::new();
+    for (flags, expected) in [
+        (
+            "copy --style scratchpad",
+            "copy is not written in the style scratchpad",
+        ),
+        (
+            "add --style reversed --markers ordered",
+            "markers go with plain",
+        ),
+        (
+            "add --style plain --positions coupled",
+            "coupled positions are for reversed addition",
+        ),
+        ("add --style plain --arch gru", "only --arch transformer"),
+        (
+            "add --style tutor --positions rotary",
+            "need a --style other than tutor",
+        ),
+        ("parity --style plain", "only copy, reverse and add"),
+        ("add --style plain --reach 3", "--reach is less"),
+        ("add --style fine --length 900", "limit of 4 GB"),
+    ] {
+        shell.refuses(&format!("train {flags} --out m.safetensors"), expected);
+    }
+    shell.refuses("run add --style plain", "no automaton");
+}
+
+#[test]
+fn a_t5_is_fine_tuned_into_a_checkpoint_that_stands_alone() {
+    let shell = Shell::new();
+    let command = format!(
+        "train copy --lm {} --length 1..1 --steps 250 --rate 0.03 --out m.safetensors",
+        reference("flan")
+    );
+    assert_eq!(shell.json(&command, 0)[0]["arch"], "t5");
+    assert_eq!(shell.pipe("7\n2\n", "apply m.safetensors").stdout, "7\n2\n");
+    shell.refuses(
+        &format!("train copy --lm {} --out m.safetensors", reference("llama")),
+        "only T5 is fine-tuned",
+    );
+}
+
+#[test]
+fn both_kinds_of_pretrained_model_are_prompted_within_their_positions() {
+    let shell = Shell::new();
+    for (name, is_limited) in [("t5", false), ("llama", true)] {
+        let rows = shell.json(
+            &format!(
+                "prompt add --lm {} --style scratchpad --shots 1 --length 1..2 --at 1,12 --count 2",
+                reference(name)
+            ),
+            0,
+        );
+        assert_eq!(
+            (&rows[0]["count"], &rows[0]["accuracy"]),
+            (&2.into(), &0.0.into())
+        );
+        assert_eq!(
+            rows[1]["beyond"]
+                .as_str()
+                .is_some_and(|why| why.contains("at most 400 tokens")),
+            is_limited
+        );
+    }
+}
+
+#[test]
+fn downloads_are_kept_and_a_failed_one_names_its_file() {
+    let (shell, hub) = (
+        Shell::new(),
+        std::net::TcpListener::bind("127.0.0.1:0").unwrap(),
+    );
+    let address = format!("http://{}", hub.local_addr().unwrap());
+    // The weights break off the first time that they are asked for.
+    let server = std::thread::spawn(move || {
+        let mut asked = Vec::new();
+        for mut client in hub.incoming().take(4).map(Result::unwrap) {
+            let mut request = Vec::new();
+            while !request.ends_with(b"\r\n\r\n") {
+                request.push(0);
+                client
+                    .read_exact(std::slice::from_mut(request.last_mut().unwrap()))
+                    .unwrap();
+            }
+            let path = String::from_utf8(request)
+                .unwrap()
+                .split(' ')
+                .nth(1)
+                .unwrap()
+                .to_owned();
+            let body = std::fs::read(reference(
+                &path.replace("/google-t5/t5-tiny/resolve/main", "t5"),
+            ))
+            .unwrap();
+            write!(
+                client,
+                "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n",
+                body.len()
+            )
+            .unwrap();
+            client
+                .write_all(&body[..if asked.len() == 2 { 100 } else { body.len() }])
+                .unwrap();
+            asked.push(path.rsplit('/').next().unwrap().to_owned());
+        }
+        asked
+    });
+    let prompt = || {
+        let mut command = shell.command("prompt copy --lm t5-tiny --at 1 --count 1");
+        command
+            .env_clear()
+            .env("HF_ENDPOINT", &address)
+            .env("HF_HOME", shell.path("cache"))
+            .output()
+            .unwrap()
+    };
+    let failure = String::from_utf8(prompt().stderr).unwrap();
+    assert!(
+        failure.contains("cannot download model.safetensors of google-t5/t5-tiny")
+            && failure.contains("in a folder"),
+        "{failure}"
+    );
+    assert!(prompt().status.success());
+    assert_eq!(
+        server.join().unwrap(),
+        [
+            "config.json",
+            "tokenizer.json",
+            "model.safetensors",
+            "model.safetensors"
+        ]
+    );
+}

@@ -1,0 +1,108 @@
+//! Grids of runs, and their reports.
+
+use serde_json::Value;
+
+use crate::shell::Shell;
+
+const GRID: &str = r#"
+at = [2, 4]
+count = 20
+[[grid]]
+title = "<script>Styles"
+task = ["copy", "add"]
+style = ["plain", "reversed"]
+length = "1..2"
+hidden = 8
+steps = 5
+[[grid]]
+task = "parity"
+seed = [0, 1]
+"#;
+
+fn statuses(rows: &[Value]) -> Vec<&str> {
+    let mut statuses: Vec<_> = rows
+        .iter()
+        .map(|row| row["status"].as_str().unwrap())
+        .collect();
+    statuses.sort_unstable();
+    statuses
+}
+
+#[test]
+fn shards_share_the_cells_and_a_rerun_repeats_none() {
+    let shell = Shell::new();
+    shell.write("grid.toml", GRID);
+    assert_eq!(
+        statuses(&shell.json("sweep grid.toml --shard 1/2", 0)),
+        ["ran"; 3]
+    );
+    assert_eq!(shell.json("report grid", 0)[0]["pending"], 2);
+    let done = shell.run("sweep grid.toml --shard 0/2");
+    assert_eq!(done.stdout.matches(": ran").count(), 2);
+    assert!(
+        done.stderr
+            .contains("left out where copy is not written in the style reversed")
+    );
+    let rows = shell.json("sweep grid.toml", 0);
+    assert_eq!(statuses(&rows), ["found"; 5]);
+
+    // Other tests need no new training.
+    shell.write("grid.toml", GRID.replace("[2, 4]", "[3]"));
+    for row in shell.json("sweep grid.toml", 0) {
+        let before = rows
+            .iter()
+            .find(|before| before["cell"] == row["cell"])
+            .unwrap();
+        assert_eq!(
+            (&row["training"], &row["scores"][0]["length"]),
+            (&before["training"], &3.into())
+        );
+    }
+
+    shell.json("report grid --out page.html", 0);
+    let page = String::from_utf8(shell.read("page.html")).unwrap();
+    assert!(
+        page.contains("&lt;script&gt;Styles")
+            && !page.contains("<script")
+            && !page.contains("src=")
+    );
+    assert!(page.contains("add, style plain †"));
+    assert_eq!(
+        (
+            page.matches("<svg").count(),
+            page.matches("proved at every length").count()
+        ),
+        (5, 2)
+    );
+}
+
+#[test]
+fn a_report_checks_each_certificate_against_the_machine_beside_it() {
+    let shell = Shell::new();
+    shell.json("run parity --out o", 0);
+    shell.json("convert tomita4 o/parity.dot", 0);
+    shell.json("report o --out o.md", 0);
+    assert!(
+        String::from_utf8(shell.read("o.md"))
+            .unwrap()
+            .contains("rejected: it is about another machine")
+    );
+}
+
+#[test]
+fn a_bad_sweep_file_is_refused_before_any_work() {
+    let shell = Shell::new();
+    for (text, expected) in [
+        ("task = 'add'\nhiden = 8", "did you mean hidden?"),
+        ("task = 'add'\nstyle = 'plan'", "invalid value 'plan'"),
+        ("task = 'add'\nseed = [", "line 2"),
+        ("task = []", "the list task is empty"),
+        ("", "has no task"),
+        ("version = 2", "format version 2"),
+        ("task = 'copy'\nstyle = 'fine'", "copy is not written"),
+    ] {
+        shell.write("bad.toml", text);
+        shell.refuses("sweep bad.toml", expected);
+    }
+    assert!(!shell.path("bad").exists());
+}
