@@ -30,6 +30,23 @@ def nerode(*arguments: object) -> list[Record]:
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
+def criterion_milliseconds(name: str, threads: int = 1, device: str = "cpu") -> float:
+    """The median time of one benchmark in kernel.rs."""
+    command = ["cargo", "bench", "--quiet", "--bench", "kernel"]
+    settings = {
+        **os.environ,
+        "RAYON_NUM_THREADS": str(threads),
+        "CANDLE_NUM_THREADS": "1",
+    }
+    if device != "cpu":
+        command += ["--features", device]
+        settings["NERODE_GPU"] = "1"
+    command += ["--", f"^{name}$", "--warm-up-time", "1", "--measurement-time", "3"]
+    subprocess.run(command, cwd=ROOT, env=settings, check=True, capture_output=True)
+    estimates = ROOT / "target" / "criterion" / name / "new" / "estimates.json"
+    return float(json.loads(estimates.read_text())["median"]["point_estimate"]) / 1e6
+
+
 def print_row(cells: Iterable[object]) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 

@@ -1,13 +1,10 @@
 """An SR-GRU training step in nerode and in PyTorch, one thread each."""
 
-import json
-import os
 import statistics
-import subprocess
 import time
 
 import torch
-from common import ROOT, print_header, print_row
+from common import criterion_milliseconds, print_header, print_row
 from torch import nn
 
 BATCH, LENGTH, SYMBOLS, CLASSES, NOISE = 64, 20, 2, 2, 0.3
@@ -51,15 +48,6 @@ def pytorch_milliseconds(hidden: int, centroids: int) -> float:
     return 1000 * statistics.median(times[50:])
 
 
-def our_milliseconds(name: str) -> float:
-    command = ["cargo", "bench", "--quiet", "--bench", "kernel", "--", f"^{name}$"]
-    command += ["--warm-up-time", "1", "--measurement-time", "3"]
-    one_thread = {**os.environ, "RAYON_NUM_THREADS": "1"}
-    subprocess.run(command, cwd=ROOT, env=one_thread, check=True, capture_output=True)
-    estimates = ROOT / "target" / "criterion" / name / "new" / "estimates.json"
-    return float(json.loads(estimates.read_text())["median"]["point_estimate"]) / 1e6
-
-
 def fused_flops(hidden: int, centroids: int) -> int:
     """The arithmetic in the fused kernel's matrix products, forward and backward."""
     folded_rows = 3 * hidden + CLASSES + hidden
@@ -72,14 +60,14 @@ def fused_flops(hidden: int, centroids: int) -> int:
 def main() -> None:
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    peak = 1e6 / our_milliseconds("megaflop") / 1e6
+    peak = 1e6 / criterion_milliseconds("megaflop") / 1e6
     print(f"PyTorch {torch.__version__}; the core's peak is {peak:.0f} GFLOP/s")
     times = ["PyTorch", "plain candle", "fused"]
     print_header(["units, centroids", *times, "speed-up", "of peak FLOP/s"])
     for hidden, centroids in [(32, 20), (100, 50)]:
         theirs = pytorch_milliseconds(hidden, centroids)
-        fused = our_milliseconds(f"fused-{hidden}-{centroids}")
-        plain = our_milliseconds(f"plain-{hidden}-{centroids}")
+        fused = criterion_milliseconds(f"fused-{hidden}-{centroids}")
+        plain = criterion_milliseconds(f"plain-{hidden}-{centroids}")
         share = fused_flops(hidden, centroids) / fused / 1e6 / peak
         cells = [f"{value:.2f} ms" for value in (theirs, plain, fused)]
         speed_up = f"{theirs / fused:.1f}×"

@@ -1,12 +1,12 @@
 //! One training step of an SR-GRU and of a Transformer, fused and in plain candle.
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use nerode::internal::{training_step, transformer_step};
+use nerode::internal::{population_steps, training_step, transformer_step};
 
 fn steps(criterion: &mut Criterion) {
     for (hidden, centroids) in [(32, 20), (100, 50)] {
         for (name, fused) in [("fused", true), ("plain", false)] {
-            let mut step = training_step(hidden, centroids, 20, fused);
+            let mut step = training_step(hidden, centroids, fused);
             let id = format!("{name}-{hidden}-{centroids}");
             criterion.bench_function(&id, |bencher| bencher.iter(&mut step));
         }
@@ -14,15 +14,20 @@ fn steps(criterion: &mut Criterion) {
 }
 
 /// On as many threads as `RAYON_NUM_THREADS` says.
-fn transformer(criterion: &mut Criterion) {
-    let mut group = criterion.benchmark_group("transformer");
+fn large_steps(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("large");
     group
         .sample_size(10)
         .sampling_mode(criterion::SamplingMode::Flat);
     for (name, fused) in [("fused", true), ("plain", false)] {
         let mut step = transformer_step(fused);
-        group.bench_function(name, |bencher| bencher.iter(&mut step));
+        group.bench_function(format!("transformer-{name}"), |bencher| {
+            bencher.iter(&mut step)
+        });
     }
+    group.bench_function("population", |bencher| {
+        bencher.iter_custom(|steps| population_steps(70, steps))
+    });
 }
 
 /// A million operations in independent multiply-adds on registers: the core's peak rate.
@@ -46,5 +51,5 @@ fn peak(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, steps, transformer, peak);
+criterion_group!(benches, steps, large_steps, peak);
 criterion_main!(benches);

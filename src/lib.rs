@@ -31,9 +31,10 @@ mod train;
 mod word;
 
 pub use error::{Error, Result};
-pub use extract::{ExtractConfig, Method, extract};
+pub use extract::{ExtractConfig, LearnConfig, Method, extract, learn};
 pub use machine::{Kind, Machine};
 pub use network::Network;
+pub use oracle::Oracle;
 /// The version of petgraph in which [`Machine::graph`] answers.
 pub use petgraph;
 pub use prove::{Certificate, Proof, ProveConfig, prove};
@@ -44,7 +45,7 @@ pub use word::{Alphabet, Symbol, Word};
 /// For this package's binary and benchmarks. No part of the public API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::cli::main;
+    pub use crate::cli::{fuzz, main};
     pub use crate::extract::learn_with_perfect_teacher;
-    pub use crate::train::bench::{training_step, transformer_step};
+    pub use crate::train::bench::{population_steps, training_step, transformer_step};
 }

@@ -101,6 +101,33 @@ impl Alphabet {
         self.index.get(name).copied()
     }
 
+    /// As [`Self::symbol`], whatever white space `name` has.
+    pub(crate) fn find(&self, name: &str) -> Option<Symbol> {
+        self.symbol(&single_spaced(name))
+    }
+
+    /// Our symbols, and then those that only `other` has.
+    pub(crate) fn union(&self, other: &Self) -> Self {
+        let new = other
+            .names
+            .iter()
+            .filter(|name| self.symbol(name).is_none());
+        Self::new(self.names.iter().chain(new)).expect("distinct symbols")
+    }
+
+    /// A word inside a sentence.
+    pub(crate) fn shown(&self, word: &[Symbol]) -> String {
+        const MOST_SYMBOLS: usize = 60;
+        match word.len() {
+            0 => "the empty word".to_owned(),
+            1..=MOST_SYMBOLS => format!("\"{}\"", self.spell(word)),
+            length => format!(
+                "\"{} …\" ({length} symbols)",
+                self.spell(&word[..MOST_SYMBOLS / 2])
+            ),
+        }
+    }
+
     /// For each of our symbols, the one of that name in `other`, which must hold the same names.
     pub(crate) fn matched_with(&self, other: &Self) -> Result<Vec<Symbol>> {
         let matched: Option<Vec<_>> = self.names.iter().map(|name| other.symbol(name)).collect();

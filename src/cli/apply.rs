@@ -3,10 +3,10 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::flags::DeviceFlag;
+use super::flags::{DeviceFlag, ReadFlags};
 use super::output::{Output, remark};
 use crate::error::{Error, Result, ensure, error};
-use crate::format::Source;
+
 use crate::network::checkpoint;
 use crate::random::stream;
 use crate::task::Task;
@@ -27,9 +27,8 @@ pub(super) struct Apply {
     /// On a tape, show each observation, action and place of the cursor; in a style, all that is written
     #[arg(long)]
     trace: bool,
-    /// The machine file's format, whatever its extension
-    #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    from: Option<Source>,
+    #[command(flatten)]
+    read: ReadFlags,
     #[command(flatten)]
     device: DeviceFlag,
 }
@@ -50,7 +49,7 @@ impl Apply {
             return self.answer(Controller::Network(model.network()), name, output);
         }
         self.device.cpu_only()?;
-        let machine = Task::find_machine(&self.subject, self.from)?;
+        let machine = self.read.machine(&self.subject)?;
         match Rig::of(machine.alphabet(), machine.outputs()) {
             Ok(rig) => {
                 let name = Task::tutor_name(&self.subject, &machine);
@@ -179,11 +178,19 @@ fn gap_in(line: &str) -> &'static str {
 fn answer_words(subject: Controller, words: Vec<Word>, output: &mut Output) -> Result<bool> {
     let (inputs, outputs) = subject.alphabets();
     let answers: Vec<String> = match subject {
-        Controller::Network(network) => network
-            .answers(&words)
-            .iter()
-            .map(|&answer| outputs.name(answer).to_owned())
-            .collect(),
+        Controller::Network(network) => {
+            let (is_mealy, mut traces) =
+                (network.protocol().is_some(), vec![Word::new(); words.len()]);
+            network.scan(&words, |index, read, runner, lane| {
+                let is_wanted = if is_mealy {
+                    read > 0
+                } else {
+                    read == words[index].len()
+                };
+                traces[index].extend(is_wanted.then(|| runner.output(lane)));
+            });
+            traces.iter().map(|trace| outputs.spell(trace)).collect()
+        }
         Controller::Machine(machine) => words.iter().map(|word| machine.answer(word)).collect(),
     };
     for (word, answer) in words.iter().zip(answers) {

@@ -1,13 +1,16 @@
 use serde_json::{Value, json};
 
-use super::output::{Output, shown};
+use super::flags::ReadFlags;
+use super::output::{Output, merged};
 use crate::error::Result;
 use crate::experiment::comparison::Comparison;
-use crate::format::Source;
-use crate::machine::{Kind, Machine};
+
+use crate::machine::{Kind, Machine, Side};
 use crate::task::Task;
 
-use crate::word::Symbol;
+use crate::word::{Alphabet, Symbol};
+
+const WORDS_A_SIDE: usize = 5;
 
 /// Decide exactly whether two machines are equivalent
 #[derive(clap::Args)]
@@ -22,15 +25,16 @@ pub(super) struct Compare {
     /// Draw the two together, with the difference marked: .svg, .png or .pdf
     #[arg(long, value_name = "FILE")]
     out: Option<std::path::PathBuf>,
-    /// The format of the files, whatever their extension
-    #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    from: Option<Source>,
+    #[command(flatten)]
+    read: ReadFlags,
 }
 
 impl Compare {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
-        let first = Task::find_machine(&self.first, self.from)?;
-        let second = Task::find_machine(&self.second, self.from)?;
+        let (first, second) = (
+            self.read.machine(&self.first)?,
+            self.read.machine(&self.second)?,
+        );
         let name = Task::tutor_name(&self.second, &second);
         let comparison = Comparison::new(&first, &second, &name)?;
         if let Some(path) = &self.out {
@@ -53,7 +57,49 @@ impl Compare {
                 )
             }
         };
-        output.result(|| fields(&comparison), text)?;
+        let [ours, theirs] = &comparison.machines;
+        let (alphabet, names) = (ours.alphabet(), [&self.first, &self.second]);
+        let lacked = [&first, &second].map(|machine| {
+            alphabet
+                .names()
+                .iter()
+                .filter(|name| machine.alphabet().symbol(name).is_none())
+                .collect::<Vec<_>>()
+        });
+        let are_acceptors = ours.kind() == Kind::Dfa && theirs.kind() == Kind::Dfa;
+        let sides = (are_acceptors && comparison.word.is_some())
+            .then(|| ours.shortest_differences(theirs, WORDS_A_SIDE));
+        let spelled = |side: usize| {
+            sides
+                .iter()
+                .flat_map(|sides| &sides[side].words)
+                .map(|word| alphabet.spell(word))
+                .collect::<Vec<_>>()
+        };
+        let own = json!({ "alphabet": alphabet, "alphabets_differ": lacked.iter().any(|names| !names.is_empty()), "only_first": spelled(0), "only_second": spelled(1) });
+        output.result(|| merged([fields(&comparison), own]), text)?;
+        for (name, Side { words, is_complete }) in names.iter().zip(sides.iter().flatten()) {
+            let list: Vec<_> = words.iter().map(|word| alphabet.shown(word)).collect();
+            output.text(match (words.len(), is_complete) {
+                (0, true) => format!("  only in {name}: no word"),
+                (0, false) => {
+                    format!("  only in {name}: no word was found within the search's limit")
+                }
+                _ => format!(
+                    "  only in {name}: {}{}",
+                    list.join(", "),
+                    if *is_complete { "" } else { ", …" }
+                ),
+            })?;
+        }
+        for (name, lacked) in names
+            .iter()
+            .zip(lacked)
+            .filter(|(_, lacked)| !lacked.is_empty() && !comparison.under_protocol)
+        {
+            let lacked = Alphabet::new(lacked)?;
+            output.text(format_args!("compared over the union of the two alphabets: {name} lacks {lacked}, which leads to a sink in it"))?;
+        }
         Ok(comparison.word.is_none())
     }
 }
@@ -70,7 +116,7 @@ pub(super) fn fields(comparison: &Comparison) -> Value {
 
 /// Where the two differ, in words.
 pub(super) fn place(comparison: &Comparison, word: &[Symbol]) -> String {
-    let word = shown(comparison.machines[0].alphabet(), word);
+    let word = comparison.machines[0].alphabet().shown(word);
     match &comparison.problem {
         Some(problem) => format!("\"{problem}\", after seeing {word}"),
         None if comparison.under_protocol => {

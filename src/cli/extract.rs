@@ -2,13 +2,13 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::flags::{DeviceFlag, ExtractFlags, SeedFlag};
+use super::flags::{DeviceFlag, ExtractFlags, SeedFlag, WriteFlags};
 use super::output::{Output, counted, merged, percent, remark};
 use crate::error::{Result, error};
 use crate::extract::{Extraction, FIDELITY_LENGTHS, extract_and_score};
-use crate::format::file;
+
 use crate::machine::Kind;
-use crate::report::Target;
+
 use crate::train::Model;
 
 /// Extract the machine that a network has learned
@@ -17,16 +17,15 @@ use crate::train::Model;
 pub(super) struct Extract {
     /// A checkpoint
     model: PathBuf,
-    /// The machine to write: .dot, .json, .svg, .png or .pdf
+    /// The machine to write, in any format that `convert` writes
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// The format to write, whatever the extension
-    #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    to: Option<Target>,
     #[command(flatten)]
     extract: ExtractFlags,
     #[command(flatten)]
     seed: SeedFlag,
+    #[command(flatten)]
+    write: WriteFlags,
     #[command(flatten)]
     device: DeviceFlag,
 }
@@ -34,11 +33,11 @@ pub(super) struct Extract {
 impl Extract {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
         self.device.cpu_only()?;
-        let target = self.to.map_or_else(|| Target::of(&self.out), Ok)?;
+
         let model = Model::load(&self.model)?;
-        file::check_writable(&self.out)?;
+        self.write.check(&self.out)?;
         let extraction = extract_and_score(model.network(), &self.extract.config(self.seed.seed)?)?;
-        let path = super::convert::write(&extraction.machine, target, self.out)?;
+        let path = self.write.write(&extraction.machine, &self.out)?;
         warn_if_unconverged(&self.model.to_string_lossy(), &extraction);
         output.result(
             || merged([json!({ "machine": path.to_string_lossy(), "seconds": extraction.seconds }), fields(&extraction)]),

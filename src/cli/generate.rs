@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use super::flags::{AlphaFlag, LengthFlag, RegexFlags, SeedFlag, StyleFlags};
 use super::output::Output;
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::random::stream;
 use crate::task::Task;
 use crate::task::tape::Level;
@@ -74,6 +74,13 @@ impl Generate {
                         u8::from(label).into(),
                     )
                 })?
+            }
+            Task::Data(data) => {
+                return Err(error!(
+                    "{} holds examples, and no rule by which to make more",
+                    data.name
+                )
+                .with_help("generate from the machine that `nerode learn` finds"));
             }
             Task::Tutor(tutor) => tutor.generate_each(
                 self.count,

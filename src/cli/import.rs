@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::flags;
-use super::output::{Output, counted, shown};
+use super::output::{Output, counted};
 use crate::error::{Result, error};
 use crate::network::Network;
 use crate::train::import::{self, Nonlinearity};
@@ -94,7 +94,7 @@ fn check(network: &Network, probe: &str) -> Result<()> {
     }
     let error = error!(
         "on {} the imported network answers {found}, not {expected}",
-        shown(network.alphabet(), &word)
+        network.alphabet().shown(&word)
     );
     Err(error.with_help("check the alphabet's order and --nonlinearity; the state must start at zero, and the head read the last hidden vector"))
 }

@@ -3,11 +3,16 @@
 mod apply;
 mod cell;
 mod compare;
+mod completions;
 mod convert;
 mod extract;
 mod flags;
+pub mod fuzz;
 mod generate;
 mod import;
+mod info;
+mod learn;
+mod learn_program;
 mod lengths;
 mod output;
 mod progress;
@@ -48,6 +53,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Learn(learn::Learn),
     Generate(generate::Generate),
     Train(train::Train),
     Extract(extract::Extract),
@@ -61,6 +67,8 @@ enum Command {
     Report(report::Report),
     Import(import::Import),
     Convert(convert::Convert),
+    Info(info::Info),
+    Completions(completions::Completions),
 }
 
 /// Runs the command line.
@@ -97,6 +105,9 @@ fn execute(arguments: Arguments) -> Result<bool> {
         Command::Prompt(command) => command.execute(&mut output),
         Command::Sweep(command) => command.execute(&mut output),
         Command::Report(command) => command.execute(&mut output),
+        Command::Learn(command) => command.execute(&mut output),
+        Command::Info(command) => command.execute(&mut output),
+        Command::Completions(command) => command.execute(&mut output),
         Command::Import(command) => command.execute(&mut output),
         Command::Convert(command) => command.execute(&mut output),
     };

@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use crate::error::{Error, Result, error};
 pub(super) use crate::report::percent;
-use crate::word::{Alphabet, Symbol};
 
 pub(super) struct Output {
     json: bool,
@@ -54,6 +53,15 @@ impl Output {
         }
     }
 
+    /// A file's contents, which only people get.
+    pub(super) fn bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        if self.json {
+            Ok(())
+        } else {
+            checked(self.stdout.write_all(bytes))
+        }
+    }
+
     pub(super) fn table(&mut self, header: &[&str], rows: Vec<Vec<String>>) -> Result<()> {
         let mut table = Table::new();
         table
@@ -90,19 +98,6 @@ pub(super) fn remark(level: &str, remark: &Error) {
 
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A word inside a sentence.
-pub(super) fn shown(alphabet: &Alphabet, word: &[Symbol]) -> String {
-    const MOST_SYMBOLS: usize = 60;
-    match word.len() {
-        0 => "the empty word".to_owned(),
-        1..=MOST_SYMBOLS => format!("\"{}\"", alphabet.spell(word)),
-        length => format!(
-            "\"{} …\" ({length} symbols; --json gives all)",
-            alphabet.spell(&word[..MOST_SYMBOLS / 2])
-        ),
-    }
 }
 
 /// One JSON object with the fields of all.

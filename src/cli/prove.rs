@@ -3,12 +3,12 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::flags::{DeviceFlag, ProveFlags, SeedFlag};
-use super::output::{Output, counted, merged, shown};
+use super::flags::{DeviceFlag, ProveFlags, ReadFlags, SeedFlag};
+use super::output::{Output, counted, merged};
 use crate::error::Result;
-use crate::format::{Source, file};
+use crate::format::file;
 use crate::prove::{Certificate, Proof, prove};
-use crate::task::Task;
+
 use crate::train::Model;
 use crate::word::Alphabet;
 
@@ -25,9 +25,8 @@ pub(super) struct Prove {
     /// The certificate to write if the proof succeeds
     #[arg(long, value_name = "CERT")]
     out: Option<PathBuf>,
-    /// The machine file's format, whatever its extension
-    #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    from: Option<Source>,
+    #[command(flatten)]
+    read: ReadFlags,
     #[command(flatten)]
     prove: ProveFlags,
     #[command(flatten)]
@@ -40,7 +39,7 @@ impl Prove {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
         self.device.cpu_only()?;
         let network = Model::load(&self.model)?.network;
-        let machine = Task::find_machine(&self.machine, self.from)?;
+        let machine = self.read.machine(&self.machine)?;
         self.out.as_deref().map(file::check_writable).transpose()?;
         let started = Instant::now();
         let proof = prove(&network, &machine, &self.prove.config(self.seed.seed))?;
@@ -59,7 +58,7 @@ impl Prove {
             }
             Proof::Refuted(word) if network.protocol().is_some() => format!(
                 "refuted: after the observations {} the network's action is \"{}\", and that of {} is not",
-                shown(network.alphabet(), word),
+                network.alphabet().shown(word),
                 network.outputs().name(network.answers(&[word])[0]),
                 self.machine
             ),
@@ -69,7 +68,7 @@ impl Prove {
                 } else {
                     ["rejects", "accepts"]
                 };
-                let word = shown(network.alphabet(), word);
+                let word = network.alphabet().shown(word);
                 format!(
                     "refuted: the network {} {word}, and {} {} it",
                     verbs[0], self.machine, verbs[1]

@@ -5,16 +5,20 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::flags::{ExtractFlags, ProveFlags, RegexFlags, SeedFlag, TapeFlags, TrainFlags};
-use super::output::{Output, percent, remark};
+use super::flags::{
+    ExtractFlags, PopulationFlag, ProveFlags, RegexFlags, SeedFlag, TapeFlags, TrainFlags,
+};
+use super::learn::{held_out_fields, report_held_out};
+use super::output::{Output, counted, merged, percent, remark};
 use super::progress::{Progress, interrupted};
 use super::{compare, extract, prove, train};
 use crate::error::{Result, ensure};
-use crate::experiment::run::{Files, Outcome, RunConfig, run};
+use crate::experiment::run::{Check, Files, Outcome, RunConfig, run};
 
 use crate::prove::Proof;
 use crate::task::Task;
 use crate::task::tape::Level;
+use crate::train::as_population;
 
 /// Train a network on each task, extract its machine, check it, prove it and draw it
 #[derive(clap::Args)]
@@ -22,7 +26,7 @@ use crate::task::tape::Level;
     after_help = "Examples:\n  nerode run tomita\n  nerode run add\n  nerode run --regex '(ab|ba)*' --name swaps --out swaps"
 )]
 pub(super) struct Run {
-    /// Built-in names, grammar files or machine files; `tomita` means all seven
+    /// Built-in names, grammar files, machine files, or files of words or traces; `tomita` means all seven
     task: Vec<String>,
     /// The folder for machines, pictures and models
     #[arg(long, value_name = "DIR", default_value = "dfa_out")]
@@ -45,6 +49,8 @@ pub(super) struct Run {
     prove: ProveFlags,
     #[command(flatten)]
     seed: SeedFlag,
+    #[command(flatten)]
+    population: PopulationFlag,
 }
 
 struct Job<'a> {
@@ -59,16 +65,26 @@ impl Run {
         let tasks = self.tasks()?;
         let jobs = self.jobs(&tasks)?;
         let progress = Progress::start()?;
-        let execute = |job: &Job| {
+        let execute = |job: &Job, member| {
             let started = Instant::now();
-            let outcome = run(job.task, &job.config, &job.files, &progress.line(&job.name))?;
+            let outcome = run(
+                job.task,
+                &job.config,
+                &job.files,
+                member,
+                &progress.line(&job.name),
+            )?;
             Ok((outcome, started.elapsed().as_secs_f64()))
         };
-        let results: Vec<Option<Result<_>>> = jobs
-            .par_iter()
-            .with_max_len(1)
-            .map(|job| (!interrupted()).then(|| execute(job)))
-            .collect();
+        let execute = |job: &Job, member| (!interrupted()).then(|| execute(job, member));
+        let results: Vec<Option<Result<_>>> = match self.population.device(&jobs[0].config.train) {
+            Some(device) => as_population(&jobs, device, |job, member| execute(job, Some(member)))?,
+            None => jobs
+                .par_iter()
+                .with_max_len(1)
+                .map(|job| execute(job, None))
+                .collect(),
+        };
 
         let (mut done, mut failures) = (Vec::new(), Vec::new());
         for (job, result) in jobs.iter().zip(results) {
@@ -82,7 +98,7 @@ impl Run {
             self.report(&done, output)?;
         }
         let passes = |outcome: &Outcome| {
-            outcome.comparison.word.is_none() && (outcome.proof.is_proved() || !self.require_proof)
+            outcome.check.passes() && (outcome.proof.is_proved() || !self.require_proof)
         };
         let passed = done
             .iter()
@@ -101,7 +117,7 @@ impl Run {
         self.task
             .iter()
             .flat_map(|task| Task::expand(task))
-            .map(|task| Task::find(&task, self.tape.level))
+            .map(|task| self.regex.task(Some(&task), self.tape.level))
             .collect()
     }
 
@@ -143,7 +159,7 @@ impl Run {
             let Outcome {
                 training,
                 extraction,
-                comparison,
+                check,
                 merging_equivalent,
                 proof,
                 undrawn,
@@ -162,9 +178,15 @@ impl Run {
                 "certificate": proof.is_proved().then(|| job.files.certificate.to_string_lossy()),
                 "merging_equivalent": merging_equivalent,
             });
-            output.json(&super::output::merged([
+            output.json(&merged([
                 own,
-                compare::fields(comparison),
+                match check {
+                    Check::Exact(comparison) => compare::fields(comparison),
+                    Check::OnData { wrong, held_out } => merged([
+                        json!({ "equivalent": null, "wrong_words": wrong }),
+                        held_out_fields(*held_out),
+                    ]),
+                },
                 prove::fields(proof, alphabet, "proof_counterexample"),
                 extract::fields(extraction),
                 train::fields(training, *seconds),
@@ -184,9 +206,17 @@ impl Run {
                     extraction.machine.state_count()
                 ),
                 percent(extraction.fidelity.balanced()),
-                comparison.word.as_ref().map_or("yes".into(), |word| {
-                    format!("no: {}", compare::place(comparison, word))
-                }),
+                match check {
+                    Check::Exact(comparison) => {
+                        comparison.word.as_ref().map_or("yes".into(), |word| {
+                            format!("no: {}", compare::place(comparison, word))
+                        })
+                    }
+                    Check::OnData { wrong: 0, .. } => "unknown; fits the data".into(),
+                    Check::OnData { wrong, .. } => {
+                        format!("no: wrong on {}", counted(*wrong, "word"))
+                    }
+                },
                 match proof {
                     Proof::Proved(_) => "proved".into(),
                     Proof::Refuted(word) => format!("refuted at length {}", word.len()),
@@ -208,6 +238,9 @@ impl Run {
             rows,
         )?;
         for (job, outcome, _) in done {
+            if let Check::OnData { held_out, .. } = outcome.check {
+                report_held_out(&job.name, held_out, "the machine is", output)?;
+            }
             if let Some(equivalent) = outcome.merging_equivalent {
                 let result = if equivalent { "gives" } else { "does not give" };
                 output.text(format_args!(
@@ -224,7 +257,7 @@ impl Run {
         }
         let equal = || {
             done.iter()
-                .filter(|(_, outcome, _)| outcome.comparison.word.is_none())
+                .filter(|(_, outcome, _)| outcome.check.is_equivalent() == Some(true))
         };
         let first_tries = equal()
             .filter(|(_, outcome, _)| outcome.training.restarts == 0)
@@ -232,7 +265,14 @@ impl Run {
         let proved = equal()
             .filter(|(_, outcome, _)| outcome.proof.is_proved())
             .count();
-        let (equal, total, folder) = (equal().count(), done.len(), self.out.display());
+        let total = done
+            .iter()
+            .filter(|(job, ..)| job.task.machine().is_some())
+            .count();
+        let (equal, folder) = (equal().count(), self.out.display());
+        if total == 0 {
+            return output.text(format_args!("\nFiles: {folder}"));
+        }
         output.text(format_args!(
             "\nMachines equal to the ground truth: {equal} of {total} ({first_tries} at the first try)\n\
              Networks proved right at every length: {proved} of {total}\n\

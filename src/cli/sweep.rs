@@ -4,14 +4,16 @@ use std::sync::{Mutex, mpsc};
 use serde_json::json;
 
 use super::cell::Parsed;
-use super::flags::DeviceFlag;
+use super::flags::{DeviceFlag, PopulationFlag};
 use super::output::{Output, counted, merged, percent, remark};
 use super::progress::Progress;
 use crate::error::{Error, Result, ensure, error};
 use crate::experiment::lengths::Tests;
+use crate::experiment::score::by_alpha;
 use crate::experiment::sweep::grid::{Cell, Grid};
 use crate::experiment::sweep::record::{Contents, Record, Stored};
 use crate::experiment::sweep::{Fate, Work, complete};
+use crate::train::as_population;
 
 /// Run a grid of tasks, styles, models and seeds. Run it again, and it goes on where it stopped
 #[derive(clap::Args)]
@@ -32,6 +34,8 @@ pub(super) struct Sweep {
     dry_run: bool,
     #[command(flatten)]
     device: DeviceFlag,
+    #[command(flatten)]
+    population: PopulationFlag,
 }
 
 fn shard(text: &str) -> Result<(usize, usize)> {
@@ -58,7 +62,7 @@ impl Sweep {
             .iter_mut()
             .for_each(|section| section.cells.retain(|cell| !skipped.contains(cell)));
         let (index, count) = self.shard;
-        let jobs: Vec<Job> = jobs
+        let mut jobs: Vec<Job> = jobs
             .into_iter()
             .skip((index + count - 1) % count)
             .step_by(count)
@@ -72,41 +76,43 @@ impl Sweep {
             };
             return jobs.iter().try_for_each(list).map(|()| true);
         }
-        let folder = self.out.unwrap_or_else(|| self.file.with_extension(""));
+        let folder = self
+            .out
+            .clone()
+            .unwrap_or_else(|| self.file.with_extension(""));
         Contents { sections }.save(&Contents::path(&folder))?;
 
-        // Each worker has its own pool: in a shared one, a cell could wait on another that it had taken up.
-        let threads = rayon::current_num_threads();
-        let (workers, queue, progress) = (
-            threads.min(jobs.len()),
-            Mutex::new(jobs.iter()),
-            Progress::uninterrupted(),
-        );
-        let pools = (0..workers).map(|_| {
-            rayon::ThreadPoolBuilder::new()
-                .num_threads(threads / workers)
-                .build()
-        });
-        let pools = pools.collect::<Result<Vec<_>, _>>().map_err(Error::new)?;
-        let (sender, fates) = mpsc::channel();
-        let mut failed = 0;
-        std::thread::scope(|scope| {
-            for (pool, sender) in pools.iter().zip(std::iter::repeat_n(sender, workers)) {
-                let (queue, folder, progress) = (&queue, &folder, &progress);
-                let jobs = std::iter::from_fn(move || queue.lock().ok()?.next());
-                let run = move |(cell, work, tests): &Job| {
-                    pool.install(|| complete(cell, work, tests, folder, &progress.line(&cell.name)))
-                };
-                scope.spawn(move || {
-                    jobs.map(|job| (&job.0.name, run(job)))
-                        .try_for_each(|fate| sender.send(fate).map_err(drop))
-                });
-            }
-            fates.into_iter().try_for_each(|(name, fate)| {
-                failed += usize::from(fate.is_err());
-                progress.suspend(|| announce(name, fate, output))
-            })
-        })?;
+        let (progress, mut failed) = (Progress::uninterrupted(), 0);
+        let run = |(cell, work, tests): &Job, member| {
+            (
+                cell.name.clone(),
+                complete(
+                    cell,
+                    work,
+                    tests,
+                    &folder,
+                    member,
+                    &progress.line(&cell.name),
+                ),
+            )
+        };
+        let mut tell = |(name, fate): (String, Result<Fate>)| {
+            failed += usize::from(fate.is_err());
+            progress.suspend(|| announce(&name, fate, output))
+        };
+        let shared_device = |(_, work, _): &Job| match work {
+            Work::Automaton(_, config) => self.population.device(&config.train),
+            _ => None,
+        };
+        while let Some(device) = jobs.iter().find_map(shared_device) {
+            let members: Vec<Job> = jobs
+                .extract_if(.., |job| shared_device(job) == Some(device))
+                .collect();
+            as_population(&members, device, |job, member| run(job, Some(member)))?
+                .into_iter()
+                .try_for_each(&mut tell)?;
+        }
+        each_on_a_worker(&jobs, |job| run(job, None), tell)?;
         ensure!(failed == 0, "{} failed", counted(failed, "cell"));
         output
             .text(format_args!(
@@ -139,6 +145,36 @@ impl Sweep {
     }
 }
 
+/// Hands each result to `take` as it comes. Each worker has its own pool: in a shared one, a job
+/// could wait on another that it had taken up.
+fn each_on_a_worker<T: Send>(
+    jobs: &[Job],
+    run: impl Fn(&Job) -> T + Sync,
+    take: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    let threads = rayon::current_num_threads();
+    let (workers, queue, (sender, results)) = (
+        threads.min(jobs.len()),
+        Mutex::new(jobs.iter()),
+        mpsc::channel(),
+    );
+    let pools = (0..workers).map(|_| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads / workers)
+            .build()
+    });
+    let pools = pools.collect::<Result<Vec<_>, _>>().map_err(Error::new)?;
+    std::thread::scope(|scope| {
+        for (pool, sender) in pools.iter().zip(std::iter::repeat_n(sender, workers)) {
+            let (mut jobs, run) = (std::iter::from_fn(|| queue.lock().ok()?.next()), &run);
+            scope.spawn(move || {
+                jobs.try_for_each(|job| sender.send(pool.install(|| run(job))).map_err(drop))
+            });
+        }
+        results.into_iter().try_for_each(take)
+    })
+}
+
 fn announce(name: &str, fate: Result<Fate>, output: &mut Output) -> Result<()> {
     let (status, record) = match fate {
         Ok(Fate::Ran(record)) => ("ran", Some(record)),
@@ -158,9 +194,7 @@ fn announce(name: &str, fate: Result<Fate>, output: &mut Output) -> Result<()> {
 }
 
 fn summary(record: &Record) -> String {
-    let scores = crate::experiment::score::by_alpha(&record.scores)
-        .next()
-        .unwrap_or_default();
+    let scores = by_alpha(&record.scores).next().unwrap_or_default();
     let scores = scores
         .iter()
         .filter_map(|score| Some(format!("{} at {}", percent(score.accuracy?), score.length)));

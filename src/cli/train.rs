@@ -19,7 +19,7 @@ use crate::train::{Course, Monitor, TrainConfig, Training};
     after_help = "Examples:\n  nerode train tomita4 --arch gru --out tomita4.safetensors\n  nerode train reverse --markers ordered --out reverse.safetensors"
 )]
 pub(super) struct Train {
-    /// A built-in name, a grammar file or a machine file
+    /// A built-in name, a grammar file, a machine file, or a file of words or traces
     task: Option<String>,
     /// The checkpoint to write
     #[arg(long, value_name = "MODEL")]
@@ -72,11 +72,7 @@ impl Train {
         if !interrupted() {
             warn_if_unfitted(task.name(), fit);
         }
-        let architecture = if solver.is_pretrained() {
-            "t5"
-        } else {
-            "transformer"
-        };
+        let architecture = solver.architecture();
         output.result(
             || json!({
                 "task": task.name(),
@@ -113,7 +109,7 @@ impl Train {
         output: &mut Output,
     ) -> Result<bool> {
         let started = Instant::now();
-        let model = Course::new(task, config, teaching)?.train(monitor, &mut |_| Ok(true))?;
+        let model = Course::new(task, config, teaching)?.train(None, monitor, &mut |_| Ok(true))?;
         let seconds = started.elapsed().as_secs_f64();
         model.save(&self.out)?;
 

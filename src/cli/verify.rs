@@ -31,7 +31,9 @@ impl Verify {
         let model = self.model.map(Model::load).transpose()?;
         let machine = self
             .machine
-            .map(|name| Task::find_machine(&name, None))
+            .map(|name| {
+                Task::find_machine(&name, Default::default()).map(|reading| reading.machine)
+            })
             .transpose()?;
         let checked = verify(
             &certificate,

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use crate::error::Result;
+use crate::format::file;
 use crate::machine::Machine;
 use crate::report::{Panel, Target};
 use crate::task::tape::{Difference, Tutor};
 use crate::word::Word;
 
 pub(crate) struct Comparison {
-    /// Both over one alphabet.
+    /// Both over the union of their alphabets.
     pub(crate) machines: [Machine; 2],
     pub(crate) under_protocol: bool,
     /// A word on whose last symbol they differ.
@@ -24,8 +25,9 @@ impl Comparison {
         let as_tutor = |tutor, other| Some((Tutor::new(name, tutor).ok()?, other));
         let Some((tutor, other)) = as_tutor(second, first).or_else(|| as_tutor(first, second))
         else {
-            let word = first.counterexample(second)?;
-            let machines = [first.clone(), second.reordered(first.alphabet())?];
+            let inputs = first.alphabet().union(second.alphabet());
+            let machines = [first.extended(&inputs)?, second.extended(&inputs)?];
+            let word = machines[0].counterexample(&machines[1])?;
             return Ok(Self {
                 machines,
                 under_protocol: false,
@@ -51,7 +53,7 @@ impl Comparison {
         })
     }
 
-    /// Both machines in one picture, with the transition on which they part marked.
+    /// Both machines in one picture, with the word on which they part marked.
     pub(crate) fn draw(&self, titles: [&str; 2], path: &Path) -> Result<()> {
         let marked = self.word.as_deref().unwrap_or_default();
         let panels = [0, 1].map(|side| Panel {
@@ -59,6 +61,6 @@ impl Comparison {
             title: titles[side],
             marked,
         });
-        Target::of(path)?.draw(&panels, path)
+        file::write(path, Target::of(path)?.draw(&panels)?)
     }
 }

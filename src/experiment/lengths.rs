@@ -68,12 +68,18 @@ impl<'a> Examinee<'a> {
             }
         };
         let network = model.network();
-        let task = match (task, &model.training) {
+        let task = match (
+            task,
+            model
+                .training
+                .as_ref()
+                .and_then(|training| Some((&training.task, training.machine.as_ref()?))),
+        ) {
             (Some(name), _) => {
                 let rig = Rig::of(network.alphabet(), network.outputs());
                 Task::find(name, rig.map(|rig| rig.level).unwrap_or_default())?
             }
-            (None, Some(training)) => Task::new(&training.task, &training.machine)?,
+            (None, Some((name, truth))) => Task::new(name, &truth.0)?,
             (None, None) => {
                 return Err(
                     error!("this model does not know its task").with_help("name it with --task")

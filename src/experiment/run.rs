@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::comparison::Comparison;
+use super::held_out::HeldOut;
 use crate::error::{Error, Result, ensure, error};
 use crate::extract::{ExtractConfig, Extraction, extract, extract_and_score};
 use crate::format::file;
+use crate::machine::Machine;
 use crate::network::Network;
 use crate::prove::{Proof, ProveConfig, prove};
 use crate::report::check_drawable;
 use crate::task::Task;
 use crate::task::tape::Teaching;
-use crate::train::{Course, Monitor, TrainConfig, Training};
+use crate::train::{Course, Member, Monitor, TrainConfig, Training};
 
 /// Where one job's files go.
 pub(crate) struct Files {
@@ -50,14 +52,59 @@ impl Files {
 pub(crate) struct Outcome {
     pub(crate) training: Training,
     pub(crate) extraction: Extraction,
-    /// The extracted machine beside the ground truth.
-    pub(crate) comparison: Comparison,
+    pub(crate) check: Check,
     /// With few demonstrations, whether state merging gets the tutor's machine from the same ones.
     pub(crate) merging_equivalent: Option<bool>,
     /// Whether the network equals the extracted machine.
     pub(crate) proof: Proof,
     /// Why there is no picture, if there is none.
     pub(crate) undrawn: Option<Error>,
+}
+
+/// The extracted machine beside what is known of its task.
+pub(crate) enum Check {
+    Exact(Box<Comparison>),
+    OnData {
+        /// The words, held out or not, on which it is wrong.
+        wrong: usize,
+        held_out: Option<HeldOut>,
+    },
+}
+
+impl Check {
+    /// `None` where there is no ground truth.
+    pub(crate) fn is_equivalent(&self) -> Option<bool> {
+        match self {
+            Self::Exact(comparison) => Some(comparison.word.is_none()),
+            Self::OnData { .. } => None,
+        }
+    }
+
+    pub(crate) fn passes(&self) -> bool {
+        self.is_equivalent() == Some(true) || matches!(self, Self::OnData { wrong: 0, .. })
+    }
+
+    fn new(machine: &Machine, task: &Task, seed: u64) -> Result<Self> {
+        let Task::Data(data) = task else {
+            let truth = task.machine().expect("only data has no ground truth");
+            return Comparison::new(machine, truth, task.name())
+                .map(Box::new)
+                .map(Self::Exact);
+        };
+        Ok(Self::OnData {
+            wrong: data
+                .sample
+                .verdicts(machine)?
+                .iter()
+                .filter(|&&is_right| !is_right)
+                .count(),
+            held_out: data
+                .split(seed)
+                .1
+                .map(|test| HeldOut::new(machine, &test))
+                .transpose()?,
+        })
+    }
 }
 
 pub(crate) struct RunConfig {
@@ -83,6 +130,7 @@ pub(crate) fn run(
     task: &Task,
     config: &RunConfig,
     files: &Files,
+    member: Option<Member>,
     monitor: &dyn Monitor,
 ) -> Result<Outcome> {
     let course = Course::new(task, &config.train, &config.teaching)?;
@@ -95,7 +143,7 @@ pub(crate) fn run(
         proved = Some(config.quick_proof(network)?).filter(Proof::is_proved);
         Ok(proved.is_some())
     };
-    let model = course.train(monitor, &mut accept)?;
+    let model = course.train(member, monitor, &mut accept)?;
     if monitor.should_stop() {
         model.save(&files.interrupted)?;
         return Err(error!(
@@ -115,25 +163,32 @@ pub(crate) fn run(
         _ => file::remove_stale(&files.certificate)?,
     }
     machine.save(&files.dot)?;
-    let compare = |machine| Comparison::new(machine, task.machine(), task.name());
-    let comparison = compare(machine)?;
+    let compare = |machine| Check::new(machine, task, config.train.seed);
+    let check = compare(machine)?;
     let undrawn = check_drawable(machine).err();
     match undrawn {
         None => machine.save(&files.svg)?,
         Some(_) => file::remove_stale(&files.svg)?,
     }
-    if undrawn.is_none() && comparison.under_protocol && check_drawable(task.machine()).is_ok() {
-        comparison.draw(["learned", "tutor"], &files.comparison)?;
-    } else {
-        file::remove_stale(&files.comparison)?;
+    match &check {
+        Check::Exact(comparison)
+            if comparison.under_protocol
+                && comparison
+                    .machines
+                    .iter()
+                    .all(|machine| check_drawable(machine).is_ok()) =>
+        {
+            comparison.draw(["learned", "tutor"], &files.comparison)?
+        }
+        _ => file::remove_stale(&files.comparison)?,
     }
     let merged = course.lessons.merged();
-    let is_equivalent = |merged| compare(merged).is_ok_and(|comparison| comparison.word.is_none());
+    let is_equivalent = |merged| compare(merged).is_ok_and(|check| check.passes());
     Ok(Outcome {
         merging_equivalent: merged
             .as_ref()
             .map(|merged| merged.as_ref().is_some_and(is_equivalent)),
-        comparison,
+        check,
         training: model.training.expect("it was trained here"),
         extraction,
         proof,

@@ -264,7 +264,8 @@ impl<O: Oracle> Learner<O> {
 
 /// Learns `machine` with exact equivalence tests. Returns the result and the number of queries.
 pub fn learn_with_perfect_teacher(machine: &Machine) -> Result<(Machine, usize)> {
-    let mut learner = Learner::new(crate::oracle::Cache::new(machine))?;
+    let mut oracle = machine;
+    let mut learner = Learner::new(crate::oracle::Cache::new(&mut oracle))?;
     while let Some(word) = learner.hypothesis().counterexample(machine)? {
         learner.refine(&word, usize::MAX)?;
     }

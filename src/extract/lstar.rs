@@ -10,7 +10,8 @@ use crate::oracle::{Cache, Oracle};
 use crate::random::stream;
 
 pub(super) fn extract(subject: &Subject, config: &ExtractConfig) -> Result<Candidate> {
-    let mut learner = Learner::new(Cache::new(subject))?;
+    let mut oracle = subject;
+    let mut learner = Learner::new(Cache::new(&mut oracle))?;
     let mut abstraction = (!config.black_box).then(|| Abstraction::new(subject));
     // Random Wp tests soon stray outside a protocol, so a controller also gets walks that keep to it.
     let is_sampled = !config.black_box || subject.domain.is_some();

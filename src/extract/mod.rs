@@ -1,21 +1,24 @@
-//! From a network to a machine. Nothing here can see the ground truth.
+//! From a network, a sample or an oracle to a machine. Nothing here can see the ground truth.
 
 mod abstraction;
+mod active;
 mod cluster;
 mod conformance;
 mod evidence;
 mod explore;
-mod fold;
 mod kmeans;
 mod learner;
 mod lstar;
 mod merge;
+mod passive;
 mod subject;
 
+pub use active::{LearnConfig, learn};
+pub(crate) use active::{Learned, Passed, learn_knowing};
 pub(crate) use evidence::{Agreement, FIDELITY_LENGTHS};
-pub(crate) use fold::Partial;
 pub(crate) use kmeans::Clusters;
 pub use learner::learn_with_perfect_teacher;
+pub(crate) use passive::{Fitted, Partial, PassiveConfig, Strategy};
 
 use crate::error::{Result, ensure};
 use crate::machine::Machine;
@@ -139,7 +142,8 @@ fn search(subject: &Subject, config: &ExtractConfig) -> Result<Candidate> {
     }?;
     if subject.domain.is_some() {
         // So far the states also track the protocol, which is the tape's doing, not the controller's.
-        let folded = Partial::of_machine(&found.machine).fold(
+        let folded = Partial::of_machine(&found.machine).merged(
+            false,
             subject.network.alphabet(),
             subject.network.outputs(),
             usize::MAX,

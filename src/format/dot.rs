@@ -13,13 +13,40 @@ use crate::machine::{Kind, Machine, State};
 pub(crate) const START: &str = "__start0";
 pub(super) const VERSION: u32 = 1;
 
-pub(crate) fn write(machine: &Machine) -> String {
-    let kind = format!("{:?}", machine.kind()).to_lowercase();
+/// Whose way of writing outputs a DOT file follows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Dialect {
+    /// `in/out` on edges, `name|out` on nodes
+    #[default]
+    Aalpy,
+    /// `in / out` on edges, `name / out` on nodes
+    #[value(alias = "automatalib")]
+    Learnlib,
+    /// The Automata Wiki's: `in/out` on edges, `{ name | out }` on nodes
+    #[value(alias = "automata-wiki")]
+    Wiki,
+}
+
+pub(crate) fn write(machine: &Machine, dialect: Dialect) -> String {
+    let (kind, slash) = (
+        machine.kind().name(),
+        if dialect == Dialect::Learnlib {
+            " / "
+        } else {
+            "/"
+        },
+    );
     let mut dot = Dot::default();
     dot.setting("comment", &format!("nerode {VERSION} {kind}"));
     dot.setting("rankdir", "LR");
     for state in machine.states() {
-        let (label, shape) = node_label(machine, state);
+        let (label, shape) = match (node_label(machine, state), dialect) {
+            ((label, "record"), Dialect::Learnlib) => (label.replace('|', slash), "circle"),
+            ((label, "record"), Dialect::Wiki) => {
+                (format!("{{ {} }}", label.replace('|', " | ")), "record")
+            }
+            (node, _) => node,
+        };
         dot.node(&node_id(state), &[("label", &label), ("shape", shape)]);
     }
     for (source, input, target) in machine.transitions() {
@@ -28,7 +55,7 @@ pub(crate) fn write(machine: &Machine) -> String {
         let mut label = escape(name, reserved);
         if machine.kind() == Kind::Mealy {
             let output = machine.outputs().name(machine.step_output(source, input));
-            label = format!("{label}/{}", escape(output, "/"));
+            label = format!("{label}{slash}{}", escape(output, "/"));
         }
         dot.edge(&node_id(source), &node_id(target), &[("label", &label)]);
     }
@@ -47,7 +74,7 @@ pub(crate) fn node_label(machine: &Machine, state: State) -> (String, &'static s
     match machine.kind() {
         Kind::Moore => {
             let output = machine.outputs().name(machine.state_output(state));
-            let [name, output] = [&name, output].map(|field| escape(field, "|{}<>"));
+            let [name, output] = [&name, output].map(|field| escape(field, "|{}<>/"));
             (format!("{name}|{output}"), "record")
         }
         Kind::Dfa if machine.state_output(state) == 1 => (escape(&name, ""), "doublecircle"),

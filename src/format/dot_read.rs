@@ -6,27 +6,38 @@ use super::dot_label::{items, lines, unescape};
 use super::graphviz::{self, Digraph, Edge, Node};
 use super::{check_version, dot};
 use crate::error::{Result, ensure, error};
-use crate::machine::{Draft, Kind, Machine};
+use crate::machine::{Draft, Kind, Reading};
 use crate::word::Alphabet;
 
-pub(crate) fn parse(text: &str) -> Result<Machine> {
+/// How people label a transition that reads nothing.
+const EMPTY: [&str; 7] = ["ε", "ϵ", "λ", "eps", "<eps>", "epsilon", "lambda"];
+
+pub(super) fn parse(text: &str, kind: Option<Kind>) -> Result<Reading> {
     let graph = graphviz::parse(text)?;
-    let arrow = start_arrow(&graph)?;
+    let arrows = start_arrows(&graph)?;
+    let markers: HashSet<usize> = arrows.iter().map(|arrow| arrow.from).collect();
     let states: Vec<(usize, &Node)> = graph
         .nodes
         .iter()
         .enumerate()
-        .filter(|&(index, _)| index != arrow.from)
+        .filter(|(index, _)| !markers.contains(index))
         .collect();
     let edges: Vec<&Edge> = graph
         .edges
         .iter()
-        .filter(|edge| edge.from != arrow.from)
+        .filter(|edge| !markers.contains(&edge.from))
         .collect();
-    let kind = match declared_kind(&graph.comment)? {
-        Some(kind) => kind,
+    let declared = declared_kind(&graph.comment)?;
+    let (kind, doubt) = match declared.or(kind) {
+        Some(kind) => (kind, None),
         None => apparent_kind(&states, &edges)?,
     };
+    // Among other Greek letters, ε is a letter.
+    let is_greek =
+        |input: &str| input.starts_with(|c| ('α'..='ω').contains(&c)) && !EMPTY.contains(&input);
+    let has_empty_moves = declared.is_none()
+        && kind == Kind::Dfa
+        && !edges.iter().any(|edge| is_greek(edge.label.trim()));
 
     let mut draft = Draft::new(kind, Alphabet::default());
     let mut state_of = vec![0; graph.nodes.len()];
@@ -51,33 +62,39 @@ pub(crate) fn parse(text: &str) -> Result<Machine> {
             "the edge from {from:?} to {to:?} has no label"
         );
         for (input, output) in transitions {
-            draft.add_edge(
-                state_of[edge.from],
-                &input,
-                state_of[edge.to],
-                output.as_deref(),
-            )?;
+            let (from, to) = (state_of[edge.from], state_of[edge.to]);
+            match has_empty_moves && EMPTY.contains(&input.as_str()) {
+                true => draft.add_empty_edge(from, to)?,
+                false => draft.add_edge(from, &input, to, output.as_deref())?,
+            }
         }
     }
-    draft.finish(state_of[arrow.to])
+    let mut reading = draft.finish(
+        &arrows
+            .iter()
+            .map(|arrow| state_of[arrow.to])
+            .collect::<Vec<_>>(),
+    )?;
+    reading.notes.extend(doubt.map(str::to_owned));
+    Ok(reading)
 }
 
-/// The edge that marks the start: it leaves a node that is no state, and that nothing enters.
-fn start_arrow(graph: &Digraph) -> Result<&Edge> {
+/// The edges that mark a start: each leaves a node that is no state, and that nothing enters.
+fn start_arrows(graph: &Digraph) -> Result<Vec<&Edge>> {
     let entered: HashSet<usize> = graph.edges.iter().map(|edge| edge.to).collect();
-    let mut arrows = graph.edges.iter().filter(|edge| {
+    let is_arrow = |edge: &&Edge| {
         let node = &graph.nodes[edge.from];
         let is_marker = node.id.starts_with("__start") || node.invisible;
         !entered.contains(&edge.from) && (is_marker || edge.label.trim().is_empty())
-    });
-    let arrow = arrows.next().ok_or_else(|| {
-        error!("no start state is marked").with_help("add an edge such as `__start0 -> s0`")
-    })?;
-    ensure!(
-        arrows.next().is_none(),
-        "more than one start state is marked"
-    );
-    Ok(arrow)
+    };
+    let arrows: Vec<&Edge> = graph.edges.iter().filter(is_arrow).collect();
+    match arrows.is_empty() {
+        true => {
+            Err(error!("no start state is marked")
+                .with_help("add an edge such as `__start0 -> s0`"))
+        }
+        false => Ok(arrows),
+    }
 }
 
 /// The kind that our own files state, in a comment such as `nerode 1 dfa`.
@@ -89,7 +106,11 @@ fn declared_kind(comment: &str) -> Result<Option<Kind>> {
     Ok(serde_json::from_value(kind.into()).ok())
 }
 
-fn apparent_kind(states: &[(usize, &Node)], edges: &[&Edge]) -> Result<Kind> {
+/// With a note, if the file could be of another kind.
+fn apparent_kind(
+    states: &[(usize, &Node)],
+    edges: &[&Edge],
+) -> Result<(Kind, Option<&'static str>)> {
     let every_edge =
         |holds: fn(&str) -> bool| !edges.is_empty() && edges.iter().all(|edge| holds(&edge.label));
     ensure!(
@@ -102,14 +123,25 @@ fn apparent_kind(states: &[(usize, &Node)], edges: &[&Edge]) -> Result<Kind> {
             .map(|(_, node)| node.label.as_deref().unwrap_or(&node.id))
     };
     Ok(if labels().all(|label| label.contains(['|', '/'])) {
-        Kind::Moore
+        (Kind::Moore, None)
     } else if every_edge(|label| label.trim().len() > 1 && label.contains('/')) {
-        Kind::Mealy
-    } else if states.iter().any(|(_, node)| node.double_border) || distinct(labels()) {
-        Kind::Dfa
+        (Kind::Mealy, None)
+    } else if states.iter().any(|(_, node)| node.double_border) {
+        (Kind::Dfa, None)
+    } else if distinct(labels()) {
+        (
+            Kind::Dfa,
+            Some(
+                "no state accepts, so this is read as a DFA of the empty language; if the nodes' labels are outputs, pass --kind moore",
+            ),
+        )
     } else {
-        // No state accepts and the labels repeat, so they are outputs, not names.
-        Kind::Moore
+        (
+            Kind::Moore,
+            Some(
+                "no state accepts and the nodes' labels repeat, so they are read as a Moore machine's outputs; --kind overrules that",
+            ),
+        )
     })
 }
 
@@ -169,6 +201,11 @@ fn transitions(label: &str, kind: Kind) -> Vec<(String, Option<String>)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::machine::Machine;
+
+    fn parse(text: &str) -> Result<Machine> {
+        Ok(super::parse(text, None)?.machine)
+    }
 
     fn fault(text: &str) -> String {
         parse(text).unwrap_err().to_string()
@@ -183,6 +220,20 @@ mod tests {
         assert_eq!(machine.counterexample(&expected).unwrap(), None);
         assert_eq!(machine.state_name(machine.start()), "00");
         assert_eq!(machine.state_name(2), "sink");
+    }
+
+    #[test]
+    fn reads_empty_moves_and_the_wikis_html_labels() {
+        let nfa =
+            parse("digraph { q [peripheries=2]; __start0 -> p -> p [label=a]; p -> q [label=ε] }")
+                .unwrap();
+        assert_eq!(
+            nfa.counterexample(&Machine::from_regex("a*", None).unwrap())
+                .unwrap(),
+            None
+        );
+        let mealy = parse("digraph { __start0 -> p; p -> p [label=<a | b<br />x/y>] }").unwrap();
+        assert_eq!(mealy.answer(&[1, 0]), "x/y x/y");
     }
 
     #[test]
@@ -209,7 +260,9 @@ mod tests {
         assert!(fault("digraph {\n a -> \n}").starts_with("line 3: "));
         assert!(fault("digraph { a -> a [label=x] }").contains("no start state"));
         assert!(fault("digraph { __start0 -> a -> b }").contains("has no label"));
-        assert!(fault("digraph { __start0 -> a -> {a b} [label=x] }").contains("two different"));
+        assert!(
+            fault("digraph { __start0 -> a -> {a b} [label=\"x/y\"] }").contains("two different")
+        );
         assert!(fault(r#"digraph { __start0 -> a -> a [label="x:1"] }"#).contains("Markov"));
         assert!(fault(r#"digraph { comment="nerode 2 dfa" __start0 -> a }"#).contains("version 2"));
     }

@@ -46,6 +46,22 @@ pub(crate) fn parse_text<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) 
     })
 }
 
+/// As [`parse_text`], for a file that must hold something, with every line ending in LF alone.
+pub(crate) fn parse_lines<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    parse_text(path, |text| {
+        ensure!(!text.trim().is_empty(), "the file is empty");
+        parse(&with_line_feeds(text))
+    })
+}
+
+pub(super) fn with_line_feeds(text: &str) -> std::borrow::Cow<'_, str> {
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text.into()
+    }
+}
+
 pub(crate) fn toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
     toml::from_str(text).map_err(|cause| {
         Error::new(cause.message().trim())

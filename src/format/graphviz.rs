@@ -3,7 +3,7 @@
 use graphviz_pure::GraphvizError;
 use graphviz_pure_raster::RasterFormat;
 
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, ensure, error};
 
 /// What we use of a DOT file, with defaults applied and subgraphs flattened.
 pub(super) struct Digraph {
@@ -51,16 +51,12 @@ pub(super) fn parse(text: &str) -> Result<Digraph> {
     let mut edges = Vec::new();
     for edge in &graph.edges {
         let (from, to) = (edge.tail.0 as usize, edge.head.0 as usize);
-        ensure!(
-            !edge.attrs.is_html("label"),
-            "an edge from {:?} has an HTML label",
-            nodes[from].id
-        );
-        edges.push(Edge {
-            from,
-            to,
-            label: edge.attrs.get("label").cloned().unwrap_or_default(),
-        });
+        let mut label = edge.attrs.get("label").cloned().unwrap_or_default();
+        if edge.attrs.is_html("label") {
+            label = plain(&label)
+                .ok_or_else(|| error!("an edge from {:?} has an HTML label", nodes[from].id))?;
+        }
+        edges.push(Edge { from, to, label });
     }
     let comment = graph
         .graph_attrs
@@ -72,6 +68,19 @@ pub(super) fn parse(text: &str) -> Result<Digraph> {
         nodes,
         edges,
     })
+}
+
+/// The Automata Wiki's `a | b<br />out` as `a,b/out`. `None` for any other markup.
+fn plain(html: &str) -> Option<String> {
+    let (inputs, rest) = html.split_once("<br")?;
+    let (_, output) = rest
+        .split_once('>')
+        .filter(|(_, output)| !inputs.contains('<') && !output.contains('<'))?;
+    Some(format!(
+        "{}/{}",
+        inputs.replace('/', "&#47;").replace('|', ","),
+        output.replace('/', "&#47;")
+    ))
 }
 
 pub(crate) fn svg(dot: &str) -> Result<String> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, ensure};
-use crate::machine::{Draft, Kind, Machine};
+use crate::machine::{Draft, Kind, Machine, Reading};
 use crate::word::Alphabet;
 
 const FORMAT: &str = "nerode-machine";
@@ -130,7 +130,7 @@ impl Table {
         }
     }
 
-    fn machine(self) -> Result<Machine> {
+    fn read(self) -> Result<Reading> {
         let mut draft = Draft::new(self.kind, self.alphabet.clone());
         for row in &self.states {
             let output = match self.kind {
@@ -160,12 +160,12 @@ impl Table {
             )?;
         }
         let start = draft.state(&self.start)?;
-        draft.finish(start)
+        draft.finish(&[start])
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<Machine> {
-    Stamp::new(FORMAT, VERSION).parse::<Table>(text)?.machine()
+pub(super) fn parse(text: &str) -> Result<Reading> {
+    Stamp::new(FORMAT, VERSION).parse::<Table>(text)?.read()
 }
 
 pub(crate) fn write(machine: &Machine) -> String {
@@ -184,12 +184,13 @@ pub(crate) mod embedded {
 
     pub(crate) fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Machine, D::Error> {
         Table::deserialize(from)?
-            .machine()
+            .read()
+            .map(|reading| reading.machine)
             .map_err(serde::de::Error::custom)
     }
 }
 
 /// A machine that may stand in an `Option` inside another document.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Embedded(#[serde(with = "embedded")] pub(crate) Machine);

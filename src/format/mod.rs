@@ -1,42 +1,36 @@
-//! Machines in files: one module per format.
+//! Machines and words in files: one module per format.
 
+pub(crate) mod att;
 pub(crate) mod csv_text;
 pub(crate) mod dot;
 mod dot_label;
 mod dot_read;
 pub(crate) mod file;
 pub(crate) mod graphviz;
+pub(crate) mod jflap;
 pub(crate) mod json;
+pub(crate) mod markup;
+mod ring;
+mod source;
+pub(crate) mod words;
 
 use std::path::Path;
 
-pub(crate) use dot_read::parse as parse_dot;
+pub(crate) use source::Source;
 
 use crate::error::{Result, ensure, error};
-use crate::machine::Machine;
+use crate::machine::{Kind, Machine, Reading};
 
-/// A format from which a machine can be read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Source {
-    Dot,
-    Json,
-}
-
-impl Source {
-    /// Goes by extension, then by content.
-    fn guess(path: &Path, text: &str) -> Result<Self> {
-        match file::extension(path).as_str() {
-            "dot" | "gv" => Ok(Self::Dot),
-            "json" => Ok(Self::Json),
-            _ if text.trim_start().starts_with('{') => Ok(Self::Json),
-            _ if text.to_lowercase().contains("digraph") => Ok(Self::Dot),
-            _ => Err(error!("this is not a machine in DOT or JSON")),
-        }
-    }
+/// What the user says of a file, where it cannot be told or would be guessed wrong.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Hints {
+    pub(crate) format: Option<Source>,
+    pub(crate) kind: Option<Kind>,
 }
 
 impl Machine {
-    /// Reads a DOT or JSON file. Missing transitions go to an added sink.
+    /// Reads DOT, JSON, JFLAP or AT&T text. Missing transitions go to an added sink, and a
+    /// nondeterministic acceptor is determinised.
     ///
     /// ```
     /// let machine = nerode::Machine::load("dfa_out/tomita4.dot")?;
@@ -44,18 +38,37 @@ impl Machine {
     /// # Ok::<(), nerode::Error>(())
     /// ```
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        read_machine(path.as_ref(), None)
+        Ok(read_machine(path.as_ref(), Hints::default())?.machine)
     }
 }
 
-pub(crate) fn read_machine(path: &Path, format: Option<Source>) -> Result<Machine> {
-    file::parse_text(path, |text| {
-        ensure!(!text.trim().is_empty(), "the file is empty");
-        match format.map_or_else(|| Source::guess(path, text), Ok)? {
-            Source::Dot => dot_read::parse(text),
-            Source::Json => json::parse(text),
-        }
+pub(crate) fn read_machine(path: &Path, Hints { format, kind }: Hints) -> Result<Reading> {
+    file::parse_lines(path, |text| {
+        parse_machine(
+            text,
+            format.unwrap_or_else(|| Source::guess(path, text)),
+            kind,
+        )
     })
+}
+
+pub(crate) fn parse_machine(text: &str, format: Source, kind: Option<Kind>) -> Result<Reading> {
+    let reading = match format {
+        Source::Dot => dot_read::parse(text, kind),
+        Source::Json => json::parse(text),
+        Source::Jflap => jflap::parse(text),
+        Source::Att => att::parse(text, kind),
+        _ => Err(
+            error!("this is not a machine in DOT, JSON, JFLAP or AT&T text")
+                .with_help("name its format with --from; `nerode learn` makes a machine of words"),
+        ),
+    }?;
+    let found = reading.machine.kind();
+    ensure!(
+        kind.is_none_or(|kind| kind == found),
+        "the file says that it holds a {found}, and --kind says otherwise"
+    );
+    Ok(reading)
 }
 
 /// Refuses a file from a later release, which this one might misread.
@@ -72,7 +85,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::machine::Kind;
     use crate::machine::testing::{random_machine, seeded};
     use crate::random::stream;
     use crate::word::Alphabet;
@@ -95,8 +107,12 @@ mod tests {
         ) {
             let outputs = if kind == Kind::Dfa { Alphabet::binary() } else { outputs };
             let machine = random_machine(kind, inputs, outputs, states, &mut stream(seed, ""));
-            let from_dot = dot_read::parse(&dot::write(&machine)).unwrap();
-            for read in [from_dot, json::parse(&json::write(&machine)).unwrap()] {
+            let dialects = <dot::Dialect as clap::ValueEnum>::value_variants().iter();
+            let dots = dialects.map(|&dialect| (Source::Dot, dot::write(&machine, dialect)));
+            let others = [(Source::Json, json::write(&machine)), (Source::Jflap, jflap::write(&machine))];
+            let att = (kind != Kind::Moore).then(|| (Source::Att, att::write(&machine).unwrap()));
+            for (format, text) in dots.chain(others).chain(att) {
+                let read = parse_machine(&text, format, None).unwrap().machine;
                 prop_assert_eq!((read.kind(), read.state_count()), (kind, states));
                 prop_assert_eq!(read.alphabet(), machine.alphabet());
                 prop_assert_eq!(read.counterexample(&machine).unwrap(), None);

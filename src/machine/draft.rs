@@ -2,13 +2,45 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Kind, Machine, NO_OUTPUT, State};
+use super::subsets::Nfa;
+use super::{Kind, Machine, State};
 use crate::error::{Result, ensure, error};
 use crate::word::{Alphabet, Symbol};
 
 /// The most cells, states × symbols, in a transition table.
-const MOST_CELLS: usize = 50_000_000;
+pub(crate) const MOST_CELLS: usize = 50_000_000;
 const MISSING: u32 = u32::MAX;
+
+pub(super) fn check_size(states: usize, width: usize) -> Result<()> {
+    ensure!(
+        states.saturating_mul(width) <= MOST_CELLS,
+        "{states} states × {width} symbols passes the limit of {MOST_CELLS} transitions"
+    );
+    Ok(())
+}
+
+/// A machine, and what was done to its file's to make it complete and deterministic.
+pub(crate) struct Reading {
+    pub(crate) machine: Machine,
+    /// Those in the file.
+    pub(crate) states: usize,
+    pub(crate) is_partial: bool,
+    pub(crate) is_nondeterministic: bool,
+    /// Where the file could be read in another way.
+    pub(crate) notes: Vec<String>,
+}
+
+impl From<Machine> for Reading {
+    fn from(machine: Machine) -> Self {
+        Self {
+            states: machine.state_count(),
+            machine,
+            is_partial: false,
+            is_nondeterministic: false,
+            notes: Vec::new(),
+        }
+    }
+}
 
 pub(crate) struct Draft {
     kind: Kind,
@@ -22,7 +54,8 @@ pub(crate) struct Draft {
 
 struct Edge {
     source: State,
-    input: Symbol,
+    /// `None` reads nothing.
+    input: Option<Symbol>,
     target: State,
     output: Symbol,
 }
@@ -58,9 +91,13 @@ impl Draft {
         Ok(state)
     }
 
+    pub(crate) fn find(&self, name: &str) -> Option<State> {
+        self.numbers.get(name).copied()
+    }
+
     pub(crate) fn state(&self, name: &str) -> Result<State> {
-        let state = self.numbers.get(name).copied();
-        state.ok_or_else(|| error!("there is no state {name:?}"))
+        self.find(name)
+            .ok_or_else(|| error!("there is no state {name:?}"))
     }
 
     /// Adds a transition. Its output is ignored except in a Mealy machine.
@@ -81,7 +118,7 @@ impl Draft {
             }
             _ => 0,
         };
-        let input = self.inputs.intern(input)?;
+        let input = Some(self.inputs.intern(input)?);
         self.edges.push(Edge {
             source,
             input,
@@ -91,33 +128,82 @@ impl Draft {
         Ok(())
     }
 
-    /// The complete machine. Missing transitions go to a sink.
-    pub(crate) fn finish(mut self, start: State) -> Result<Machine> {
-        let (states, width) = (self.names.len(), self.inputs.len());
+    /// Adds a transition that reads nothing.
+    pub(crate) fn add_empty_edge(&mut self, source: State, target: State) -> Result<()> {
         ensure!(
-            states.saturating_mul(width) <= MOST_CELLS,
-            "{states} states × {width} symbols passes the limit of {MOST_CELLS} transitions"
+            self.kind == Kind::Dfa,
+            "not a {}: a transition from {:?} reads nothing",
+            self.kind,
+            self.names[source as usize]
         );
+        self.edges.push(Edge {
+            source,
+            input: None,
+            target,
+            output: 0,
+        });
+        Ok(())
+    }
+
+    fn determinised(self, starts: &[State]) -> Result<Reading> {
+        let mut moves = vec![Vec::new(); self.names.len()];
+        self.edges
+            .iter()
+            .for_each(|edge| moves[edge.source as usize].push((edge.input, edge.target)));
+        moves.iter_mut().for_each(|moves| moves.sort_unstable());
+        let machine = Nfa {
+            inputs: self.inputs,
+            labels: self.state_outputs,
+            moves,
+        }
+        .determinised(starts)?;
+        Ok(Reading {
+            machine,
+            states: self.names.len(),
+            is_partial: false,
+            is_nondeterministic: true,
+            notes: Vec::new(),
+        })
+    }
+
+    /// Missing transitions go to a sink, and a nondeterministic acceptor is determinised.
+    pub(crate) fn finish(mut self, starts: &[State]) -> Result<Reading> {
+        let (states, width) = (self.names.len(), self.inputs.len());
+        check_size(states, width)?;
+        let start = *starts
+            .first()
+            .ok_or_else(|| error!("no start state is marked"))?;
+        if starts.iter().any(|&other| other != start) {
+            ensure!(
+                self.kind == Kind::Dfa,
+                "more than one start state is marked"
+            );
+            return self.determinised(starts);
+        }
         let mut next = vec![MISSING; states * width];
         let mut edge_outputs = vec![MISSING; states * width];
         for edge in &self.edges {
-            let cell = edge.source as usize * width + edge.input as usize;
-            ensure!(
-                next[cell] == MISSING
-                    || (next[cell], edge_outputs[cell]) == (edge.target, edge.output),
-                "not a {}: the state {:?} has two different transitions on {:?}",
-                self.kind,
-                self.names[edge.source as usize],
-                self.inputs.name(edge.input)
-            );
+            let Some(input) = edge.input else {
+                return self.determinised(starts);
+            };
+            let cell = edge.source as usize * width + input as usize;
+            if next[cell] != MISSING
+                && (next[cell], edge_outputs[cell]) != (edge.target, edge.output)
+            {
+                ensure!(
+                    self.kind == Kind::Dfa,
+                    "not a {}: it is nondeterministic, since the state {:?} has two different transitions on {:?}",
+                    self.kind,
+                    self.names[edge.source as usize],
+                    self.inputs.name(input)
+                );
+                return self.determinised(starts);
+            }
             (next[cell], edge_outputs[cell]) = (edge.target, edge.output);
         }
-        if next.contains(&MISSING) {
-            let silence = if self.kind == Kind::Dfa {
-                "0"
-            } else {
-                NO_OUTPUT
-            };
+        let is_partial = next.contains(&MISSING);
+        if is_partial {
+            let silence = self.kind.silence();
             let mut name = "sink".to_owned();
             while self.numbers.contains_key(&name) {
                 name.push('_');
@@ -145,6 +231,12 @@ impl Draft {
         {
             machine.names = self.names;
         }
-        Ok(machine)
+        Ok(Reading {
+            machine,
+            states,
+            is_partial,
+            is_nondeterministic: false,
+            notes: Vec::new(),
+        })
     }
 }

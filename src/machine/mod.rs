@@ -1,24 +1,30 @@
 //! One type for DFAs, Moore machines and Mealy machines, and the exact algorithms on it.
 
+mod difference;
 mod draft;
 mod equivalence;
+mod expression;
 mod graph;
 mod minimise;
 mod paths;
 mod protocol;
 mod regex;
 mod sample;
+mod subsets;
 mod symbols;
 #[cfg(test)]
 pub(crate) mod testing;
+mod traces;
 
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use draft::Draft;
+pub(crate) use difference::Side;
+pub(crate) use draft::{Draft, MOST_CELLS, Reading};
 pub(crate) use protocol::OUTSIDE;
 pub(crate) use sample::Sampler;
+pub(crate) use traces::{Row, Sample};
 
 use crate::error::{Result, ensure};
 use crate::word::{Alphabet, Symbol};
@@ -30,7 +36,7 @@ pub(crate) const NO_OUTPUT: &str = "∅";
 pub(crate) type State = u32;
 
 /// Where a machine's outputs are.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Kind {
@@ -43,6 +49,22 @@ pub enum Kind {
     /// Each transition has an output.
     #[serde(alias = "Mealy")]
     Mealy,
+}
+
+impl Kind {
+    /// As files and flags spell it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Dfa => "dfa",
+            Self::Moore => "moore",
+            Self::Mealy => "mealy",
+        }
+    }
+
+    /// The output of a sink.
+    fn silence(self) -> &'static str {
+        if self == Self::Dfa { "0" } else { NO_OUTPUT }
+    }
 }
 
 impl std::fmt::Display for Kind {

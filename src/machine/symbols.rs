@@ -1,6 +1,7 @@
 //! Renumbering a machine's symbols to match another's.
 
-use super::{Kind, Machine, NO_OUTPUT};
+use super::draft::check_size;
+use super::{Kind, Machine, NO_OUTPUT, State};
 use crate::error::Result;
 use crate::word::Alphabet;
 
@@ -52,6 +53,43 @@ impl Machine {
             next,
             emit,
             ..self.clone()
+        })
+    }
+
+    /// The same machine over `inputs`, which holds all of its own. New ones lead to a sink.
+    pub(crate) fn extended(&self, inputs: &Alphabet) -> Result<Self> {
+        if inputs.len() == self.inputs.len() {
+            return self.reordered(inputs);
+        }
+        check_size(self.states + 1, inputs.len())?;
+        let (mut outputs, sink) = (self.outputs.clone(), self.states as State);
+        let silence = outputs.intern(self.kind.silence())?;
+        let columns: Vec<_> = inputs
+            .names()
+            .iter()
+            .map(|name| self.inputs.symbol(name))
+            .collect();
+        let cell = |state, column: Option<_>| match column.filter(|_| state < sink) {
+            Some(input) => (self.next(state, input), self.step_output(state, input)),
+            None => (sink, silence),
+        };
+        let (next, emit) = (0..=sink)
+            .flat_map(|state| columns.iter().map(move |&column| cell(state, column)))
+            .unzip();
+        let emit = if self.kind == Kind::Mealy {
+            emit
+        } else {
+            [&self.emit[..], &[silence]].concat()
+        };
+        let names = self
+            .states()
+            .map(|state| self.state_name(state).into_owned())
+            .chain(["sink".to_owned()])
+            .collect();
+        Ok(Self {
+            start: self.start,
+            names,
+            ..Self::from_table(self.kind, inputs.clone(), outputs, next, emit)
         })
     }
 

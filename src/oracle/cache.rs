@@ -3,21 +3,30 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Oracle;
-use crate::error::Result;
-use crate::machine::Kind;
+use crate::error::{Result, ensure};
+use crate::machine::{Kind, Machine};
 use crate::word::{Alphabet, Symbol, Word};
 
-pub(crate) struct Cache<O> {
-    oracle: O,
+pub(crate) struct Cache<'a, O> {
+    oracle: &'a mut O,
     known: FxHashMap<Word, Symbol>,
 }
 
-impl<O> Cache<O> {
-    pub(crate) fn new(oracle: O) -> Self {
+impl<'a, O> Cache<'a, O> {
+    pub(crate) fn new(oracle: &'a mut O) -> Self {
         Self {
             oracle,
             known: FxHashMap::default(),
         }
+    }
+
+    /// The words whose known answer is not that of `machine`, in any order.
+    pub(crate) fn against(&self, machine: &Machine) -> Vec<Word> {
+        let wrong = self
+            .known
+            .iter()
+            .filter(|&(word, &answer)| machine.label(word) != answer);
+        wrong.map(|(word, _)| word.clone()).collect()
     }
 
     /// How many words have been put to the oracle.
@@ -26,7 +35,7 @@ impl<O> Cache<O> {
     }
 }
 
-impl<O: Oracle> Oracle for Cache<O> {
+impl<O: Oracle> Oracle for Cache<'_, O> {
     fn kind(&self) -> Kind {
         self.oracle.kind()
     }
@@ -45,6 +54,15 @@ impl<O: Oracle> Oracle for Cache<O> {
         let new: Vec<Word> = unknown.filter(|&word| seen.insert(word)).cloned().collect();
         if !new.is_empty() {
             let answers = self.oracle.ask(&new)?;
+            ensure!(
+                answers.len() == new.len(),
+                "the oracle gave {} answers to {} words",
+                answers.len(),
+                new.len()
+            );
+            answers
+                .iter()
+                .try_for_each(|&answer| self.oracle.outputs().check(&[answer]))?;
             self.known.extend(new.into_iter().zip(answers));
         }
         Ok(words.iter().map(|word| self.known[word]).collect())

@@ -1,22 +1,38 @@
 //! Things that answer a batch of words. One word per call is what makes extraction slow.
 
 mod cache;
+mod child;
+mod journal;
+mod program;
+
+use std::sync::LazyLock;
 
 pub(crate) use cache::Cache;
+pub(crate) use program::Program;
 
 use crate::error::Result;
 use crate::machine::{Kind, Machine};
 use crate::word::{Alphabet, Symbol, Word};
 
-pub(crate) trait Oracle {
-    fn kind(&self) -> Kind;
-
+/// Something whose machine [`learn`](crate::learn()) can find. It must always give a word the same answer.
+pub trait Oracle {
+    /// The symbols of the words that it is asked.
     fn inputs(&self) -> &Alphabet;
 
-    fn outputs(&self) -> &Alphabet;
-
-    /// The last output on each word. A Mealy oracle is never asked the empty word.
+    /// The last output on each word: from an acceptor, 1 or 0. A Mealy oracle is never asked the
+    /// empty word.
     fn ask(&mut self, words: &[Word]) -> Result<Vec<Symbol>>;
+
+    /// The kind of machine that it is. By default a DFA.
+    fn kind(&self) -> Kind {
+        Kind::Dfa
+    }
+
+    /// The names of its outputs, to which it may add as it answers. By default `0` and `1`.
+    fn outputs(&self) -> &Alphabet {
+        static BINARY: LazyLock<Alphabet> = LazyLock::new(Alphabet::binary);
+        &BINARY
+    }
 }
 
 impl Oracle for &Machine {
@@ -33,6 +49,9 @@ impl Oracle for &Machine {
     }
 
     fn ask(&mut self, words: &[Word]) -> Result<Vec<Symbol>> {
-        Ok(words.iter().map(|word| self.label(word)).collect())
+        words
+            .iter()
+            .map(|word| self.alphabet().check(word).map(|()| self.label(word)))
+            .collect()
     }
 }

@@ -78,8 +78,11 @@ impl Certificate {
 
     /// Reads a file that [`Certificate::save`] wrote, without checking the proof.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (network, invariant) =
-            file::parse_bytes(path.as_ref(), |bytes| checkpoint::decode(&stamp(), bytes))?;
+        file::parse_bytes(path.as_ref(), Self::decode)
+    }
+
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self> {
+        let (network, invariant) = checkpoint::decode(&stamp(), bytes)?;
         Ok(Self { network, invariant })
     }
 }

@@ -10,7 +10,8 @@ use std::path::Path;
 use graphviz_rust::cmd;
 
 use crate::error::{Result, error};
-use crate::format::{dot, file, graphviz, json};
+use crate::format::dot::{self, Dialect};
+use crate::format::{att, file, graphviz, jflap, json, markup};
 use crate::machine::Machine;
 
 pub(crate) use picture::{Panel, check_drawable};
@@ -26,6 +27,16 @@ pub(crate) enum Target {
     #[value(alias = "gv")]
     Dot,
     Json,
+    #[value(alias = "jff")]
+    Jflap,
+    /// AT&T text
+    Att,
+    #[value(alias = "mmd")]
+    Mermaid,
+    #[value(alias = "tex")]
+    Tikz,
+    #[value(alias = "re")]
+    Regex,
     Svg,
     Png,
     /// Needs Graphviz's `dot` on the path.
@@ -37,7 +48,7 @@ impl Target {
         clap::ValueEnum::from_str(&file::extension(path), true).map_err(|_| {
             error!("the extension names no format")
                 .in_file(path)
-                .with_help("use .dot, .json, .svg, .png or .pdf")
+                .with_help("use .dot, .json, .jff, .att, .mmd, .tex, .regex, .svg, .png or .pdf")
         })
     }
 
@@ -45,17 +56,23 @@ impl Target {
         matches!(self, Self::Svg | Self::Png | Self::Pdf)
     }
 
-    pub(crate) fn write(self, machine: &Machine, path: &Path) -> Result<()> {
-        match self {
-            Self::Dot => file::write(path, dot::write(machine)),
-            Self::Json => file::write(path, json::write(machine)),
-            Self::Svg | Self::Png | Self::Pdf => self.draw(&[Panel::plain(machine)], path),
-        }
+    pub(crate) fn render(self, machine: &Machine, dialect: Dialect) -> Result<Vec<u8>> {
+        let text = match self {
+            Self::Dot => dot::write(machine, dialect),
+            Self::Json => json::write(machine),
+            Self::Jflap => jflap::write(machine),
+            Self::Att => att::write(machine)?,
+            Self::Mermaid => markup::mermaid(machine),
+            Self::Tikz => markup::tikz(machine),
+            Self::Regex => machine.to_regex()? + "\n",
+            Self::Svg | Self::Png | Self::Pdf => return self.draw(&[Panel::plain(machine)]),
+        };
+        Ok(text.into_bytes())
     }
 
-    pub(crate) fn draw(self, panels: &[Panel], path: &Path) -> Result<()> {
+    pub(crate) fn draw(self, panels: &[Panel]) -> Result<Vec<u8>> {
         let source = picture::source(panels, (self == Self::Png).then_some(200))?;
-        let bytes = match self {
+        Ok(match self {
             Self::Svg => graphviz::svg(&source)?.into_bytes(),
             Self::Png => graphviz::png(&graphviz::svg(&source)?)?,
             Self::Pdf => {
@@ -64,11 +81,8 @@ impl Target {
                         .with_help("install Graphviz, or write .svg or .png")
                 })?
             }
-            Self::Dot | Self::Json => {
-                return Err(error!("a picture is .svg, .png or .pdf").in_file(path));
-            }
-        };
-        file::write(path, bytes)
+            _ => return Err(error!("a picture is .svg, .png or .pdf")),
+        })
     }
 }
 
@@ -84,8 +98,12 @@ impl Machine {
         graphviz::svg(&picture::source(&[Panel::plain(self)], None)?)
     }
 
-    /// Writes the machine atomically, as the extension says: `.dot`, `.json`, `.svg`, `.png` or `.pdf`.
+    /// Writes the machine atomically, as the extension says: `.dot`, `.json`, `.jff` (JFLAP), `.att`,
+    /// `.mmd` (Mermaid), `.tex` (TikZ), `.regex`, `.svg`, `.png` or `.pdf`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        Target::of(path.as_ref())?.write(self, path.as_ref())
+        file::write(
+            path.as_ref(),
+            Target::of(path.as_ref())?.render(self, Dialect::default())?,
+        )
     }
 }

@@ -31,7 +31,7 @@ pub(crate) struct Panel<'a> {
     pub(crate) machine: &'a Machine,
     /// Written at the start arrow.
     pub(crate) title: &'a str,
-    /// A word, over the machine's alphabet, whose last transition is marked.
+    /// A word, over the machine's alphabet, whose path is marked: in a Mealy machine, its last step.
     pub(crate) marked: &'a [Symbol],
 }
 
@@ -101,10 +101,16 @@ fn draw(
         machine.kind() == Kind::Mealy
             && machine.outputs().name(machine.step_output(state, input)) == NO_OUTPUT
     };
-    let marked = marked
-        .split_last()
-        .map(|(&last, before)| (machine.walk(machine.start(), before), last));
-    let is_shown = |state, input| !is_silent(state, input) || marked == Some((state, input));
+    let path = marked.iter().scan(machine.start(), |state, &input| {
+        Some((std::mem::replace(state, machine.next(*state, input)), input))
+    });
+    let unmarked = if machine.kind() == Kind::Mealy {
+        marked.len().saturating_sub(1)
+    } else {
+        0
+    };
+    let marked: Vec<(State, Symbol)> = path.skip(unmarked).collect();
+    let is_shown = |state, input| !is_silent(state, input) || marked.contains(&(state, input));
 
     dot.node(
         &start,
@@ -161,7 +167,7 @@ fn draw(
         let differing = shown
             .iter()
             .copied()
-            .find(|&input| marked == Some((source, input)));
+            .find(|&input| marked.contains(&(source, input)));
         let lines = edge_label::marked_lines(machine, source, &shown, differing);
         let label = lines
             .iter()

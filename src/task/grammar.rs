@@ -170,7 +170,7 @@ impl Grammar {
             })
     }
 
-    fn parse(text: &str, default_name: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str, default_name: &str) -> Result<Self> {
         let at = |error: Error, span: std::ops::Range<usize>| {
             error.on_line(file::line_at(text, span.start))
         };

@@ -1,5 +1,6 @@
 //! Tasks: the ground truth, and examples drawn from it.
 
+mod data;
 mod grammar;
 mod lessons;
 pub(crate) mod tape;
@@ -7,19 +8,24 @@ pub(crate) mod written;
 
 use std::path::Path;
 
+pub(crate) use data::{Data, DataLessons};
 pub use grammar::Grammar;
 pub use lessons::Labels;
 pub(crate) use lessons::{Example, GrammarLessons, Lessons, UNLABELLED};
 
 use crate::error::Result;
-use crate::format::{self, Source, file};
-use crate::machine::{Kind, Machine};
+use crate::format::words::{self, Words};
+use crate::format::{self, Hints, Source, file};
+use crate::machine::{Kind, Machine, Reading};
+use crate::word::Alphabet;
 use tape::{Level, Tutor};
 
 #[derive(Debug, Clone)]
 pub(crate) enum Task {
     Grammar(Box<Grammar>),
     Tutor(Box<Tutor>),
+    /// Examples, with no ground truth behind them.
+    Data(Box<Data>),
 }
 
 impl Task {
@@ -32,24 +38,53 @@ impl Task {
 
     /// The task that a command-line argument names. A built-in name wins over a file.
     pub(crate) fn find(argument: &str, level: Level) -> Result<Self> {
+        Ok(Self::read(argument, level, None)?.0)
+    }
+
+    /// As [`Self::find`], with notes on how a file was read. `alphabet` is that of a file of words.
+    pub(crate) fn read(
+        argument: &str,
+        level: Level,
+        alphabet: Option<&Alphabet>,
+    ) -> Result<(Self, Vec<String>)> {
         if let Some(task) = Self::builtin(argument, level) {
-            return task;
+            return Ok((task?, Vec::new()));
         }
         let path = Path::new(argument);
         if file::extension(path) == "toml" {
-            return Grammar::load(path).map(Box::new).map(Self::Grammar);
+            return Ok((Self::Grammar(Box::new(Grammar::load(path)?)), Vec::new()));
         }
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::new(&name, &Machine::load(path)?).map_err(|error| error.in_file(path))
+        file::parse_lines(path, |text| {
+            let format = Source::guess(path, text);
+            if !format.holds_words() {
+                let reading = format::parse_machine(text, format, None)?;
+                return Ok((Self::new(&name, &reading.machine)?, reading.notes));
+            }
+            let Words { sample, notes } = words::parse(text, format, alphabet)?;
+            sample.check_consistent().and(sample.check_both_labels())?;
+            Ok((
+                Self::Data(Box::new(Data {
+                    name: name.to_string(),
+                    sample,
+                })),
+                notes,
+            ))
+        })
     }
 
     /// As [`Self::find`], but a machine file may be of any kind, and is left as it is.
-    pub(crate) fn find_machine(argument: &str, format: Option<Source>) -> Result<Machine> {
+    pub(crate) fn find_machine(argument: &str, hints: Hints) -> Result<Reading> {
         let path = Path::new(argument);
-        if !Self::is_file(argument) || (format.is_none() && file::extension(path) == "toml") {
-            return Ok(Self::find(argument, Level::default())?.machine().clone());
+        if !Self::is_file(argument) || (hints.format.is_none() && file::extension(path) == "toml") {
+            let task = Self::find(argument, Level::default())?;
+            return Ok(task
+                .machine()
+                .expect("a name or a grammar is no data")
+                .clone()
+                .into());
         }
-        format::read_machine(path, format)
+        format::read_machine(path, hints)
     }
 
     /// The name of the tutor that `argument` gave as `machine`; empty if it is no tutor.
@@ -89,13 +124,16 @@ impl Task {
         match self {
             Self::Grammar(grammar) => grammar.name(),
             Self::Tutor(tutor) => &tutor.name,
+            Self::Data(data) => &data.name,
         }
     }
 
-    pub(crate) fn machine(&self) -> &Machine {
+    /// The ground truth, if there is one.
+    pub(crate) fn machine(&self) -> Option<&Machine> {
         match self {
-            Self::Grammar(grammar) => grammar.machine(),
-            Self::Tutor(tutor) => &tutor.machine,
+            Self::Grammar(grammar) => Some(grammar.machine()),
+            Self::Tutor(tutor) => Some(&tutor.machine),
+            Self::Data(_) => None,
         }
     }
 }

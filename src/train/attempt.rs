@@ -11,7 +11,7 @@ use super::batch::{Batch, Noise};
 use super::config::{Architecture, BATCH, TrainConfig};
 use super::init::Grouping;
 use super::optimiser::{Optimiser, TEMPERATURE};
-use super::{Accept, Monitor, init};
+use super::{Accept, Device, Member, Monitor, init};
 use crate::error::Result;
 use crate::network::{Cell, Network, Shape};
 use crate::random::{Rng, stream};
@@ -66,6 +66,7 @@ pub(super) struct Attempt<'a> {
     config: &'a TrainConfig,
     goal: Shape,
     device: candle_core::Device,
+    member: Option<Member>,
     rng: Rng,
     noise: Noise,
     optimiser: Optimiser,
@@ -86,8 +87,16 @@ impl<'a> Attempt<'a> {
         validation: &'a [Example],
         config: &'a TrainConfig,
         number: usize,
+        member: Option<Member>,
     ) -> Result<Self> {
-        let (goal, device) = (config.shape(lessons)?, config.device.open()?);
+        let goal = config.shape(lessons)?;
+        // A member's weights stay on the CPU, wherever its population runs.
+        let device = if member.is_some() {
+            Device::Cpu
+        } else {
+            config.device
+        }
+        .open()?;
         let plain = Shape {
             centroids: 0,
             ..goal
@@ -95,7 +104,8 @@ impl<'a> Attempt<'a> {
         let mut rng = stream(config.seed, &format!("attempt {number}"));
         let lengths = lessons.lengths();
         Ok(Self {
-            optimiser: Optimiser::new(plain, &init::weights(&plain, &mut rng), RATE, &device)?,
+            optimiser: Optimiser::new(plain, &init::weights(&plain, &mut rng), RATE, &device)?
+                .among(member.clone()),
             noise: Noise::new(goal.hidden, BATCH, &mut rng),
             longest: (2 * LENGTH_STEP).clamp(*lengths.start(), *lengths.end()),
             phase: Phase::Learn,
@@ -110,6 +120,7 @@ impl<'a> Attempt<'a> {
             config,
             goal,
             device,
+            member,
             rng,
         })
     }
@@ -231,7 +242,8 @@ impl<'a> Attempt<'a> {
             ..self.goal
         };
         let weights = [plain.weights(), &centroids].concat();
-        let mut regularised = Optimiser::new(shape, &weights, RATE / 2.0, &self.device)?;
+        let mut regularised =
+            Optimiser::new(shape, &weights, RATE / 2.0, &self.device)?.among(self.member.clone());
         regularised.shrink_by(self.shrink_rate())?;
         self.plain = Some(std::mem::replace(&mut self.optimiser, regularised));
         (self.phase, self.steps_in_stage) = (Phase::Regularise, 0);

@@ -11,6 +11,7 @@ use crate::task::{Example, UNLABELLED};
 use crate::word::Symbol;
 
 /// Examples side by side: one row per position, one column per lane.
+#[derive(Clone)]
 pub(crate) struct Batch {
     pub(super) lanes: usize,
     /// One more than the length of the longest word.
@@ -69,6 +70,18 @@ impl Batch {
             }
         }
         self
+    }
+
+    /// Unit × lane. Zeros where there is no noise, or no such position.
+    pub(super) fn noise_at(&self, position: usize, units: usize) -> Vec<f32> {
+        match self.noise.as_ref().filter(|_| position < self.positions) {
+            Some(noise) => noise
+                .at(position)
+                .iter()
+                .map(|value| value * noise.deviation)
+                .collect(),
+            None => vec![0.0; units * self.lanes],
+        }
     }
 
     /// From the lane's first labelled position to its last.

@@ -1,45 +1,36 @@
 //! A way in for the benchmarks. No part of the public API.
 
+use std::time::{Duration, Instant};
+
 use rand::RngExt;
 
 use super::batch::{Batch, Noise};
 use super::config::BATCH;
-use super::init;
+use super::fused::Fused;
 use super::optimiser::Optimiser;
+use super::{Device, as_population, init};
 use crate::network::{Cell, Positions, Shape};
 use crate::random::{Rng, stream};
 use crate::task::Example;
 
-/// A function that takes one training step of a Transformer of two layers and width 128, with a loss on each of 64 × 64 tokens.
-pub fn transformer_step(fused: bool) -> impl FnMut() -> f32 {
-    let shape = Shape {
-        layers: 2,
-        positions: Positions::Learned,
-        places: 64,
-        ..Shape::single_layer(Cell::Attention, 16, 128, 16)
-    };
-    let mut rng = stream(0, "benchmark");
-    let mut optimiser = optimiser(shape, 0.001, fused, &mut rng);
-    let (examples, places) = (
-        examples(&shape, 63, &mut rng),
-        vec![(0..64).collect(); BATCH],
-    );
-    move || {
-        optimiser
-            .step(Batch::new(&examples, None).placed(&places))
-            .expect("a step on the CPU")
-    }
+/// The CPU or, with `NERODE_GPU` set, the GPU that was built in.
+pub(super) fn device() -> Device {
+    std::env::var_os("NERODE_GPU").map_or(Device::Cpu, |_| {
+        Device::BUILT.expect("a build with a GPU feature")
+    })
 }
 
-fn optimiser(shape: Shape, rate: f64, fused: bool, rng: &mut Rng) -> Optimiser {
-    let mut optimiser = Optimiser::new(
-        shape,
-        &init::weights(&shape, rng),
-        rate,
-        &candle_core::Device::Cpu,
-    )
-    .expect("the CPU");
-    optimiser.kernel.take_if(|_| !fused);
+fn optimiser(shape: Shape, rate: f64, kernel: Option<Fused>, rng: &mut Rng) -> Optimiser {
+    let device = if kernel.is_some() {
+        Device::Cpu
+    } else {
+        device()
+    }
+    .open()
+    .expect("a device");
+    let mut optimiser = Optimiser::new(shape, &init::weights(&shape, rng), rate, &device)
+        .expect("room on the device");
+    optimiser.kernel = kernel;
     optimiser
 }
 
@@ -57,23 +48,64 @@ fn examples(shape: &Shape, length: usize, rng: &mut Rng) -> Vec<Example> {
         .collect()
 }
 
-/// A function that takes one whole SR-GRU training step: noise, loss, gradient, clipping and Adam.
-pub fn training_step(
-    hidden: usize,
-    centroids: usize,
-    length: usize,
-    fused: bool,
-) -> impl FnMut() -> f32 {
+/// A function that takes one step of a Transformer of two layers and width 128, with a loss on
+/// each of 64 × 64 tokens.
+pub fn transformer_step(fused: bool) -> impl FnMut() -> f32 {
+    let shape = Shape {
+        layers: 2,
+        positions: Positions::Learned,
+        places: 64,
+        ..Shape::single_layer(Cell::Attention, 16, 128, 16)
+    };
+    let mut rng = stream(0, "benchmark");
+    let mut optimiser = optimiser(shape, 0.001, fused.then(Fused::default), &mut rng);
+    let (examples, places) = (
+        examples(&shape, 63, &mut rng),
+        vec![(0..64).collect(); BATCH],
+    );
+    move || {
+        optimiser
+            .step(Batch::new(&examples, None).placed(&places))
+            .expect("a step")
+    }
+}
+
+/// A function that takes one whole SR-GRU step on words of 20 symbols: noise, loss, gradient,
+/// clipping and Adam.
+pub fn training_step(hidden: usize, centroids: usize, fused: bool) -> impl FnMut() -> f32 {
+    recurrent_step(hidden, centroids, fused.then(Fused::default))
+}
+
+fn recurrent_step(hidden: usize, centroids: usize, kernel: Option<Fused>) -> impl FnMut() -> f32 {
     let shape = Shape {
         centroids,
         ..Shape::single_layer(Cell::Gru, 2, hidden, 2)
     };
     let mut rng = stream(0, "benchmark");
-    let mut optimiser = optimiser(shape, 0.005, fused, &mut rng);
-    let examples = examples(&shape, length, &mut rng);
-    let noise = Noise::new(hidden, BATCH, &mut rng);
+    let mut optimiser = optimiser(shape, 0.005, kernel, &mut rng);
+    let (examples, noise) = (
+        examples(&shape, 20, &mut rng),
+        Noise::new(hidden, BATCH, &mut rng),
+    );
     move || {
-        let batch = Batch::new(&examples, noise.draw(0.3, &examples, &mut rng));
-        optimiser.step(batch).expect("a step on the CPU")
+        optimiser
+            .step(Batch::new(&examples, noise.draw(0.3, &examples, &mut rng)))
+            .expect("a step")
     }
+}
+
+/// The time that `members` SR-GRUs of 32 units take for so many steps together, after a first.
+pub fn population_steps(members: usize, steps: u64) -> Duration {
+    let times = as_population(&vec![(); members], device(), |(), member| {
+        let mut step = recurrent_step(32, 20, Some(Fused::Shared(member)));
+        step();
+        let started = Instant::now();
+        (0..steps).for_each(|_| _ = step());
+        started.elapsed()
+    });
+    times
+        .expect("a device")
+        .into_iter()
+        .max()
+        .unwrap_or_default()
 }

@@ -111,6 +111,14 @@ impl TrainConfig {
         self.device.check()
     }
 
+    /// Whether it may train in a population.
+    pub(crate) fn is_recurrent(&self) -> bool {
+        !matches!(
+            self.architecture,
+            Architecture::Transformer | Architecture::SrTransformer
+        )
+    }
+
     /// About how many multiplications a GPU could do at once: in a step, or at one position of a recurrence.
     pub(crate) fn work(&self) -> usize {
         let positions = if self.architecture == Architecture::Transformer {

@@ -12,7 +12,9 @@ mod init;
 mod model;
 mod optimiser;
 mod plain;
+mod population;
 mod pretrained;
+mod recurrence;
 mod shrink;
 pub(crate) mod solver;
 mod state_dict;
@@ -22,13 +24,15 @@ pub use config::{Architecture, TrainConfig};
 pub use device::Device;
 pub use model::Model;
 pub(crate) use model::{Checkpoint, Training};
+pub(crate) use population::{Member, as_population};
 pub(crate) use pretrained::{Prompted, Prompting};
 
 use crate::error::{Result, ensure};
+use crate::format::json::Embedded;
 use crate::network::Network;
 use crate::random::stream;
 use crate::task::tape::{Demonstrations, Teaching};
-use crate::task::{Grammar, GrammarLessons, Labels, Lessons, Task};
+use crate::task::{DataLessons, Grammar, GrammarLessons, Labels, Lessons, Task};
 use attempt::{Attempt, Candidate};
 
 /// Whoever watches a training run, and may end it early.
@@ -60,7 +64,7 @@ pub(crate) type Accept<'a> = dyn FnMut(&Network) -> Result<bool> + 'a;
 /// ```
 pub fn train(grammar: &Grammar, config: &TrainConfig) -> Result<Model> {
     let task = Task::Grammar(Box::new(grammar.clone()));
-    Course::new(&task, config, &Teaching::default())?.train(&(), &mut |_| Ok(true))
+    Course::new(&task, config, &Teaching::default())?.train(None, &(), &mut |_| Ok(true))
 }
 
 /// A task, made ready to be learned in a given way.
@@ -78,9 +82,8 @@ impl<'a> Course<'a> {
         teaching: &Teaching,
     ) -> Result<Self> {
         config.check()?;
-        let is_grammar = matches!(task, Task::Grammar(_));
         ensure!(
-            is_grammar || config.labels == Labels::default(),
+            !matches!(task, Task::Tutor(_)) || config.labels == Labels::default(),
             "--labels is for grammars; on a tape, see --supervision"
         );
         let lengths = config.lengths.clone();
@@ -93,6 +96,7 @@ impl<'a> Course<'a> {
                 )?),
                 None,
             ),
+            Task::Data(data) => (Box::new(DataLessons::new(data, config.seed)), None),
             Task::Tutor(tutor) => (
                 Box::new(Demonstrations::new(tutor, teaching, lengths, config.seed)?),
                 Some(teaching.clone()),
@@ -106,14 +110,26 @@ impl<'a> Course<'a> {
         })
     }
 
-    pub(crate) fn train(&self, monitor: &dyn Monitor, accept: &mut Accept) -> Result<Model> {
+    /// With `member`, a population finds the gradients.
+    pub(crate) fn train(
+        &self,
+        member: Option<Member>,
+        monitor: &dyn Monitor,
+        accept: &mut Accept,
+    ) -> Result<Model> {
         let config = self.config;
         let (validation, validation_length) = self
             .lessons
             .validation(&mut stream(config.seed, "validation"))?;
         let (mut best, mut steps, mut restarts) = (None, 0, 0);
         loop {
-            let mut attempt = Attempt::new(&*self.lessons, &validation, config, restarts)?;
+            let mut attempt = Attempt::new(
+                &*self.lessons,
+                &validation,
+                config,
+                restarts,
+                member.clone(),
+            )?;
             attempt.run(monitor)?;
             attempt.satisfy(accept, monitor)?;
             steps += attempt.steps;
@@ -129,7 +145,7 @@ impl<'a> Course<'a> {
         let Candidate { network, accuracy } = best.expect("there was an attempt");
         let training = Training {
             task: self.task.name().to_owned(),
-            machine: self.task.machine().clone(),
+            machine: self.task.machine().cloned().map(Embedded),
             teaching: self.teaching.clone(),
             lengths: config.lengths.clone().into_inner(),
             labels: config.labels,

@@ -8,8 +8,8 @@ use super::Device;
 use super::solver::Solver;
 use crate::error::{Result, error};
 use crate::format::file;
-use crate::format::json::{self, Stamp};
-use crate::machine::Machine;
+use crate::format::json::{Embedded, Stamp};
+
 use crate::network::{Network, checkpoint};
 use crate::task::Labels;
 use crate::task::tape::Teaching;
@@ -29,9 +29,8 @@ pub struct Model {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Training {
     pub(crate) task: String,
-    /// The ground truth, so that `lengths` needs only the checkpoint.
-    #[serde(with = "json::embedded")]
-    pub(crate) machine: Machine,
+    /// The ground truth, so that `lengths` needs only the checkpoint. Data has none.
+    pub(crate) machine: Option<Embedded>,
     pub(crate) lengths: (usize, usize),
     pub(crate) labels: Labels,
     /// What a controller was shown.

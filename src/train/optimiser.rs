@@ -5,8 +5,8 @@ use candle_core::{Device, Var};
 use super::adam::Adam;
 use super::batch::Batch;
 use super::fused::Fused;
-use super::plain;
 use super::shrink::Shrink;
+use super::{Member, plain};
 use crate::error::{Error, Result, error};
 use crate::network::Shape;
 
@@ -38,6 +38,13 @@ impl Optimiser {
             shrink: None,
             kernel: (device.is_cpu() && !shape.carries).then(Fused::default),
         })
+    }
+
+    pub(super) fn among(self, member: Option<Member>) -> Self {
+        Self {
+            kernel: member.map(Fused::Shared).or(self.kernel),
+            ..self
+        }
     }
 
     pub(super) fn weights(&self) -> Result<Vec<f32>> {

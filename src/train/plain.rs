@@ -1,9 +1,10 @@
-//! Networks in ordinary candle operations: the GPU path, and the fused kernel's test oracle.
+//! Networks in ordinary candle operations: the GPU path, and the fused kernels' test oracle.
 
-use candle_core::{D, DType, Result, Tensor};
-use candle_nn::ops::{log_softmax, sigmoid, softmax};
+use candle_core::{D, Result, Tensor};
+use candle_nn::ops::log_softmax;
 
 use super::batch::Batch;
+use super::recurrence::{self, Member};
 use super::transformer;
 use crate::network::{Cell, Part, Shape};
 use crate::task::UNLABELLED;
@@ -15,24 +16,44 @@ pub(super) fn loss(
     weights: &Tensor,
     batch: &Batch,
 ) -> Result<Tensor> {
-    let device = weights.device();
-    let logits = logits(shape, temperature, weights, batch)?.flatten_to(1)?;
-    let mut wanted = vec![0f32; batch.targets.len() * shape.classes];
-    for (row, &target) in wanted.chunks_mut(shape.classes).zip(&batch.targets) {
-        if target != UNLABELLED {
-            row[target as usize] = -1.0 / batch.labelled as f32;
-        }
-    }
-    let wanted = Tensor::from_vec(wanted, logits.shape(), device)?;
-    (log_softmax(&logits, D::Minus1)? * wanted)?.sum_all()
+    losses(
+        shape,
+        temperature,
+        &weights.unsqueeze(0)?,
+        &[(batch, shape.centroids)],
+    )?
+    .squeeze(0)
 }
 
-/// Position × lane × class.
+/// The same for several networks, with a row of `weights` each. Only recurrent ones may be several.
+pub(super) fn losses(
+    shape: &Shape,
+    temperature: f32,
+    weights: &Tensor,
+    members: &[Member],
+) -> Result<Tensor> {
+    let logits = logits(shape, temperature, weights, members)?;
+    let mut wanted = vec![0f32; logits.elem_count()];
+    for (rows, (batch, _)) in wanted
+        .chunks_mut(logits.elem_count() / members.len())
+        .zip(members)
+    {
+        for (row, &target) in rows.chunks_mut(shape.classes).zip(&batch.targets) {
+            if target != UNLABELLED {
+                row[target as usize] = -1.0 / batch.labelled as f32;
+            }
+        }
+    }
+    let wanted = Tensor::from_vec(wanted, logits.shape(), weights.device())?;
+    (log_softmax(&logits, D::Minus1)? * wanted)?.sum((1, 2))
+}
+
+/// Network × position and lane × class.
 pub(super) fn logits(
     shape: &Shape,
     temperature: f32,
     weights: &Tensor,
-    batch: &Batch,
+    members: &[Member],
 ) -> Result<Tensor> {
     let packed = Packed {
         shape,
@@ -40,34 +61,48 @@ pub(super) fn logits(
         weights,
     };
     let features = match shape.cell {
-        Cell::Attention => transformer::features(&packed, batch)?,
-        _ => recurrence(&packed, batch)?,
+        Cell::Attention => {
+            let alone = Packed {
+                weights: &weights.squeeze(0)?,
+                ..packed
+            };
+            transformer::features(&alone, members[0].0)?
+                .flatten_to(1)?
+                .unsqueeze(0)?
+        }
+        _ => recurrence::features(
+            &packed,
+            members,
+            members
+                .iter()
+                .map(|(batch, _)| batch.positions)
+                .max()
+                .unwrap_or(1),
+        )?,
     };
     features
-        .flatten_to(1)?
         .matmul(&packed.part(Part::HeadWeight)?.t()?)?
-        .broadcast_add(&packed.part(Part::HeadBias)?)?
-        .reshape((batch.positions, batch.lanes, shape.classes))
+        .broadcast_add(&packed.part(Part::HeadBias)?.unsqueeze(1)?)
 }
 
-/// A network's weights, in one vector.
+/// A network's weights in one vector, or several networks' in the rows of a matrix.
 pub(super) struct Packed<'a> {
     pub(super) shape: &'a Shape,
-    temperature: f32,
+    pub(super) temperature: f32,
     weights: &'a Tensor,
 }
 
 impl Packed<'_> {
     pub(super) fn part(&self, wanted: Part) -> Result<Tensor> {
-        let range = self.shape.range(wanted);
+        let (range, last) = (self.shape.range(wanted), self.weights.rank() - 1);
         let (_, dimensions) = self
             .shape
             .parts()
             .find(|(part, _)| *part == wanted)
             .expect("a part that is present");
         self.weights
-            .narrow(0, range.start, range.len())?
-            .reshape(dimensions)
+            .narrow(last, range.start, range.len())?
+            .reshape([&self.weights.dims()[..last], &dimensions].concat())
     }
 
     pub(super) fn centroids(&self) -> Result<Option<Tensor>> {
@@ -75,84 +110,4 @@ impl Packed<'_> {
             .then(|| self.part(Part::Centroids))
             .transpose()
     }
-
-    pub(super) fn mixed(&self, fresh: &Tensor, centroids: Option<&Tensor>) -> Result<Tensor> {
-        let Some(centroids) = centroids else {
-            return Ok(fresh.clone());
-        };
-        let scores = (fresh.matmul(&centroids.t()?)? / f64::from(self.temperature))?;
-        softmax(&scores, D::Minus1)?.matmul(centroids)
-    }
-}
-
-impl Batch {
-    /// `fresh`, lane × unit, with this position's noise.
-    pub(super) fn shaken(&self, fresh: Tensor, position: usize) -> Result<Tensor> {
-        let Some(noise) = &self.noise else {
-            return Ok(fresh);
-        };
-        let values = Tensor::from_slice(noise.at(position), ((), self.lanes), fresh.device())?;
-        fresh + (values.t()? * f64::from(noise.deviation))?
-    }
-}
-
-/// What the head reads: position × lane × unit.
-fn recurrence(packed: &Packed, batch: &Batch) -> Result<Tensor> {
-    let (shape, device) = (packed.shape, packed.weights.device());
-    let size = (batch.lanes, shape.hidden);
-    let input_weight = packed.part(Part::InputWeight(0))?.t()?;
-    let input_table = input_weight
-        .broadcast_add(&packed.part(Part::InputBias(0))?)?
-        .contiguous()?;
-    let hidden_weight = packed.part(Part::HiddenWeight(0))?.t()?;
-    let hidden_bias = packed.part(Part::HiddenBias(0))?;
-    let peepholes = shape
-        .peepholes
-        .then(|| packed.part(Part::Peepholes))
-        .transpose()?;
-    let centroids = packed.centroids()?;
-    let symbols = Tensor::from_slice(&batch.symbols, (batch.positions, batch.lanes), device)?;
-
-    let mut fresh = packed.part(Part::Start)?.broadcast_as(size)?.contiguous()?;
-    let mut memory = Tensor::zeros(size, DType::F32, device)?;
-    let mut features = Vec::new();
-    for position in 0..batch.positions {
-        fresh = batch.shaken(fresh, position)?;
-        let hidden = packed.mixed(&fresh, centroids.as_ref())?;
-        features.push(if shape.controller {
-            fresh.clone()
-        } else {
-            hidden.clone()
-        });
-        if position + 1 < batch.positions {
-            let input = input_table.index_select(&symbols.get(position)?, 0)?;
-            let recurrent = hidden.matmul(&hidden_weight)?.broadcast_add(&hidden_bias)?;
-            fresh = match shape.cell {
-                Cell::Gru => gru(&input, &recurrent, &hidden)?,
-                Cell::Lstm => lstm(&(input + recurrent)?, peepholes.as_ref(), &mut memory)?,
-                Cell::Tanh => (input + recurrent)?.tanh()?,
-                Cell::Relu | Cell::Attention => unreachable!("no such cell is trained"),
-            };
-        }
-    }
-    Tensor::stack(&features, 0)
-}
-
-fn gru(input: &Tensor, recurrent: &Tensor, hidden: &Tensor) -> Result<Tensor> {
-    let (input, recurrent) = (input.chunk(3, 1)?, recurrent.chunk(3, 1)?);
-    let reset = sigmoid(&(&input[0] + &recurrent[0])?)?;
-    let keep = sigmoid(&(&input[1] + &recurrent[1])?)?;
-    let candidate = (&input[2] + (reset * &recurrent[2])?)?.tanh()?;
-    &candidate + (keep * (hidden - &candidate)?)?
-}
-
-fn lstm(sums: &Tensor, peepholes: Option<&Tensor>, memory: &mut Tensor) -> Result<Tensor> {
-    let sums = sums.chunk(4, 1)?;
-    let gate = |sum: &Tensor, peephole, memory: &Tensor| match peepholes {
-        Some(peepholes) => sigmoid(&(sum + memory.broadcast_mul(&peepholes.get(peephole)?)?)?),
-        None => sigmoid(&sum.contiguous()?),
-    };
-    let (input, forget) = (gate(&sums[0], 0, memory)?, gate(&sums[1], 1, memory)?);
-    *memory = ((forget * &*memory)? + (input * sums[2].tanh()?)?)?;
-    gate(&sums[3], 2, memory)? * memory.tanh()?
 }

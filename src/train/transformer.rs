@@ -50,8 +50,17 @@ pub(super) fn features(packed: &Packed, batch: &Batch) -> Result<Tensor> {
         let feature = run(carried.iter().try_fold(token, |token, carried: &Tensor| {
             token + carried.unsqueeze(0)?
         })?)?;
-        let fresh = batch.shaken(linear(&feature, &carry)?.squeeze(0)?.tanh()?, position)?;
-        carried = Some(packed.mixed(&fresh, centroids.as_ref())?);
+        let noise = Tensor::from_vec(
+            batch.noise_at(position, shape.hidden),
+            ((), batch.lanes),
+            carry.device(),
+        )?;
+        let mut fresh = (linear(&feature, &carry)?.squeeze(0)?.tanh()? + noise.t()?)?;
+        if let Some(centroids) = &centroids {
+            let scores = (fresh.matmul(&centroids.t()?)? / f64::from(packed.temperature))?;
+            fresh = softmax(&scores, D::Minus1)?.matmul(centroids)?;
+        }
+        carried = Some(fresh);
         features.push(feature);
     }
     Tensor::cat(&features, 0)

@@ -2,9 +2,13 @@
 
 mod bad_input;
 mod commands;
+mod devices;
+mod exchange;
 mod fixtures;
 mod import;
+mod kills;
 mod layers;
+mod learn;
 mod methods;
 mod proofs;
 mod shell;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::cli::output::remark;
 use crate::error::{Error, Result, error};
-use crate::train::{Checkpoint, Device};
+use crate::train::{Checkpoint, Device, TrainConfig};
 
 #[derive(Clone, Copy)]
 enum Choice {
@@ -85,5 +85,20 @@ impl DeviceFlag {
             device => Err(error!("{device} trains networks and runs pretrained models, but this runs on the CPU alone")
                 .with_help("leave out --device: a checkpoint from any device runs here")),
         }
+    }
+}
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct PopulationFlag {
+    /// Train all the recurrent networks as one batched model, as is done on a GPU
+    #[arg(long, help_heading = "Training")]
+    population: bool,
+}
+
+impl PopulationFlag {
+    /// Where the networks of `config` train as a population, if they do.
+    pub(in crate::cli) fn device(&self, config: &TrainConfig) -> Option<Device> {
+        (config.is_recurrent() && (self.population || config.device != Device::Cpu))
+            .then_some(config.device)
     }
 }

@@ -1,6 +1,7 @@
 //! Groups of flags, each defined once.
 
 mod device;
+mod reading;
 mod testing;
 mod training;
 
@@ -9,7 +10,8 @@ use std::path::Path;
 
 use clap::Args;
 
-pub(super) use device::DeviceFlag;
+pub(super) use device::{DeviceFlag, PopulationFlag};
+pub(super) use reading::{ReadFlags, WriteFlags, note_all};
 pub(super) use testing::TestFlags;
 pub(super) use training::{Plan, TrainFlags};
 
@@ -39,14 +41,8 @@ pub(super) struct RegexFlags {
         required_unless_present = "task"
     )]
     regex: Option<String>,
-    /// The regex's symbols: a comma-separated list, or @FILE with one a line [default: its literals]
-    #[arg(
-        long,
-        value_name = "A",
-        requires = "regex",
-        conflicts_with = "task",
-        allow_hyphen_values = true
-    )]
+    /// The symbols of a regex or a file of words: a comma-separated list, or @FILE with one a line [default: those it has]
+    #[arg(long, value_name = "A", allow_hyphen_values = true)]
     alphabet: Option<String>,
     /// What to call the regex's language [default: regex]
     #[arg(long, requires = "regex", conflicts_with = "task")]
@@ -56,10 +52,17 @@ pub(super) struct RegexFlags {
 impl RegexFlags {
     /// The task that `argument` names or, without one, the regex's language.
     pub(super) fn task(&self, argument: Option<&str>, level: Level) -> Result<Task> {
-        let Some(regex) = &self.regex else {
-            return Task::find(argument.unwrap_or_default(), level);
-        };
         let alphabet = self.alphabet.as_deref().map(alphabet).transpose()?;
+        let Some(regex) = &self.regex else {
+            let argument = argument.unwrap_or_default();
+            let (task, notes) = Task::read(argument, level, alphabet.as_ref())?;
+            ensure!(
+                alphabet.is_none() || matches!(task, Task::Data(_)),
+                "--alphabet is for --regex and for files of words; {argument} has its own"
+            );
+            note_all(&notes, argument);
+            return Ok(task);
+        };
         Task::new(
             self.name.as_deref().unwrap_or("regex"),
             &Machine::from_regex(regex, alphabet.as_ref())?,
@@ -103,6 +106,7 @@ impl LengthFlag {
         self.length.clone().unwrap_or(match task {
             Task::Grammar(_) => TrainConfig::default().lengths,
             Task::Tutor(_) => 1..=5,
+            Task::Data(data) => data.sample.lengths().0..=data.sample.lengths().1,
         })
     }
 }
@@ -151,7 +155,7 @@ impl TapeFlags {
         };
         ensure!(
             matches!(task, Task::Tutor(_)) || teaching == Teaching::default(),
-            "{} is a grammar, and --demos, --supervision and --alpha are for tapes",
+            "{} is no tape, and --demos, --supervision and --alpha are for tapes",
             task.name()
         );
         Ok(teaching)

@@ -180,7 +180,11 @@ impl TrainFlags {
     }
 
     fn config(&self, task: &Task, seed: u64) -> Result<TrainConfig> {
-        let default = TrainConfig::default();
+        let (default, is_data) = (TrainConfig::default(), matches!(task, Task::Data(_)));
+        ensure!(
+            !is_data || (self.length.length.is_none() && self.labels != Some(Labels::Prefix)),
+            "a file of words has its own lengths and labels: leave out --length and --labels"
+        );
         let mut config = TrainConfig {
             architecture: self.arch.unwrap_or(default.architecture),
             hidden: self.hidden.unwrap_or(default.hidden),
@@ -188,7 +192,11 @@ impl TrainFlags {
             layers: self.layers,
             window: self.window,
             lengths: self.length.of(task),
-            labels: self.labels.unwrap_or(default.labels),
+            labels: self.labels.unwrap_or(if is_data {
+                Labels::Word
+            } else {
+                default.labels
+            }),
             hidden_noise: self.hidden_noise,
             shrink: self.shrink,
             steps: self.steps.unwrap_or(default.steps),

@@ -13,7 +13,7 @@ use super::run::{Files, RunConfig, run};
 use crate::error::{Result, error};
 use crate::task::Task;
 use crate::train::solver::{Origin, Regimen, Solver};
-use crate::train::{Checkpoint, Device, Monitor, Prompted, Prompting};
+use crate::train::{Checkpoint, Device, Member, Monitor, Prompted, Prompting};
 use grid::Cell;
 use record::{Effort, Record, Stored, Verdict};
 
@@ -38,6 +38,7 @@ pub(crate) fn complete(
     work: &Work,
     tests: &Tests,
     folder: &Path,
+    member: Option<Member>,
     monitor: &dyn Monitor,
 ) -> Result<Fate> {
     let Some(_lock) = lock(folder, &cell.name)? else {
@@ -54,7 +55,7 @@ pub(crate) fn complete(
             let record = Record {
                 cell: cell.name.clone(),
                 settings: cell.settings.clone(),
-                ..train(work, &files, monitor)?
+                ..train(work, &files, member, monitor)?
             };
             record.save(&path).map(|()| record)?
         }
@@ -65,6 +66,8 @@ pub(crate) fn complete(
             Examinee::scribe(&Prompted::new(prompting, monitor)?, prompting.lengths)
                 .scores(tests)?
         }
+        // Data has no ground truth at other lengths.
+        Work::Automaton(Task::Data(_), _) => Vec::new(),
         _ => {
             let device = if let Work::Solver(_, regimen) = work {
                 regimen.device
@@ -78,7 +81,12 @@ pub(crate) fn complete(
     record.save(&path).map(|()| Fate::Ran(record))
 }
 
-fn train(work: &Work, files: &Files, monitor: &dyn Monitor) -> Result<Record> {
+fn train(
+    work: &Work,
+    files: &Files,
+    member: Option<Member>,
+    monitor: &dyn Monitor,
+) -> Result<Record> {
     let started = Instant::now();
     let effort = |steps, restarts, validation_accuracy, fitted| {
         Some(Effort {
@@ -105,14 +113,14 @@ fn train(work: &Work, files: &Files, monitor: &dyn Monitor) -> Result<Record> {
             }
         }
         Work::Automaton(task, config) => {
-            let outcome = run(task, config, files, monitor)?;
+            let outcome = run(task, config, files, member, monitor)?;
             let (training, accuracy) = (&outcome.training, outcome.training.validation_accuracy);
             Record {
                 lengths: training.lengths,
                 training: effort(training.steps, training.restarts, accuracy, accuracy == 1.0),
                 machine: Some(Verdict {
                     states: outcome.extraction.machine.state_count(),
-                    equivalent: Some(outcome.comparison.word.is_none()),
+                    equivalent: outcome.check.is_equivalent(),
                     proof: outcome.proof.verdict().to_owned(),
                 }),
                 ..Record::default()

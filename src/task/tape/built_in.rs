@@ -2,6 +2,7 @@
 
 use super::rig::{START, TASKS};
 use super::{Layout, Level, Rig, Seen};
+use crate::format::{Source, parse_machine};
 use crate::machine::{Kind, Machine, NO_OUTPUT, State};
 use crate::word::Alphabet;
 
@@ -37,7 +38,11 @@ fn rule(task: &str, state: State, seen: Option<Seen>) -> Option<(String, State)>
 
 pub(super) fn machine(name: &str, level: Level) -> Option<Machine> {
     if (name, level) == ("subtract", Level::Digits) {
-        return Some(crate::format::parse_dot(SUBTRACT).expect("a valid tutor"));
+        return Some(
+            parse_machine(SUBTRACT, Source::Dot, None)
+                .expect("a valid tutor")
+                .machine,
+        );
     }
     let tasks: Vec<(&str, Layout)> = TASKS
         .into_iter()

@@ -118,7 +118,7 @@ pub(super) fn merge(
     let traces = examples
         .iter()
         .map(|example| (&example.inputs[..], &example.targets[1..]));
-    Partial::of_traces(traces).fold(inputs, outputs, MOST_MERGED_STATES)
+    Partial::of_traces(inputs.len(), traces).merged(false, inputs, outputs, MOST_MERGED_STATES)
 }
 
 impl Lessons for Demonstrations {

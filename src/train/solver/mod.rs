@@ -126,6 +126,14 @@ impl Solver {
         matches!(self.network, Kind::Tuned(_))
     }
 
+    pub(crate) fn architecture(&self) -> &'static str {
+        if self.is_pretrained() {
+            "t5"
+        } else {
+            "transformer"
+        }
+    }
+
     pub(crate) fn parameters(&self) -> usize {
         match &self.network {
             Kind::Own(own) => own.weights.len(),

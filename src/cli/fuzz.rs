@@ -1,0 +1,82 @@
+//! A way in for the fuzzer. No part of the public API.
+
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::experiment::sweep::grid::Grid;
+use crate::extract::{PassiveConfig, Strategy};
+use crate::format::{Source, parse_machine, words};
+use crate::prove::Certificate;
+use crate::report::Target;
+use crate::task::Grammar;
+use crate::task::written::{Markers, Notation, Operation, Style};
+use crate::train::{Checkpoint, Device};
+
+/// Gives `bytes` to the reader of this name, and uses what it makes of them. Nothing may panic.
+pub fn read(reader: &str, bytes: &[u8]) -> Result<()> {
+    match reader {
+        "checkpoint" => return checkpoint(bytes),
+        "certificate" => return Certificate::decode(bytes)?.verify(),
+        _ => {}
+    }
+    let text = str::from_utf8(bytes).map_err(Error::new)?;
+    match reader {
+        "grammar" => Grammar::parse(text, "fuzz").map(drop),
+        "sweep" => Grid::parse(text).map(drop),
+        "written" => {
+            let calls = Notation {
+                operation: Operation::Add,
+                style: Style::Calls,
+                markers: Markers::Ordered,
+                reach: None,
+            };
+            let _ = (calls.reply(text), calls.read(text));
+            calls.parse(text).map(drop)
+        }
+        "guess" => machine_or_words(text, Source::guess(Path::new(""), text)),
+        format => machine_or_words(
+            text,
+            clap::ValueEnum::from_str(format, false).expect("the name of a reader"),
+        ),
+    }
+}
+
+fn machine_or_words(text: &str, format: Source) -> Result<()> {
+    if format.holds_words() {
+        let sample = words::parse(text, format, None)?.sample;
+        let config = PassiveConfig {
+            strategy: Strategy::Edsm,
+            noise: 0.0,
+            max_states: 50,
+            max_conflicts: 1,
+        };
+        config.check(&sample)?;
+        assert!(
+            !sample
+                .verdicts(&config.fit(&sample)?.machine)?
+                .contains(&false)
+        );
+        return Ok(());
+    }
+    let machine = parse_machine(text, format, None)?.machine;
+    let json = Target::Json.render(&machine.minimised(), Default::default())?;
+    let again =
+        parse_machine(&String::from_utf8_lossy(&json), Source::Json, None).expect("what we wrote");
+    assert_eq!(again.machine.counterexample(&machine), Ok(None));
+    Ok(())
+}
+
+fn checkpoint(bytes: &[u8]) -> Result<()> {
+    match Checkpoint::decode(bytes, &|| Ok(Device::Cpu))? {
+        Checkpoint::Model(model) => drop(model.network().answers(&[[0, 0]])),
+        Checkpoint::Solver(solver) => {
+            let scribe = solver.scribe();
+            scribe
+                .beyond(1)
+                .is_none()
+                .then(|| scribe.attempt(&[scribe.notation().longest(1)]))
+                .transpose()?;
+        }
+    }
+    Ok(())
+}

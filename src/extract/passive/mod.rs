@@ -1,0 +1,112 @@
+//! Learning from a fixed sample.
+
+mod exact;
+mod fringe;
+mod partial;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use partial::Partial;
+
+use crate::error::{Result, ensure, error};
+use crate::machine::{Kind, Machine, Sample};
+use exact::Search;
+
+/// The tree of prefixes has at most this many nodes, of about 80 bytes each at the peak.
+const MOST_SYMBOLS: usize = 200_000_000;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Strategy {
+    /// Merge states, the pair with the most evidence first
+    #[default]
+    Edsm,
+    /// Merge states, the first pair that fits
+    Rpni,
+    /// Search for the smallest machine that fits, with a SAT solver
+    #[value(alias = "exact")]
+    Sat,
+}
+
+pub(crate) struct PassiveConfig {
+    pub(crate) strategy: Strategy,
+    /// The share of labels that may be wrong.
+    pub(crate) noise: f64,
+    pub(crate) max_states: usize,
+    pub(crate) max_conflicts: i32,
+}
+
+pub(crate) struct Fitted {
+    pub(crate) machine: Machine,
+    /// After an exact search, the fewest states that a machine which fits might have.
+    pub(crate) at_least: Option<usize>,
+}
+
+impl PassiveConfig {
+    pub(crate) fn check(&self, sample: &Sample) -> Result<()> {
+        ensure!(
+            (0.0..0.5).contains(&self.noise),
+            "--noise is at least 0 and below 0.5"
+        );
+        let symbols: usize = sample.rows.iter().map(|row| row.word.len()).sum();
+        ensure!(
+            symbols <= MOST_SYMBOLS,
+            "the words have {symbols} symbols in all, and the limit is {MOST_SYMBOLS}"
+        );
+        if self.noise == 0.0 {
+            sample.check_consistent()?;
+        } else {
+            ensure!(
+                sample.kind == Kind::Dfa,
+                "--noise is for labelled words, not for traces"
+            );
+            ensure!(
+                self.strategy != Strategy::Sat,
+                "the exact search fits every label, so --noise needs edsm or rpni"
+            );
+        }
+        sample.check_both_labels()
+    }
+
+    pub(crate) fn fit(&self, sample: &Sample) -> Result<Fitted> {
+        let most_states = self
+            .max_states
+            .min(crate::machine::MOST_CELLS / sample.inputs.len().max(1));
+        let merged = Partial::of_sample(sample, self.noise).merged(
+            self.strategy == Strategy::Rpni,
+            &sample.inputs,
+            &sample.outputs,
+            most_states,
+        );
+        let machine = merged.ok_or_else(|| {
+            error!("no machine of up to {most_states} states was found: the labels may be noisy, or the language not regular")
+                .with_help("try --noise 0.01, or raise --max-states")
+        })?;
+        if self.strategy != Strategy::Sat {
+            return Ok(Fitted {
+                machine,
+                at_least: None,
+            });
+        }
+        for states in 1..machine.state_count() {
+            match exact::search(sample, states, self.max_conflicts) {
+                Search::Found(smaller) => {
+                    return Ok(Fitted {
+                        machine: smaller.minimised(),
+                        at_least: Some(states),
+                    });
+                }
+                Search::Impossible => {}
+                Search::OutOfBudget => {
+                    return Ok(Fitted {
+                        machine,
+                        at_least: Some(states),
+                    });
+                }
+            }
+        }
+        Ok(Fitted {
+            at_least: Some(machine.state_count()),
+            machine,
+        })
+    }
+}

@@ -1,0 +1,322 @@
+//! A machine that may lack any transition or label, and whose states can be merged, or tried for it.
+
+use crate::machine::{Kind, Machine, NO_OUTPUT, Sample, State};
+use crate::word::{Alphabet, Symbol};
+
+const NONE: u32 = u32::MAX;
+/// A noisy merge is refused once its disagreements are less likely than `e` to the minus this.
+const SURPRISE: f64 = 10.0;
+
+#[derive(Clone, Copy)]
+struct Node {
+    /// The node into which this one has been merged, or itself.
+    parent: u32,
+    /// A red node's number, and so its row of edges. Others have a list, which begins at `edges`.
+    red: u32,
+    edges: u32,
+    /// How many words of each label end here.
+    labels: [u32; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    input: Symbol,
+    output: Symbol,
+    target: u32,
+    sibling: u32,
+}
+
+/// It starts in node 0. Red nodes are the states of the result so far.
+pub(crate) struct Partial {
+    nodes: Vec<Node>,
+    edges: Vec<Edge>,
+    red: Vec<u32>,
+    /// Red node × input: an edge.
+    rows: Vec<u32>,
+    width: usize,
+    is_mealy: bool,
+    /// The chance that two labels of one state disagree.
+    discord: f64,
+    /// What the last merge overwrote: nodes, cells of `rows`, and the length of `edges`.
+    undo: (Vec<(u32, Node)>, Vec<usize>, usize),
+    pairs: Vec<(u32, u32)>,
+}
+
+impl Partial {
+    fn new(nodes: usize, width: usize, is_mealy: bool) -> Self {
+        let (nodes, (edges, red, rows, undo, pairs)) = (
+            (0..nodes as u32).map(Node::new).collect(),
+            Default::default(),
+        );
+        Self {
+            nodes,
+            edges,
+            red,
+            rows,
+            width,
+            is_mealy,
+            discord: 0.0,
+            undo,
+            pairs,
+        }
+    }
+
+    /// The transitions of a minimised Mealy `machine` that keep within its protocol.
+    pub(in crate::extract) fn of_machine(machine: &Machine) -> Self {
+        let mut partial = Self::new(machine.state_count(), machine.alphabet().len(), true);
+        for state in machine.states() {
+            for input in machine.allowed(state) {
+                partial.link(
+                    state,
+                    input,
+                    machine.step_output(state, input),
+                    machine.next(state, input),
+                );
+            }
+        }
+        partial
+    }
+
+    /// The tree of `traces`: inputs, and one output for each. They must not contradict each other.
+    pub(crate) fn of_traces<'a>(
+        width: usize,
+        traces: impl Iterator<Item = (&'a [Symbol], &'a [Symbol])>,
+    ) -> Self {
+        let mut partial = Self::new(1, width, true);
+        traces.for_each(|(inputs, outputs)| _ = partial.grow(inputs, outputs.iter().copied()));
+        partial
+    }
+
+    /// The tree of `sample`, in which a label is wrong with the chance `noise`.
+    pub(super) fn of_sample(sample: &Sample, noise: f64) -> Self {
+        let mut partial = Self::new(1, sample.inputs.len(), sample.kind == Kind::Mealy);
+        partial.discord = 2.0 * noise * (1.0 - noise);
+        for row in &sample.rows {
+            if partial.is_mealy {
+                partial.grow(&row.word, row.outputs());
+            } else {
+                let end = partial.grow(&row.word, std::iter::repeat(0));
+                partial.nodes[end as usize].labels[row.label as usize] += 1;
+            }
+        }
+        partial
+    }
+
+    fn grow(&mut self, inputs: &[Symbol], outputs: impl Iterator<Item = Symbol>) -> u32 {
+        inputs
+            .iter()
+            .zip(outputs)
+            .fold(0, |node, (&input, output)| {
+                self.edge(node, input)
+                    .map(|edge| edge.target)
+                    .unwrap_or_else(|| {
+                        let fresh = self.nodes.len() as u32;
+                        self.nodes.push(Node::new(fresh));
+                        self.link(node, input, output, fresh);
+                        fresh
+                    })
+            })
+    }
+
+    fn link(&mut self, from: u32, input: Symbol, output: Symbol, target: u32) {
+        let (node, edge) = (&mut self.nodes[from as usize], self.edges.len() as u32);
+        self.edges.push(Edge {
+            input,
+            output,
+            target,
+            sibling: node.edges,
+        });
+        node.edges = edge;
+        if node.red != NONE {
+            let cell = node.red as usize * self.width + input as usize;
+            self.rows[cell] = edge;
+            self.undo.1.push(cell);
+        }
+    }
+
+    fn edge(&self, from: u32, input: Symbol) -> Option<Edge> {
+        let node = &self.nodes[from as usize];
+        let at = |edge: u32| self.edges.get(edge as usize).copied();
+        match node.red {
+            NONE => std::iter::successors(at(node.edges), |edge| at(edge.sibling))
+                .find(|edge| edge.input == input),
+            red => at(self.rows[red as usize * self.width + input as usize]),
+        }
+    }
+
+    fn find(&self, mut node: u32) -> u32 {
+        while self.nodes[node as usize].parent != node {
+            node = self.nodes[node as usize].parent;
+        }
+        node
+    }
+
+    pub(super) fn red_count(&self) -> usize {
+        self.red.len()
+    }
+
+    /// The node to which a cell of the red nodes' table leads, unless that is red.
+    pub(super) fn blue(&self, cell: usize) -> Option<u32> {
+        let target = self.find(self.edges.get(self.rows[cell] as usize)?.target);
+        (self.nodes[target as usize].red == NONE).then_some(target)
+    }
+
+    /// Makes `node` red, and returns the cells that it fills.
+    pub(super) fn promote(&mut self, node: u32) -> Vec<usize> {
+        let (first, mut edge, mut cells) =
+            (self.rows.len(), self.nodes[node as usize].edges, Vec::new());
+        self.nodes[node as usize].red = self.red.len() as u32;
+        self.red.push(node);
+        self.rows.resize(first + self.width, NONE);
+        while let Some(&Edge { input, sibling, .. }) = self.edges.get(edge as usize) {
+            self.rows[first + input as usize] = edge;
+            cells.push(first + input as usize);
+            edge = sibling;
+        }
+        cells
+    }
+
+    /// The evidence for merging `blue` into the red node of this number; `None` if they conflict.
+    pub(super) fn try_merge(&mut self, red: usize, blue: u32) -> Option<f64> {
+        let evidence = self.fold(red, blue);
+        let (nodes, cells, edges) = &self.undo;
+        nodes
+            .iter()
+            .rev()
+            .for_each(|&(index, node)| self.nodes[index as usize] = node);
+        cells.iter().for_each(|&cell| self.rows[cell] = NONE);
+        self.edges.truncate(*edges);
+        evidence
+    }
+
+    /// Makes a merge that was tried, and returns the cells that it fills.
+    pub(super) fn merge(&mut self, red: usize, blue: u32) -> Vec<usize> {
+        self.fold(red, blue);
+        self.undo.1.clone()
+    }
+
+    fn fold(&mut self, red: usize, blue: u32) -> Option<f64> {
+        self.undo.0.clear();
+        self.undo.1.clear();
+        self.undo.2 = self.edges.len();
+        self.pairs.clear();
+        self.pairs.push((self.red[red], blue));
+        let (mut compared, mut differing) = (0, 0);
+        while let Some((one, other)) = self.pairs.pop() {
+            let (one, other) = (self.find(one), self.find(other));
+            let (kept, gone) = if self.nodes[other as usize].red == NONE {
+                (one, other)
+            } else {
+                (other, one)
+            };
+            let (into, from) = (self.nodes[kept as usize], self.nodes[gone as usize]);
+            if kept == gone {
+                continue;
+            }
+            // A node became red because it conflicts with every other red one.
+            if from.red != NONE {
+                return None;
+            }
+            self.undo.0.extend([(kept, into), (gone, from)]);
+            self.nodes[gone as usize].parent = kept;
+            if from.labels != [0, 0] {
+                let both = [0, 1].map(|label| into.labels[label] + from.labels[label]);
+                let [ours, theirs, joint] =
+                    [into.labels, from.labels, both].map(|[no, yes]| no.min(yes));
+                let overlap =
+                    (into.labels[0] + into.labels[1]).min(from.labels[0] + from.labels[1]);
+                compared += if self.discord > 0.0 {
+                    overlap
+                } else {
+                    overlap.min(1)
+                };
+                differing += joint - ours - theirs;
+                if joint > ours + theirs && self.is_surprising(differing, compared) {
+                    return None;
+                }
+                self.nodes[kept as usize].labels = both;
+            }
+            let mut edge = from.edges;
+            while let Some(&Edge {
+                input,
+                output,
+                target,
+                sibling,
+            }) = self.edges.get(edge as usize)
+            {
+                match self.edge(kept, input) {
+                    Some(known) if known.output != output => return None,
+                    Some(known) => {
+                        self.pairs.push((known.target, target));
+                        compared += u32::from(self.is_mealy);
+                    }
+                    None => self.link(kept, input, output, target),
+                }
+                edge = sibling;
+            }
+        }
+        // In bits, for the claim that the labels differ by noise and not by chance.
+        let penalty = if differing > 0 {
+            f64::from(differing) * ((1.0 - self.discord) / self.discord).log2()
+        } else {
+            0.0
+        };
+        Some(f64::from(compared) * (2.0 - 2.0 * self.discord).log2() - penalty)
+    }
+
+    /// By Chernoff's bound on the binomial tail.
+    fn is_surprising(&self, differing: u32, compared: u32) -> bool {
+        if self.discord == 0.0 {
+            return true;
+        }
+        let share = f64::from(differing) / f64::from(compared);
+        let term = |found: f64, expected: f64| {
+            if found > 0.0 {
+                found * (found / expected).ln()
+            } else {
+                0.0
+            }
+        };
+        let divergence = term(share, self.discord) + term(1.0 - share, 1.0 - self.discord);
+        share > self.discord && f64::from(compared) * divergence > SURPRISE
+    }
+
+    /// Once no node is blue. An acceptor rejects where nothing is known; a Mealy machine stays
+    /// where it is, and is silent.
+    pub(super) fn machine(&self, inputs: &Alphabet, outputs: &Alphabet) -> Machine {
+        let (mut outputs, sink) = (outputs.clone(), self.red.len() as State);
+        let edges = || self.rows.iter().map(|&edge| self.edges.get(edge as usize));
+        let target = |edge: &Edge| self.nodes[self.find(edge.target) as usize].red;
+        if !self.is_mealy {
+            let next = edges()
+                .map(|edge| edge.map_or(sink, target))
+                .chain(inputs.symbols().map(|_| sink));
+            let labels = self
+                .red
+                .iter()
+                .map(|&red| self.nodes[red as usize].labels)
+                .map(|[no, yes]| Symbol::from(yes > no));
+            return Machine::dfa(inputs.clone(), next.collect(), labels.chain([0]).collect())
+                .minimised();
+        }
+        let silence = outputs.intern(NO_OUTPUT).expect("a valid symbol");
+        let cell = |(cell, edge): (usize, Option<&Edge>)| {
+            edge.map_or(((cell / self.width) as State, silence), |edge| {
+                (target(edge), edge.output)
+            })
+        };
+        let (next, emit) = edges().enumerate().map(cell).unzip();
+        Machine::from_table(Kind::Mealy, inputs.clone(), outputs, next, emit).minimised()
+    }
+}
+
+impl Node {
+    fn new(index: u32) -> Self {
+        Self {
+            parent: index,
+            red: NONE,
+            edges: NONE,
+            labels: [0, 0],
+        }
+    }
+}

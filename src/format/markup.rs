@@ -1,0 +1,130 @@
+//! Diagrams for documents: Mermaid and TikZ. Parallel transitions share an arrow.
+
+use petgraph::visit::EdgeRef;
+
+use super::ring;
+use crate::machine::{Kind, Machine, State};
+
+fn accepts(machine: &Machine, state: State) -> bool {
+    machine.kind() == Kind::Dfa && machine.state_output(state) == 1
+}
+
+fn node_text(machine: &Machine, state: State) -> String {
+    match machine.kind() {
+        Kind::Moore => format!(
+            "{} / {}",
+            machine.state_name(state),
+            machine.outputs().name(machine.state_output(state))
+        ),
+        _ => machine.state_name(state).into_owned(),
+    }
+}
+
+fn arrows(machine: &Machine) -> Vec<(State, State, String)> {
+    let (graph, _) = machine.graph();
+    let arrows = graph.edge_references().map(|edge| {
+        let (from, to) = (
+            edge.source().index() as State,
+            edge.target().index() as State,
+        );
+        let labels = edge.weight().iter().map(|&input| {
+            match (machine.kind(), machine.alphabet().name(input)) {
+                (Kind::Mealy, name) => format!(
+                    "{name}/{}",
+                    machine.outputs().name(machine.step_output(from, input))
+                ),
+                (_, name) => name.to_owned(),
+            }
+        });
+        (from, to, labels.collect::<Vec<_>>().join(", "))
+    });
+    arrows.collect()
+}
+
+pub(crate) fn mermaid(machine: &Machine) -> String {
+    // Mermaid reads labels as Markdown and HTML, but not what is written as a number.
+    let escape = |text: &str| -> String {
+        let is_plain = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || " ,/".contains(c);
+        text.chars()
+            .map(|c| {
+                if is_plain(c) {
+                    c.to_string()
+                } else {
+                    format!("#{};", u32::from(c))
+                }
+            })
+            .collect()
+    };
+    let nodes = machine.states().map(|state| {
+        let (open, close) = if accepts(machine, state) {
+            ("(((", ")))")
+        } else {
+            ("((", "))")
+        };
+        format!(
+            "  s{state}{open}\"{}\"{close}\n",
+            escape(&node_text(machine, state))
+        )
+    });
+    let arrows = arrows(machine)
+        .into_iter()
+        .map(|(from, to, label)| format!("  s{from} -->|\"{}\"| s{to}\n", escape(&label)));
+    let body: String = nodes.chain(arrows).collect();
+    format!(
+        "flowchart LR\n  start[\" \"] --> s{}\n  style start fill:none,stroke:none\n{body}",
+        machine.start()
+    )
+}
+
+pub(crate) fn tikz(machine: &Machine) -> String {
+    let escape = |text: &str| -> String {
+        let character = |c| match c {
+            '\\' => r"\textbackslash{}".to_owned(),
+            '^' | '~' | '"' | '`' => format!(r"\texttt{{\char{}}}", u32::from(c)),
+            '<' | '>' | '|' => format!("${c}$"),
+            '∅' => r"$\emptyset$".to_owned(),
+            '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
+            '\n' | '\r' => " ".to_owned(),
+            _ => c.to_string(),
+        };
+        text.chars().map(character).collect()
+    };
+    let count = machine.state_count();
+    let outward = |state| ring::angle(state, count).to_degrees();
+    let nodes = machine.states().map(|state| {
+        let [x, y] = ring::place(state, count).map(|unit| 3.0 * unit);
+        let initial = if state == machine.start() {
+            ", initial, initial where=below"
+        } else {
+            ""
+        };
+        let accepting = if accepts(machine, state) {
+            ", accepting"
+        } else {
+            ""
+        };
+        format!(
+            "  \\node[state{initial}{accepting}] (s{state}) at ({x:.2}, {y:.2}) {{{}}};\n",
+            escape(&node_text(machine, state))
+        )
+    });
+    let arrows = arrows(machine).into_iter().map(|(from, to, label)| {
+        let form = if from == to {
+            format!(
+                "out={:.0}, in={:.0}, loop",
+                outward(from) + 20.0,
+                outward(from) - 20.0
+            )
+        } else {
+            "bend left=15".to_owned()
+        };
+        format!(
+            "  \\path (s{from}) edge[{form}] node {{{}}} (s{to});\n",
+            escape(&label)
+        )
+    });
+    let body: String = nodes.chain(arrows).collect();
+    format!(
+        "% Needs \\usetikzlibrary{{automata}}.\n\\begin{{tikzpicture}}[->, >=stealth, auto, initial text=]\n{body}\\end{{tikzpicture}}\n"
+    )
+}

@@ -1,0 +1,69 @@
+//! Which format a file is in.
+
+use std::path::Path;
+
+use super::{att, file, words};
+
+/// A format that can be read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Source {
+    #[value(alias = "gv")]
+    Dot,
+    /// Our own machines
+    Json,
+    #[value(alias = "jff")]
+    Jflap,
+    /// AT&T text
+    Att,
+    /// Words: CSV, TSV, or a word and its label on each line
+    #[value(aliases = ["csv", "tsv", "mlregtest"])]
+    Table,
+    /// Words: JSON Lines
+    #[value(alias = "ndjson")]
+    Jsonl,
+    /// Words: the Abbadingo competition's format
+    Abbadingo,
+}
+
+impl Source {
+    /// Goes by extension, then by content. Anything unknown is tried as a table.
+    pub(crate) fn guess(path: &Path, text: &str) -> Self {
+        let opening = text.trim_start();
+        let has = |wanted: &str| {
+            opening
+                .as_bytes()
+                .windows(wanted.len())
+                .take(1 << 16)
+                .any(|part| part.eq_ignore_ascii_case(wanted.as_bytes()))
+        };
+        let is_json = opening.starts_with('{')
+            || opening
+                .strip_prefix('[')
+                .is_some_and(|rest| rest.trim_start().starts_with(['{', '[', '"']));
+        let is_ours = has("\"format\"") || has("\"transitions\"");
+        match clap::ValueEnum::from_str(&file::extension(path), true) {
+            Ok(Self::Json) if is_json && !is_ours => Self::Jsonl,
+            Ok(named) => named,
+            _ if is_json => {
+                if is_ours {
+                    Self::Json
+                } else {
+                    Self::Jsonl
+                }
+            }
+            _ if opening.starts_with("<?xml")
+                || (opening.starts_with('<') && has("<structure")) =>
+            {
+                Self::Jflap
+            }
+            _ if has("digraph") && has("{") => Self::Dot,
+            _ if words::abbadingo::resembles(text) => Self::Abbadingo,
+            _ if att::resembles(text) => Self::Att,
+            _ => Self::Table,
+        }
+    }
+
+    pub(crate) fn holds_words(self) -> bool {
+        matches!(self, Self::Table | Self::Jsonl | Self::Abbadingo)
+    }
+}

@@ -1,0 +1,92 @@
+//! Words in JSON: an object or a pair for each, one after another or in one list of objects.
+
+use serde_json::{Deserializer, Value};
+
+use super::columns::Columns;
+use super::{Entries, Entry, Field};
+use crate::error::{Result, error};
+use crate::format::json::located;
+
+pub(super) fn entries(text: &str) -> Result<Entries<'_>> {
+    let listed = text
+        .trim()
+        .strip_prefix('[')
+        .filter(|rest| rest.trim_start().starts_with('{'));
+    let (mut rest, mut line) = (text, 1);
+    let (mut entries, mut may_be_traces, mut brackets) =
+        (Vec::new(), false, if listed.is_some() { "[]" } else { "" });
+    loop {
+        let start = rest
+            .trim_start_matches(|c: char| c.is_whitespace() || c == ',' || brackets.contains(c));
+        line += rest[..rest.len() - start.len()].matches('\n').count();
+        brackets = brackets.trim_start_matches('[');
+        let mut values = Deserializer::from_str(start).into_iter::<Value>();
+        let Some(value) = values.next() else {
+            return Ok(Entries {
+                entries,
+                may_be_traces,
+            });
+        };
+        let value = value.map_err(|cause| {
+            let within = cause.line().saturating_sub(1);
+            located(cause).on_line(line + within)
+        })?;
+        let (entry, is_trace) = entry(value, line).map_err(|error| error.on_line(line))?;
+        entries.push(entry);
+        may_be_traces |= is_trace;
+        let (read, unread) = start.split_at(values.byte_offset());
+        (rest, line) = (unread, line + read.matches('\n').count());
+    }
+}
+
+fn entry(value: Value, line: usize) -> Result<(Entry<'static>, bool)> {
+    let (mut values, columns): (Vec<Value>, _) = match value {
+        Value::Array(pair) if pair.len() == 2 => {
+            let may_be_traces = pair[1].is_array();
+            (
+                pair,
+                Some(Columns {
+                    input: 0,
+                    answer: 1,
+                    may_be_traces,
+                }),
+            )
+        }
+        Value::Object(fields) => {
+            let columns = Columns::named(&fields.keys().map(String::as_str).collect::<Vec<_>>());
+            (fields.into_values().collect(), columns)
+        }
+        _ => (Vec::new(), None),
+    };
+    let columns =
+        columns.ok_or_else(|| error!("expected the fields word and label, or input and output"))?;
+    let [input, answer] = [columns.input, columns.answer].map(|column| values[column].take());
+    if input.is_null() && !answer.is_null() {
+        return Err(error!("the word is null").with_help("the empty word is \"\""));
+    }
+    Ok((
+        Entry {
+            line,
+            input: field(input)?,
+            answer: field(answer)?,
+        },
+        columns.may_be_traces,
+    ))
+}
+
+fn field(value: Value) -> Result<Field<'static>> {
+    let text = |value| match value {
+        Value::String(text) => Ok(text),
+        Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
+        _ => Err(error!("expected text or a list of symbols, not {value}")),
+    };
+    match value {
+        Value::Null => Ok(Field::Text("".into())),
+        Value::Array(symbols) => symbols
+            .into_iter()
+            .map(text)
+            .collect::<Result<_>>()
+            .map(Field::Symbols),
+        _ => Ok(Field::Text(text(value)?.into())),
+    }
+}

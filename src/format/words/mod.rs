@@ -1,0 +1,147 @@
+//! Files of labelled words and of traces. Each reader yields entries, and one piece of code makes
+//! symbols and labels of them.
+
+pub(super) mod abbadingo;
+mod columns;
+mod json_lines;
+mod spelling;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::{Source, file};
+use crate::error::{Result, ensure, error};
+use crate::machine::{Kind, Row, Sample};
+use crate::word::Alphabet;
+pub(crate) use columns::label;
+use spelling::Speller;
+pub(crate) use spelling::one_each;
+
+const MOST_SYMBOLS: usize = 65_536;
+
+/// A word or its outputs, as a file gives them.
+#[derive(Clone)]
+enum Field<'a> {
+    /// With spaces between the symbols, or perhaps none.
+    Text(Cow<'a, str>),
+    Symbols(Vec<String>),
+}
+
+struct Entry<'a> {
+    line: usize,
+    input: Field<'a>,
+    /// Blank if the entry has no label.
+    answer: Field<'a>,
+}
+
+struct Entries<'a> {
+    entries: Vec<Entry<'a>>,
+    /// Whether the answers' column has a name that traces use.
+    may_be_traces: bool,
+}
+
+/// A sample, and what a user should know of how it was read.
+pub(crate) struct Words {
+    pub(crate) sample: Sample,
+    pub(crate) notes: Vec<String>,
+}
+
+pub(crate) fn read(
+    path: &Path,
+    format: Option<Source>,
+    alphabet: Option<&Alphabet>,
+) -> Result<Words> {
+    file::parse_lines(path, |text| {
+        parse(
+            text,
+            format.unwrap_or_else(|| Source::guess(path, text)),
+            alphabet,
+        )
+    })
+}
+
+pub(crate) fn parse(text: &str, format: Source, alphabet: Option<&Alphabet>) -> Result<Words> {
+    let Entries {
+        mut entries,
+        may_be_traces,
+    } = match format {
+        Source::Table => table::entries(text)?,
+        Source::Jsonl => json_lines::entries(text)?,
+        Source::Abbadingo => abbadingo::entries(text)?,
+        _ => {
+            return Err(error!(
+                "this is a machine, and words with labels are needed"
+            ));
+        }
+    };
+    let unlabelled: Vec<usize> = entries
+        .iter()
+        .filter(|entry| entry.answer.is_blank() && !entry.input.is_blank())
+        .map(|entry| entry.line)
+        .collect();
+    entries.retain(|entry| !entry.answer.is_blank());
+    ensure!(!entries.is_empty(), "the file has no word with a label");
+    let notes = unlabelled.first().map(|line| {
+        format!(
+            "rows with no label are left out: {} of them, the first on line {line}",
+            unlabelled.len()
+        )
+    });
+
+    let speller = Speller::new(&entries, alphabet)?;
+    let words = entries.iter().map(|entry| {
+        speller
+            .word(&entry.input)
+            .map_err(|error| error.on_line(entry.line))
+    });
+    let words = words.collect::<Result<Vec<_>>>()?;
+    let all_labels = || entries.iter().all(|entry| entry.answer.label().is_some());
+    let is_traces = may_be_traces && !(all_labels() && words.iter().any(|word| word.len() != 1));
+    let (outputs, answers) = if is_traces {
+        spelling::outputs(&entries, &words)?
+    } else {
+        (Alphabet::binary(), columns::labels(&entries)?)
+    };
+    let row = |((word, (earlier, label)), entry): ((_, (_, _)), &Entry)| Row {
+        word,
+        label,
+        earlier,
+        line: entry.line,
+    };
+    let mut rows: Vec<Row> = words
+        .into_iter()
+        .zip(answers)
+        .zip(&entries)
+        .map(row)
+        .collect();
+    rows.sort_unstable();
+    let sample = Sample {
+        kind: if is_traces { Kind::Mealy } else { Kind::Dfa },
+        inputs: speller.alphabet,
+        outputs,
+        rows,
+    };
+    Ok(Words {
+        sample,
+        notes: notes.into_iter().collect(),
+    })
+}
+
+impl Field<'_> {
+    fn is_blank(&self) -> bool {
+        match self {
+            Self::Text(text) => text.trim().is_empty(),
+            Self::Symbols(symbols) => symbols.is_empty(),
+        }
+    }
+
+    fn label(&self) -> Option<bool> {
+        match self {
+            Self::Text(text) => columns::label(text),
+            Self::Symbols(_) => None,
+        }
+    }
+}

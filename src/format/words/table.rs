@@ -1,0 +1,238 @@
+//! Words in a table: CSV with any usual separator, or a word and its label with a space between.
+
+use super::columns::{Columns, label};
+use super::{Entries, Entry, Field};
+use crate::error::{Error, Result, error};
+
+/// The layout is decided on this many rows.
+const LOOK_AHEAD: usize = 200;
+
+#[derive(Clone, Copy)]
+enum Separator {
+    Byte(u8),
+    LastSpace,
+    FirstSpace,
+}
+
+const SEPARATORS: [Separator; 6] = [
+    Separator::Byte(b'\t'),
+    Separator::Byte(b','),
+    Separator::Byte(b';'),
+    Separator::Byte(b'|'),
+    Separator::LastSpace,
+    Separator::FirstSpace,
+];
+
+type Row = (usize, Vec<String>);
+
+/// Each row that is not empty or a comment, with its line.
+fn rows(text: &str, separator: Separator) -> Box<dyn Iterator<Item = Row> + '_> {
+    let all: Box<dyn Iterator<Item = Row>> = match separator {
+        Separator::Byte(byte) => {
+            let reader = csv::ReaderBuilder::new()
+                .delimiter(byte)
+                .has_headers(false)
+                .flexible(true)
+                .from_reader(text.as_bytes());
+            // Text that is already in memory cannot fail to be read.
+            Box::new(reader.into_records().flatten().filter_map(|record| {
+                // The position is where reading began: before any blank lines.
+                let position = record.position()?;
+                let blanks = text
+                    .bytes()
+                    .skip(position.byte() as usize)
+                    .take_while(|&byte| byte == b'\n')
+                    .count();
+                Some((
+                    position.line() as usize + blanks,
+                    record.iter().map(unprotected).collect(),
+                ))
+            }))
+        }
+        _ => Box::new((1..).zip(text.lines()).map(move |(number, line)| {
+            let (line, is_last) = (line.trim(), matches!(separator, Separator::LastSpace));
+            let cells = if is_last {
+                line.rsplit_once(char::is_whitespace)
+            } else {
+                line.split_once(char::is_whitespace)
+            };
+            let alone = if is_last == label(line).is_some() {
+                ("", line)
+            } else {
+                (line, "")
+            };
+            (
+                number,
+                <[&str; 2]>::from(cells.unwrap_or(alone))
+                    .map(unprotected)
+                    .into(),
+            )
+        })),
+    };
+    Box::new(all.filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty())))
+}
+
+/// `="0011"` is how a spreadsheet is told that digits are text. Quotes after a space are still quotes.
+fn unprotected(cell: &str) -> String {
+    let quoted = cell
+        .strip_prefix("=\"")
+        .or_else(|| cell.strip_prefix(" \""));
+    quoted
+        .and_then(|rest| rest.strip_suffix('"'))
+        .unwrap_or(cell)
+        .trim()
+        .to_owned()
+}
+
+fn cell(cells: &[String], column: usize) -> &str {
+    cells.get(column).map_or("", String::as_str)
+}
+
+/// How a table is laid out.
+struct Layout {
+    separator: Separator,
+    columns: Columns,
+    /// The rows before the words.
+    skipped: usize,
+    /// The columns that a row may fill.
+    width: usize,
+}
+
+fn with_header(separator: Separator, rows: &[Row]) -> Option<Layout> {
+    let (index, columns) = rows
+        .iter()
+        .enumerate()
+        .find_map(|(index, (_, cells))| Some((index, Columns::named(cells)?)))?;
+    // Words such as `x` and labels such as `y` make no header, if rows of words come before them.
+    let follows_words = rows[..index]
+        .iter()
+        .any(|(_, cells)| label(cell(cells, columns.answer)).is_some());
+    (!follows_words).then(|| Layout {
+        separator,
+        columns,
+        skipped: index + 1,
+        width: rows[index].1.len(),
+    })
+}
+
+/// The layout with the most labels in one column, and their number.
+fn without_header(separator: Separator, rows: &[Row]) -> Option<(usize, Layout)> {
+    let labels = |column| {
+        rows.iter()
+            .filter(|(_, cells)| cells.len() > 1 && label(cell(cells, column)).is_some())
+            .count()
+    };
+    let widest = rows
+        .iter()
+        .map(|(_, cells)| cells.len())
+        .max()?
+        .min(LOOK_AHEAD);
+    let answer = (0..widest).max_by_key(|&column| labels(column))?;
+    let skipped = rows
+        .iter()
+        .position(|(_, cells)| label(cell(cells, answer)).is_some())?;
+    let filled = |column| {
+        rows[skipped..]
+            .iter()
+            .filter(|(_, cells)| !cell(cells, column).is_empty())
+            .count()
+    };
+    let input = (0..widest)
+        .rev()
+        .filter(|&column| column != answer)
+        .max_by_key(|&column| filled(column))?;
+    let columns = Columns {
+        input,
+        answer,
+        may_be_traces: false,
+    };
+    (2 * labels(answer) >= rows.len() - skipped && labels(answer) > 0).then(|| {
+        (
+            labels(answer),
+            Layout {
+                separator,
+                columns,
+                skipped,
+                width: 0,
+            },
+        )
+    })
+}
+
+pub(super) fn entries(text: &str) -> Result<Entries<'_>> {
+    let openings = SEPARATORS.map(|separator| {
+        (
+            separator,
+            rows(text, separator).take(LOOK_AHEAD).collect::<Vec<_>>(),
+        )
+    });
+    let headed = openings
+        .iter()
+        .find_map(|(separator, rows)| with_header(*separator, rows));
+    // With spaces, a label and a blank word are found anywhere; so any other separator wins.
+    let bare = |openings: &[(Separator, Vec<Row>)]| {
+        openings
+            .iter()
+            .rev()
+            .filter_map(|(separator, rows)| without_header(*separator, rows))
+            .max_by_key(|(labels, _)| *labels)
+    };
+    let layout = headed.or_else(|| Some(bare(&openings[..4]).or_else(|| bare(&openings[4..]))?.1));
+    let Layout { separator, columns, skipped, width } = layout.ok_or_else(|| {
+        error!("no column of labels was found").with_help("write a word and 1 or 0 on each line; or name the columns word and label, or input and output")
+    })?;
+    let mut rows = rows(text, separator);
+    let above: Vec<Row> = rows.by_ref().take(skipped).collect();
+    let mut entries = Vec::new();
+    for (line, mut cells) in rows {
+        let fail = |error: Error| Err(error.on_line(line));
+        if cells.iter().enumerate().any(|(column, cell)| {
+            cell.contains('\n') && (width == 0 || [columns.input, columns.answer].contains(&column))
+        }) {
+            return fail(error!("a quote opens here and does not close on this line"));
+        }
+        if cells[0].starts_with('#')
+            && label(cell(&cells, columns.answer)).is_none()
+            && !columns.may_be_traces
+        {
+            continue;
+        }
+        if (width..cells.len()).any(|column| {
+            column != columns.input && column != columns.answer && !cells[column].is_empty()
+        }) {
+            return fail(error!("this row has more cells than a word and its label").with_help("put quotes round a word that holds the separator, or name the columns in a header"));
+        }
+        let mut take = |column: usize| {
+            Field::Text(
+                cells
+                    .get_mut(column)
+                    .map(std::mem::take)
+                    .unwrap_or_default()
+                    .into(),
+            )
+        };
+        entries.push(Entry {
+            line,
+            input: take(columns.input),
+            answer: take(columns.answer),
+        });
+    }
+    // A first word with a mistyped label must not pass for a title.
+    let is_used = |c: char| {
+        entries
+            .iter()
+            .any(|entry| matches!(&entry.input, Field::Text(word) if word.contains(c)))
+    };
+    for (line, cells) in above.iter().filter(|_| width == 0) {
+        let (word, answer) = (cell(cells, columns.input), cell(cells, columns.answer));
+        if !answer.is_empty() && word.chars().all(is_used) {
+            return Err(error!("{answer:?} is no label")
+                .on_line(*line)
+                .with_help("if this is a header, name the columns word and label"));
+        }
+    }
+    Ok(Entries {
+        entries,
+        may_be_traces: columns.may_be_traces,
+    })
+}

@@ -1,0 +1,109 @@
+use super::*;
+
+fn read(text: &str) -> Result<Sample> {
+    let text = file::with_line_feeds(text);
+    Ok(parse(&text, Source::guess(Path::new("words"), &text), None)?.sample)
+}
+
+fn shown(text: &str) -> String {
+    let sample = read(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+    let row = |row: &Row| {
+        format!(
+            "{}={}",
+            sample.inputs.spell(&row.word),
+            sample.outputs.spell(&row.outputs().collect::<Vec<_>>())
+        )
+    };
+    sample.rows.iter().map(row).collect::<Vec<_>>().join("; ")
+}
+
+#[test]
+fn the_usual_ways_to_save_words_all_give_the_same_sample() {
+    for text in [
+        "word,label\n,1\n0011,1\n10,0\n",
+        "My words\r\n\r\n Label ; Input ;;\r\nTRUE;\"\"\r\n;;\r\nfalse;1 0\r\nTrue;0 0 1 1\r\n",
+        "sep=,\r,word,note,label\r0,ε,\"a,\nb\",+\r1,=\"0011\",,+\r2,10,,-\r3,111,,\r",
+        "10\tFALSE\n0011\tTRUE\n\tTRUE\n",
+        "1,0011\n-1,10\n1,\n",
+        "bits|ok\n# none yet\n0011|yes\n10|no\nλ|yes",
+        "0 0 1 1  1\n1 0  0\n1\n",
+        "+ 0011\n- 10\n+\n",
+        "0011, 1\n10, 0\n, 1",
+        "4 2\n1 0 \n1 4 0 0 1 1\n\n0 2 1 0\n-1 1 1\n",
+        r#"{"input": "0 0 1 1", "label": 1} {"label": false, "word": [1, 0]} {"Word": "", "label": "1"}"#,
+        r#"[{"input": "0011", "output": "1"}, {"input": "10", "output": "0"}, {"input": "", "output": "1"}]"#,
+        "[\"0011\", true]\n[[\"1\", \"0\"], 0]\n[[], 1]",
+    ] {
+        assert_eq!(shown(text), "=1; 0 0 1 1=1; 1 0=0", "{text:?}");
+    }
+}
+
+#[test]
+fn symbols_may_be_long_or_outside_ascii() {
+    assert_eq!(shown("open close,1\nreset,0\n"), "open close=1; reset=0");
+    assert_eq!(shown("éЖ\t1\nε\t0\nεé\t0"), "é Ж=1; ε=0; ε é=0");
+    assert_eq!(shown("2 12\n1 1 11\n0 2 1 1"), "1 1=0; 11=1");
+    assert_eq!(
+        shown("input,output\nab,xy\na,x\nb b,beep y\n,\n"),
+        "a=x; a b=x y; b b=beep y"
+    );
+}
+
+#[test]
+fn faults_name_their_line_and_cause() {
+    for (text, expected) in [
+        (
+            "word,label\n\n\nab,maybe\n",
+            "line 4: \"maybe\" is no label",
+        ),
+        ("ab,1O\nba,0\nb,1", "line 1: \"1O\" is no label"),
+        ("word,label\na,b,1\n", "line 2: this row has more cells"),
+        (
+            "word,label\na,1\n\"b,0\nc,1\n",
+            "line 3: a quote opens here",
+        ),
+        ("a b,1\ngo,0", "line 2: other words have spaces"),
+        (
+            "a,1\nb,0\nc,-1",
+            "line 3: the label is -1 here and 0 on line 2",
+        ),
+        ("input,output\na b,x\n", "line 2: there are 2 inputs"),
+        (
+            "3 2\n1 1 0\n0 1 1\n",
+            "line 1: the header counts 3 words, but 2 follow",
+        ),
+        ("2 1\n1 1 0\n0 1 1\n", "line 3: the header counts 1 symbols"),
+        (
+            "3 2\n1 1 0\n0 2 1\n1 2 1 1",
+            "line 3: the length is given as 2",
+        ),
+        (
+            "{\"word\": \"a\", \"label\": 1}\n\n{\"word\": }",
+            "line 3: expected value",
+        ),
+        ("ab\nba\n", "no column of labels"),
+        ("word,label\n", "no word with a label"),
+    ] {
+        let error = read(text).map(drop).unwrap_err().to_string();
+        assert!(error.contains(expected), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn conflicts_name_both_lines() {
+    let conflict = |text| {
+        read(text)
+            .unwrap()
+            .check_consistent()
+            .unwrap_err()
+            .to_string()
+    };
+    assert_eq!(
+        conflict("ab,1\nb,0\nab,1\nab,0"),
+        "line 4: \"a b\" is labelled 0 here and 1 on line 1"
+    );
+    assert_eq!(
+        conflict("input,output\nabb,xyx\naba,xxx"),
+        "line 3: \"a b\" ends in the output x here and y on line 2"
+    );
+}
