@@ -43,7 +43,7 @@ struct TestOnly {
     test: TestFlags,
 }
 
-fn parse<T: Parser>(settings: &Settings) -> Result<T> {
+fn parse<T: Parser>(settings: &Settings, text: &str) -> Result<T> {
     let arguments = settings.iter().filter_map(|(key, value)| {
         match (key.trim_start_matches("test-"), value.as_str()) {
             (_, "false") => None,
@@ -57,7 +57,7 @@ fn parse<T: Parser>(settings: &Settings) -> Result<T> {
                 .get(kind)
                 .map(|flag| flag.to_string().trim_start_matches('-').to_owned())
         };
-        match (
+        let error = match (
             cause.kind(),
             key(ContextKind::InvalidArg),
             key(ContextKind::SuggestedArg),
@@ -77,8 +77,29 @@ fn parse<T: Parser>(settings: &Settings) -> Result<T> {
                     .skip(1);
                 Error::new(words.collect::<Vec<_>>().join(" "))
             }
-        }
+        };
+        let culprit = key(ContextKind::InvalidValue).or(key(ContextKind::InvalidArg));
+        on_line_of(
+            culprit
+                .as_deref()
+                .and_then(|culprit| culprit.split(' ').next()),
+            text,
+            error,
+        )
     })
+}
+
+/// Names the first line of `text` on which `culprit` stands as a word.
+fn on_line_of(culprit: Option<&str>, text: &str, error: Error) -> Error {
+    let has_it = |line: &str| {
+        line.split(|c| " \t=,'\"[]{}".contains(c))
+            .any(|word| Some(word) == culprit)
+    };
+    let line = text
+        .lines()
+        .position(|line| !line.starts_with('#') && has_it(line));
+    line.into_iter()
+        .fold(error, |error, index| error.on_line(index + 1))
 }
 
 /// A cell whose every setting makes sense by itself.
@@ -90,15 +111,15 @@ pub(super) struct Parsed {
 
 impl Parsed {
     /// `device` counts where the cell names none.
-    pub(super) fn new(cell: &Cell, device: DeviceFlag) -> Result<Self> {
-        let mut flags: CellFlags = parse(&cell.settings)?;
+    pub(super) fn new(cell: &Cell, text: &str, device: DeviceFlag) -> Result<Self> {
+        let mut flags: CellFlags = parse(&cell.settings, text)?;
         flags.train.device = flags.train.device.or(device)?;
         let task = flags.regex.task(flags.task.as_deref(), flags.tape.level)?;
         // All seeds of training meet the same test problems.
         Ok(Self {
             flags,
             task,
-            tests: parse::<TestOnly>(&cell.test)?.test.tests(0)?,
+            tests: parse::<TestOnly>(&cell.test, text)?.test.tests(0)?,
         })
     }
 

@@ -178,12 +178,12 @@ impl Learn {
                 }
             ))?;
         }
-        let whose = if test.is_some() {
-            "it is"
+        let when = if test.is_some() {
+            ""
         } else {
-            "learned without them, it is"
+            ", before the refit on all"
         };
-        report_held_out(&path.to_string_lossy(), score, whose, output).map(|()| true)
+        report_held_out(&written.to_string_lossy(), score, when, output).map(|()| true)
     }
 
     /// Without the words that were learned from.
@@ -251,7 +251,7 @@ pub(super) fn held_out_fields(score: Option<HeldOut>) -> Value {
 pub(super) fn report_held_out(
     name: &str,
     score: Option<HeldOut>,
-    whose: &str,
+    when: &str,
     output: &mut Output,
 ) -> Result<()> {
     let Some(score) = score else {
@@ -259,7 +259,10 @@ pub(super) fn report_held_out(
         return Ok(());
     };
     let [ours, majority] = [score.test_accuracy, score.majority_accuracy].map(percent);
-    output.text(format_args!("{name}: on {} held out, {whose} right on {ours}; the majority label is right on {majority}", score.test_words))?;
+    output.text(format_args!(
+        "{name}: {ours} right on {} held-out words{when}; the majority label gets {majority}",
+        score.test_words
+    ))?;
     output.flush()?;
     if !score.better_than_majority {
         let warning = error!(

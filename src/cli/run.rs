@@ -239,7 +239,7 @@ impl Run {
         )?;
         for (job, outcome, _) in done {
             if let Check::OnData { held_out, .. } = outcome.check {
-                report_held_out(&job.name, held_out, "the machine is", output)?;
+                report_held_out(&job.name, held_out, "", output)?;
             }
             if let Some(equivalent) = outcome.merging_equivalent {
                 let result = if equivalent { "gives" } else { "does not give" };

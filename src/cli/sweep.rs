@@ -54,9 +54,10 @@ impl Sweep {
         let Grid {
             cells,
             mut sections,
+            text,
         } = Grid::load(&self.file)?;
         let (jobs, skipped) = self
-            .jobs(cells)
+            .jobs(cells, &text)
             .map_err(|error| error.in_file(&self.file))?;
         sections
             .iter_mut()
@@ -123,10 +124,10 @@ impl Sweep {
     }
 
     /// The cells that can be run, and the names of those whose settings do not go together.
-    fn jobs(&self, cells: Vec<Cell>) -> Result<(Vec<Job>, Vec<String>)> {
+    fn jobs(&self, cells: Vec<Cell>, text: &str) -> Result<(Vec<Job>, Vec<String>)> {
         let (mut jobs, mut skipped, mut reasons) = (Vec::new(), Vec::new(), Vec::new());
         for cell in cells {
-            let parsed = Parsed::new(&cell, self.device)?;
+            let parsed = Parsed::new(&cell, text, self.device)?;
             match parsed.work() {
                 Ok(work) => jobs.push((cell, work, parsed.tests)),
                 Err(reason) => {

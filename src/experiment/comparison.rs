@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::error::Result;
 use crate::format::file;
-use crate::machine::Machine;
+use crate::machine::{Kind, Machine};
 use crate::report::{Panel, Target};
 use crate::task::tape::{Difference, Tutor};
 use crate::word::Word;
@@ -56,9 +56,18 @@ impl Comparison {
     /// Both machines in one picture, with the word on which they part marked.
     pub(crate) fn draw(&self, titles: [&str; 2], path: &Path) -> Result<()> {
         let marked = self.word.as_deref().unwrap_or_default();
+        let titles = [0, 1].map(|side| match (&self.word, &self.machines[side]) {
+            (Some(word), machine) if machine.kind() == Kind::Dfa => format!(
+                "{} {} {}",
+                titles[side],
+                ["rejects", "accepts"][machine.label(word) as usize],
+                machine.alphabet().shown(word)
+            ),
+            _ => titles[side].to_owned(),
+        });
         let panels = [0, 1].map(|side| Panel {
             machine: &self.machines[side],
-            title: titles[side],
+            title: &titles[side],
             marked,
         });
         file::write(path, Target::of(path)?.draw(&panels)?)

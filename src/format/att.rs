@@ -51,8 +51,14 @@ fn is_row(cells: &[&str]) -> bool {
 
 /// Unlike words with spaces between their symbols, arcs differ in width by a weight at most.
 pub(super) fn resembles(text: &str) -> bool {
-    let widths: Option<FxHashSet<usize>> = rows(text).map(|(_, cells)| is_row(&cells).then_some(cells.len())).collect();
-    widths.is_some_and(|widths| widths.contains(&1) && widths.iter().any(|&width| width > 2) && !(widths.contains(&3) && widths.contains(&5)))
+    let widths: Option<FxHashSet<usize>> = rows(text)
+        .map(|(_, cells)| is_row(&cells).then_some(cells.len()))
+        .collect();
+    widths.is_some_and(|widths| {
+        widths.contains(&1)
+            && widths.iter().any(|&width| width > 2)
+            && !(widths.contains(&3) && widths.contains(&5))
+    })
 }
 
 pub(super) fn parse(text: &str, kind: Option<Kind>) -> Result<Reading> {

@@ -31,6 +31,15 @@ pub(crate) struct Row {
 }
 
 impl Row {
+    /// How many symbols the two words begin with alike.
+    pub(crate) fn shared_with(&self, other: &Self) -> usize {
+        self.word
+            .iter()
+            .zip(&other.word)
+            .take_while(|(a, b)| a == b)
+            .count()
+    }
+
     /// `machine` numbers its symbols as the sample does.
     pub(crate) fn is_met_by(&self, machine: &Machine) -> bool {
         match machine.kind {
@@ -50,6 +59,16 @@ impl Sample {
         self.rows.chunk_by(|a, b| a.word == b.word)
     }
 
+    pub(crate) fn with_rows(&self, mut rows: Vec<Row>) -> Self {
+        rows.sort_unstable();
+        Self {
+            kind: self.kind,
+            inputs: self.inputs.clone(),
+            outputs: self.outputs.clone(),
+            rows,
+        }
+    }
+
     /// How many rows have each label.
     pub(crate) fn balance(&self) -> Vec<usize> {
         let mut counts = vec![0; self.outputs.len()];
@@ -67,17 +86,11 @@ impl Sample {
     /// Fails on the first line of the file that contradicts an earlier one.
     pub(crate) fn check_consistent(&self) -> Result<()> {
         let conflicts = self.rows.array_windows().filter_map(|[a, b]| {
-            let shared = a
-                .word
-                .iter()
-                .zip(&b.word)
-                .take_while(|(a, b)| a == b)
-                .count();
             let place = match self.kind {
                 Kind::Mealy => a
                     .outputs()
                     .zip(b.outputs())
-                    .take(shared)
+                    .take(a.shared_with(b))
                     .position(|(a, b)| a != b)?,
                 _ => (a.word == b.word && a.label != b.label).then_some(0)?,
             };
@@ -128,15 +141,7 @@ impl Sample {
             parts[usize::from((index + 1) * held / all > index * held / all)]
                 .extend_from_slice(rows);
         }
-        let [rest, held] = parts.map(|mut rows| {
-            rows.sort_unstable();
-            Self {
-                kind: self.kind,
-                inputs: self.inputs.clone(),
-                outputs: self.outputs.clone(),
-                rows,
-            }
-        });
+        let [rest, held] = parts.map(|rows| self.with_rows(rows));
         (all >= FEWEST_TO_SPLIT).then_some((rest, held))
     }
 

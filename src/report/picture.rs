@@ -168,7 +168,12 @@ fn draw(
             .iter()
             .copied()
             .find(|&input| marked.contains(&(source, input)));
-        let lines = edge_label::marked_lines(machine, source, &shown, differing);
+        let lines = edge_label::marked_lines(
+            machine,
+            source,
+            &shown,
+            differing.filter(|_| machine.kind() == Kind::Mealy),
+        );
         let label = lines
             .iter()
             .map(|line| escape(line, ""))

@@ -47,8 +47,8 @@ fn each_fault_gets_one_clear_message() {
         ("convert late.json a.dot", "format version 2"),
         ("convert broken.json a.dot", "broken.json, line 2"),
         (
-            "compare tomita1 abab",
-            "the alphabets differ: {0, 1} and {a, b}",
+            "compare tomita1 mealy-v1.dot",
+            "a DFA cannot be compared with a Mealy machine",
         ),
     ] {
         shell.refuses(line, expected);

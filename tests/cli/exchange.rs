@@ -26,8 +26,8 @@ fn convert_keeps_names_and_states_until_asked_to_minimise() {
 #[test]
 fn info_says_what_was_read() {
     let shell = Shell::new();
-    shell.write("nfa.jff", include_str!("../../fuzz/seeds/machine.jff"));
-    shell.write("modern", include_str!("../../fuzz/seeds/modern.jflap"));
+    shell.write("nfa.jff", include_str!("../seeds/machine.jff"));
+    shell.write("modern", include_str!("../seeds/modern.jflap"));
     shell.write("arcs.txt", "0 1 a a\n1 1 é é\n1\n");
     shell.write("words", "3 2\n1 0\n0 2 1 0\n1 0\n");
     for (file, expected) in [

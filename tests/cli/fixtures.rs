@@ -65,3 +65,53 @@ fn version_1_controllers_and_transformers_open() {
         );
     }
 }
+
+#[test]
+fn version_1_solvers_open() {
+    let shell = Shell::new();
+    for (name, problem, answer) in [("solver", "786+467", "1253\n"), ("tuned", "7", "7\n")] {
+        assert_eq!(
+            shell
+                .pipe(problem, &format!("apply {name}-v1.safetensors"))
+                .stdout,
+            answer
+        );
+    }
+}
+
+#[test]
+fn a_version_1_sweep_is_found_done_and_reported() {
+    let shell = Shell::new();
+    std::fs::create_dir(shell.path("done")).unwrap();
+    shell.write("done/sweep.json", shell.read("sweep-v1.json"));
+    shell.write(
+        "done/copy-plain-f9e23d259d.json",
+        shell.read("cell-v1.json"),
+    );
+    shell.json("report done --out page.md", 0);
+    assert!(
+        String::from_utf8(shell.read("page.md"))
+            .unwrap()
+            .contains("| copy | 1 of 1 |")
+    );
+    assert_eq!(
+        shell.json("sweep sweep-v1.toml --out done", 0)[0]["status"],
+        "found"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_version_1_journal_needs_no_program() {
+    let shell = Shell::new();
+    shell.write("m.dot.b8782e01.queries", shell.read("queries-v1.jsonl"));
+    shell.write("script", "exit 1");
+    let learned = shell.json(
+        "learn --exec .\t./script --alphabet 0,1 --tests 20 --out m.dot",
+        0,
+    );
+    assert_eq!(
+        (&learned[0]["states"], &learned[0]["queries"]),
+        (&2.into(), &0.into())
+    );
+}

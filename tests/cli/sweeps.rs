@@ -94,7 +94,10 @@ fn a_bad_sweep_file_is_refused_before_any_work() {
     let shell = Shell::new();
     for (text, expected) in [
         ("task = 'add'\nhiden = 8", "did you mean hidden?"),
-        ("task = 'add'\nstyle = 'plan'", "invalid value 'plan'"),
+        (
+            "task = 'add'\nstyle = 'plan'",
+            "bad.toml, line 2: invalid value 'plan'",
+        ),
         ("task = 'add'\nseed = [", "line 2"),
         ("task = []", "the list task is empty"),
         ("", "has no task"),

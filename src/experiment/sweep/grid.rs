@@ -37,6 +37,8 @@ pub(crate) struct Section {
 pub(crate) struct Grid {
     pub(crate) cells: Vec<Cell>,
     pub(crate) sections: Vec<Section>,
+    /// The file, in which to find the line of a bad setting.
+    pub(crate) text: String,
 }
 
 impl Grid {
@@ -59,7 +61,13 @@ impl Grid {
             Some(Value::Array(grids)) => grids,
             Some(grid) => vec![grid],
         };
-        let (mut all, mut places) = (Self::default(), BTreeMap::new());
+        let (mut all, mut places) = (
+            Self {
+                text: text.to_owned(),
+                ..Self::default()
+            },
+            BTreeMap::new(),
+        );
         for grid in grids {
             let Value::Table(grid) = grid else {
                 return Err(error!("a grid is a table: begin it with [[grid]]"));

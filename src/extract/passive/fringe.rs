@@ -9,26 +9,24 @@ use crate::word::Alphabet;
 /// How many blue nodes EDSM weighs, nearest the start first.
 const WINDOW: usize = 256;
 
+/// The red nodes' cells that may lead to a blue one, in breadth-first order.
+type Fringe = BTreeMap<usize, Options>;
+
 /// What is known of a blue node's merges.
 #[derive(Default)]
 struct Options {
-    /// The red nodes that it has been tried with, counted from the first.
+    /// How many of the red nodes it has been tried with.
     tried: usize,
     /// Those with which it does not conflict, and the evidence for each, unless a merge has outdated it.
-    open: Vec<(usize, Option<f64>)>,
+    open: Vec<(u32, Option<f64>)>,
 }
 
 impl Options {
-    /// The red node with the most evidence or, if `is_greedy`, the first that does not conflict.
-    fn best(&mut self, partial: &mut Partial, blue: u32, is_greedy: bool) -> Option<(usize, f64)> {
-        let untried = std::mem::replace(&mut self.tried, partial.red_count())..partial.red_count();
-        if is_greedy {
-            return untried
-                .into_iter()
-                .find_map(|red| Some((red, partial.try_merge(red, blue)?)));
-        }
-        // A conflict lasts, so only the open merges are tried again.
-        self.open.extend(untried.map(|red| (red, None)));
+    /// The red node with the most evidence, and that. A conflict lasts, so only open merges are tried again.
+    fn best(&mut self, partial: &mut Partial, blue: u32) -> Option<(u32, f64)> {
+        self.open
+            .extend(partial.red()[self.tried..].iter().map(|&red| (red, None)));
+        self.tried = partial.red().len();
         self.open.retain_mut(|(red, evidence)| {
             *evidence = evidence.or_else(|| partial.try_merge(*red, blue));
             evidence.is_some()
@@ -50,38 +48,52 @@ impl Partial {
         outputs: &Alphabet,
         most_states: usize,
     ) -> Option<Machine> {
-        // By cell of the red nodes' table, which is breadth-first order.
-        let mut fringe: BTreeMap<usize, Options> = BTreeMap::new();
-        let mut fresh = self.promote(0);
-        while self.red_count() <= most_states {
-            fringe.extend(fresh.drain(..).map(|cell| (cell, Options::default())));
-            let (mut best, mut settled) = (None, None);
-            for (&cell, options) in fringe.iter_mut().take(if is_greedy { 1 } else { WINDOW }) {
-                let Some(blue) = self.blue(cell) else {
-                    settled = Some(cell);
-                    break;
-                };
-                let Some((red, evidence)) = options.best(&mut self, blue, is_greedy) else {
-                    (fresh, settled) = (self.promote(blue), Some(cell));
-                    break;
-                };
-                if best.is_none_or(|(most, _)| evidence > most) {
-                    best = Some((evidence, (cell, red, blue)));
-                }
-            }
-            match (settled, best) {
-                (Some(cell), _) => _ = fringe.remove(&cell),
-                (None, Some((_, (cell, red, blue)))) => {
-                    fresh = self.merge(red, blue);
-                    fringe.remove(&cell);
-                    if !is_greedy {
-                        let open = fringe.values_mut().flat_map(|options| &mut options.open);
-                        open.for_each(|(_, evidence)| *evidence = None);
-                    }
-                }
-                (None, None) => return Some(self.machine(inputs, outputs)),
-            }
+        let (mut fringe, mut fresh) = (Fringe::new(), self.promote(0));
+        while self.red().len() <= most_states {
+            fringe.extend(fresh.into_iter().map(|cell| (cell, Options::default())));
+            let Some((settled, filled)) = (if is_greedy {
+                self.first_merge(&fringe)
+            } else {
+                self.best_merge(&mut fringe)
+            }) else {
+                return Some(self.machine(inputs, outputs));
+            };
+            fringe.remove(&settled);
+            fresh = filled;
         }
         None
+    }
+
+    /// Settles one cell, and returns it with those that this fills. `None` if the fringe is empty.
+    fn first_merge(&mut self, fringe: &Fringe) -> Option<(usize, Vec<usize>)> {
+        let cell = *fringe.keys().next()?;
+        let filled = self.blue(cell).map(|blue| {
+            let merged = (0..self.red().len()).find_map(|red| self.merge(self.red()[red], blue));
+            merged.unwrap_or_else(|| self.promote(blue))
+        });
+        Some((cell, filled.unwrap_or_default()))
+    }
+
+    /// As [`Self::first_merge`]. A blue node that can merge with none is promoted before any merge.
+    fn best_merge(&mut self, fringe: &mut Fringe) -> Option<(usize, Vec<usize>)> {
+        let mut best = None;
+        for (&cell, options) in fringe.iter_mut().take(WINDOW) {
+            let Some(blue) = self.blue(cell) else {
+                return Some((cell, Vec::new()));
+            };
+            let Some((red, evidence)) = options.best(self, blue) else {
+                return Some((cell, self.promote(blue)));
+            };
+            if best.is_none_or(|(most, _)| evidence > most) {
+                best = Some((evidence, (cell, red, blue)));
+            }
+        }
+        let (_, (cell, red, blue)) = best?;
+        let open = fringe.values_mut().flat_map(|options| &mut options.open);
+        open.for_each(|(_, evidence)| *evidence = None);
+        Some((
+            cell,
+            self.merge(red, blue).expect("a merge that was just tried"),
+        ))
     }
 }

@@ -10,7 +10,7 @@ pub(crate) use partial::Partial;
 
 use crate::error::{Result, ensure, error};
 use crate::machine::{Kind, Machine, Sample};
-use exact::Search;
+use exact::{Answer, Search};
 
 /// The tree of prefixes has at most this many nodes, of about 80 bytes each at the peak.
 const MOST_SYMBOLS: usize = 200_000_000;
@@ -87,16 +87,17 @@ impl PassiveConfig {
                 at_least: None,
             });
         }
+        let mut search = Search::new(sample);
         for states in 1..machine.state_count() {
-            match exact::search(sample, states, self.max_conflicts) {
-                Search::Found(smaller) => {
+            match search.with_states(states, self.max_conflicts) {
+                Answer::Found(smaller) => {
                     return Ok(Fitted {
                         machine: smaller.minimised(),
                         at_least: Some(states),
                     });
                 }
-                Search::Impossible => {}
-                Search::OutOfBudget => {
+                Answer::Impossible => {}
+                Answer::OutOfBudget => {
                     return Ok(Fitted {
                         machine,
                         at_least: Some(states),

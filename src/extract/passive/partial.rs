@@ -19,10 +19,10 @@ struct Node {
 }
 
 #[derive(Clone, Copy)]
-struct Edge {
-    input: Symbol,
-    output: Symbol,
-    target: u32,
+pub(super) struct Edge {
+    pub(super) input: Symbol,
+    pub(super) output: Symbol,
+    pub(super) target: u32,
     sibling: u32,
 }
 
@@ -37,9 +37,19 @@ pub(crate) struct Partial {
     is_mealy: bool,
     /// The chance that two labels of one state disagree.
     discord: f64,
-    /// What the last merge overwrote: nodes, cells of `rows`, and the length of `edges`.
-    undo: (Vec<(u32, Node)>, Vec<usize>, usize),
+    undo: Undo,
     pairs: Vec<(u32, u32)>,
+}
+
+/// What the last merge changed.
+#[derive(Default)]
+struct Undo {
+    merged: Vec<u32>,
+    /// The nodes that gained labels or edges, as they were.
+    grown: Vec<(u32, Node)>,
+    /// The cells of `rows` that were filled.
+    cells: Vec<usize>,
+    edge_count: usize,
 }
 
 impl Partial {
@@ -83,7 +93,16 @@ impl Partial {
         traces: impl Iterator<Item = (&'a [Symbol], &'a [Symbol])>,
     ) -> Self {
         let mut partial = Self::new(1, width, true);
-        traces.for_each(|(inputs, outputs)| _ = partial.grow(inputs, outputs.iter().copied()));
+        for (inputs, outputs) in traces {
+            inputs
+                .iter()
+                .zip(outputs)
+                .fold(0, |node, (&input, &output)| {
+                    partial
+                        .edge(node, input)
+                        .map_or_else(|| partial.sprout(node, input, output), |edge| edge.target)
+                });
+        }
         partial
     }
 
@@ -91,31 +110,42 @@ impl Partial {
     pub(super) fn of_sample(sample: &Sample, noise: f64) -> Self {
         let mut partial = Self::new(1, sample.inputs.len(), sample.kind == Kind::Mealy);
         partial.discord = 2.0 * noise * (1.0 - noise);
-        for row in &sample.rows {
-            if partial.is_mealy {
-                partial.grow(&row.word, row.outputs());
-            } else {
-                let end = partial.grow(&row.word, std::iter::repeat(0));
-                partial.nodes[end as usize].labels[row.label as usize] += 1;
+        // The rows are in order, so each goes on from the path of the one before.
+        let shared = || {
+            [0].into_iter()
+                .chain(sample.rows.array_windows().map(|[a, b]| a.shared_with(b)))
+        };
+        let size = sample
+            .rows
+            .iter()
+            .zip(shared())
+            .map(|(row, shared)| row.word.len() - shared)
+            .sum();
+        partial.nodes.reserve(size);
+        partial.edges.reserve(2 * size);
+        let mut path = vec![0];
+        for (row, shared) in sample.rows.iter().zip(shared()) {
+            path.truncate(shared + 1);
+            for (at, &input) in row.word.iter().enumerate().skip(shared) {
+                let output = if partial.is_mealy {
+                    *row.earlier.get(at).unwrap_or(&row.label)
+                } else {
+                    0
+                };
+                path.push(partial.sprout(path[at], input, output));
+            }
+            if !partial.is_mealy {
+                partial.nodes[path[row.word.len()] as usize].labels[row.label as usize] += 1;
             }
         }
         partial
     }
 
-    fn grow(&mut self, inputs: &[Symbol], outputs: impl Iterator<Item = Symbol>) -> u32 {
-        inputs
-            .iter()
-            .zip(outputs)
-            .fold(0, |node, (&input, output)| {
-                self.edge(node, input)
-                    .map(|edge| edge.target)
-                    .unwrap_or_else(|| {
-                        let fresh = self.nodes.len() as u32;
-                        self.nodes.push(Node::new(fresh));
-                        self.link(node, input, output, fresh);
-                        fresh
-                    })
-            })
+    fn sprout(&mut self, from: u32, input: Symbol, output: Symbol) -> u32 {
+        let fresh = self.nodes.len() as u32;
+        self.nodes.push(Node::new(fresh));
+        self.link(from, input, output, fresh);
+        fresh
     }
 
     fn link(&mut self, from: u32, input: Symbol, output: Symbol, target: u32) {
@@ -130,18 +160,35 @@ impl Partial {
         if node.red != NONE {
             let cell = node.red as usize * self.width + input as usize;
             self.rows[cell] = edge;
-            self.undo.1.push(cell);
+            self.undo.cells.push(cell);
         }
     }
 
-    fn edge(&self, from: u32, input: Symbol) -> Option<Edge> {
-        let node = &self.nodes[from as usize];
+    pub(super) fn edges_of(&self, node: u32) -> impl Iterator<Item = Edge> {
         let at = |edge: u32| self.edges.get(edge as usize).copied();
-        match node.red {
-            NONE => std::iter::successors(at(node.edges), |edge| at(edge.sibling))
-                .find(|edge| edge.input == input),
-            red => at(self.rows[red as usize * self.width + input as usize]),
+        std::iter::successors(at(self.nodes[node as usize].edges), move |edge| {
+            at(edge.sibling)
+        })
+    }
+
+    fn edge(&self, from: u32, input: Symbol) -> Option<Edge> {
+        match self.nodes[from as usize].red {
+            NONE => self.edges_of(from).find(|edge| edge.input == input),
+            red => self
+                .edges
+                .get(self.rows[red as usize * self.width + input as usize] as usize)
+                .copied(),
         }
+    }
+
+    /// That of most words that end at `node`, if any does.
+    pub(super) fn label(&self, node: u32) -> Option<Symbol> {
+        let [no, yes] = self.nodes[node as usize].labels;
+        (no + yes > 0).then_some(Symbol::from(yes > no))
+    }
+
+    pub(super) fn node_count(&self) -> usize {
+        self.nodes.len()
     }
 
     fn find(&self, mut node: u32) -> u32 {
@@ -151,8 +198,8 @@ impl Partial {
         node
     }
 
-    pub(super) fn red_count(&self) -> usize {
-        self.red.len()
+    pub(super) fn red(&self) -> &[u32] {
+        &self.red
     }
 
     /// The node to which a cell of the red nodes' table leads, unless that is red.
@@ -163,11 +210,11 @@ impl Partial {
 
     /// Makes `node` red, and returns the cells that it fills.
     pub(super) fn promote(&mut self, node: u32) -> Vec<usize> {
-        let (first, mut edge, mut cells) =
-            (self.rows.len(), self.nodes[node as usize].edges, Vec::new());
+        let first = self.rows.len();
         self.nodes[node as usize].red = self.red.len() as u32;
         self.red.push(node);
         self.rows.resize(first + self.width, NONE);
+        let (mut edge, mut cells) = (self.nodes[node as usize].edges, Vec::new());
         while let Some(&Edge { input, sibling, .. }) = self.edges.get(edge as usize) {
             self.rows[first + input as usize] = edge;
             cells.push(first + input as usize);
@@ -176,31 +223,47 @@ impl Partial {
         cells
     }
 
-    /// The evidence for merging `blue` into the red node of this number; `None` if they conflict.
-    pub(super) fn try_merge(&mut self, red: usize, blue: u32) -> Option<f64> {
-        let evidence = self.fold(red, blue);
-        let (nodes, cells, edges) = &self.undo;
-        nodes
-            .iter()
-            .rev()
-            .for_each(|&(index, node)| self.nodes[index as usize] = node);
-        cells.iter().for_each(|&cell| self.rows[cell] = NONE);
-        self.edges.truncate(*edges);
+    /// The evidence for merging `other` into `one`; `None` if they conflict.
+    pub(super) fn try_merge(&mut self, one: u32, other: u32) -> Option<f64> {
+        let evidence = self.fold(one, other);
+        self.take_back();
         evidence
     }
 
-    /// Makes a merge that was tried, and returns the cells that it fills.
-    pub(super) fn merge(&mut self, red: usize, blue: u32) -> Vec<usize> {
-        self.fold(red, blue);
-        self.undo.1.clone()
+    /// Merges the two unless they conflict, and returns the cells that this fills.
+    pub(super) fn merge(&mut self, one: u32, other: u32) -> Option<Vec<usize>> {
+        let cells = self.fold(one, other).map(|_| self.undo.cells.clone());
+        if cells.is_none() {
+            self.take_back();
+        }
+        cells
     }
 
-    fn fold(&mut self, red: usize, blue: u32) -> Option<f64> {
-        self.undo.0.clear();
-        self.undo.1.clear();
-        self.undo.2 = self.edges.len();
+    fn take_back(&mut self) {
+        let Undo {
+            merged,
+            grown,
+            cells,
+            edge_count,
+        } = &self.undo;
+        grown
+            .iter()
+            .rev()
+            .for_each(|&(index, node)| self.nodes[index as usize] = node);
+        merged
+            .iter()
+            .for_each(|&node| self.nodes[node as usize].parent = node);
+        cells.iter().for_each(|&cell| self.rows[cell] = NONE);
+        self.edges.truncate(*edge_count);
+    }
+
+    fn fold(&mut self, one: u32, other: u32) -> Option<f64> {
+        self.undo.merged.clear();
+        self.undo.grown.clear();
+        self.undo.cells.clear();
+        self.undo.edge_count = self.edges.len();
         self.pairs.clear();
-        self.pairs.push((self.red[red], blue));
+        self.pairs.push((one, other));
         let (mut compared, mut differing) = (0, 0);
         while let Some((one, other)) = self.pairs.pop() {
             let (one, other) = (self.find(one), self.find(other));
@@ -217,7 +280,7 @@ impl Partial {
             if from.red != NONE {
                 return None;
             }
-            self.undo.0.extend([(kept, into), (gone, from)]);
+            self.undo.merged.push(gone);
             self.nodes[gone as usize].parent = kept;
             if from.labels != [0, 0] {
                 let both = [0, 1].map(|label| into.labels[label] + from.labels[label]);
@@ -234,7 +297,11 @@ impl Partial {
                 if joint > ours + theirs && self.is_surprising(differing, compared) {
                     return None;
                 }
-                self.nodes[kept as usize].labels = both;
+                // Without noise, a label once known needs no count.
+                if self.discord > 0.0 || overlap == 0 {
+                    self.undo.grown.push((kept, into));
+                    self.nodes[kept as usize].labels = both;
+                }
             }
             let mut edge = from.edges;
             while let Some(&Edge {
@@ -250,7 +317,10 @@ impl Partial {
                         self.pairs.push((known.target, target));
                         compared += u32::from(self.is_mealy);
                     }
-                    None => self.link(kept, input, output, target),
+                    None => {
+                        self.undo.grown.push((kept, self.nodes[kept as usize]));
+                        self.link(kept, input, output, target);
+                    }
                 }
                 edge = sibling;
             }
@@ -291,11 +361,7 @@ impl Partial {
             let next = edges()
                 .map(|edge| edge.map_or(sink, target))
                 .chain(inputs.symbols().map(|_| sink));
-            let labels = self
-                .red
-                .iter()
-                .map(|&red| self.nodes[red as usize].labels)
-                .map(|[no, yes]| Symbol::from(yes > no));
+            let labels = self.red.iter().map(|&red| self.label(red).unwrap_or(0));
             return Machine::dfa(inputs.clone(), next.collect(), labels.chain([0]).collect())
                 .minimised();
         }

@@ -31,10 +31,18 @@ fn row(line: &str) -> Option<(&str, usize, &str)> {
 
 /// In a table of words, lines do not state their own lengths.
 pub(in crate::format) fn resembles(text: &str) -> bool {
-    let mut opening = lines(text).map(|(_, line)| line).take(50).skip_while(|line| header(line).is_none() && row(line).is_none());
-    let Some((_, symbols)) = opening.next().and_then(header) else { return false };
+    let mut opening = lines(text)
+        .map(|(_, line)| line)
+        .take(50)
+        .skip_while(|line| header(line).is_none() && row(line).is_none());
+    let Some((1.., symbols)) = opening.next().and_then(header) else {
+        return false;
+    };
     let rest: Vec<&str> = opening.collect();
-    let stated = rest.iter().filter_map(|line| row(line)).filter(|(_, length, symbols)| symbols.split_whitespace().count() == *length);
+    let stated = rest
+        .iter()
+        .filter_map(|line| row(line))
+        .filter(|(_, length, symbols)| symbols.split_whitespace().count() == *length);
     let lengths: Vec<usize> = stated.map(|(_, length, _)| length).collect();
     (symbols > 1 || lengths.iter().any(|&length| length > 0)) && 2 * lengths.len() >= rest.len()
 }

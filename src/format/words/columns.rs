@@ -13,12 +13,11 @@ const LABEL_NAMES: [&str; 12] = [
     "answer", "response", "y",
 ];
 const TRACE_NAMES: [&str; 3] = ["output", "target", "response"];
-const YES: [&str; 18] = [
+const YES: [&str; 16] = [
     "1",
     "true",
     "+",
     "+1",
-    "1.0",
     "t",
     "yes",
     "y",
@@ -27,30 +26,38 @@ const YES: [&str; 18] = [
     "pos",
     "positive",
     "valid",
-    "1.00",
-    "1,0",
     "wahr",
     "vrai",
     "verdadero",
+    "＋",
 ];
-const NO: [&str; 20] = [
-    "0", "false", "-", "-1", "0.0", "f", "no", "n", "reject", "rejected", "neg", "negative",
-    "invalid", "0.00", "0,0", "falsch", "faux", "falso", "-1.0", "−",
+const NO: [&str; 16] = [
+    "0", "false", "-", "-1", "f", "no", "n", "reject", "rejected", "neg", "negative", "invalid",
+    "falsch", "faux", "falso", "−",
 ];
 
 pub(crate) fn label(text: &str) -> Option<bool> {
-    let is_in = |names: &[&str]| {
-        names
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(text.trim()))
+    let is = |name: &&str| name.eq_ignore_ascii_case(text.trim());
+    let named = YES
+        .iter()
+        .zip(&NO)
+        .find_map(|(yes, no)| (is(yes) || is(no)).then(|| is(yes)));
+    // Without a point or an exponent, digits such as 01 are a word.
+    let number = || {
+        text.contains(['.', ',', 'e', 'E'])
+            .then(|| text.trim().replace(',', ".").parse::<f64>().ok())?
     };
-    if is_in(&NO[..2]) {
-        Some(false)
-    } else {
-        is_in(&YES)
-            .then_some(true)
-            .or_else(|| is_in(&NO).then_some(false))
-    }
+    named.or_else(|| {
+        number()
+            .filter(|number| [1.0, 0.0, -1.0].contains(number))
+            .map(|number| number > 0.0)
+    })
+}
+
+pub(super) fn names_words(name: &str) -> bool {
+    WORD_NAMES[..5]
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(name.trim_end_matches('s')))
 }
 
 /// Where the words and their answers are.

@@ -124,9 +124,26 @@ pub(crate) fn parse(text: &str, format: Source, alphabet: Option<&Alphabet>) -> 
         outputs,
         rows,
     };
-    Ok(Words {
-        sample,
-        notes: notes.into_iter().collect(),
+    let notes = notes.into_iter().chain(stray(&sample)).collect();
+    Ok(Words { sample, notes })
+}
+
+/// A symbol that one word alone has, where the others are common, is often a stray row or a slip.
+fn stray(sample: &Sample) -> Option<String> {
+    let mut lines = vec![(usize::MAX, 0); sample.inputs.len()];
+    for row in &sample.rows {
+        for &symbol in &row.word {
+            let (first, last) = &mut lines[symbol as usize];
+            (*first, *last) = (row.line.min(*first), row.line.max(*last));
+        }
+    }
+    let (symbol, (line, _)) = (0..).zip(&lines).find(|(_, (first, last))| first == last)?;
+    let common = lines.iter().filter(|(first, last)| first < last).count();
+    (sample.rows.len() >= 5 * common.max(2)).then(|| {
+        format!(
+            "the symbol {:?} is only on line {line}: check that this is a word",
+            sample.inputs.name(symbol)
+        )
     })
 }
 

@@ -63,7 +63,21 @@ impl Speller {
             !names.is_empty(),
             names.iter().any(|name| name.chars().count() > 1),
         );
-        // A symbol that stands alone in a word, and nowhere else, is still a symbol.
+        let ambiguous = |text: &str, line| {
+            error!("other words have spaces between their symbols, so {text:?} may be one symbol or several").on_line(line).with_help("list the symbols with --alphabet")
+        };
+        // A few long symbols may stand alone in a word and nowhere else. More are words without spaces.
+        let lone: FxHashSet<&str> = unspaced
+            .iter()
+            .map(|&(text, _)| text)
+            .filter(|text| !names.contains(text))
+            .collect();
+        if let Some(&(text, line)) = unspaced
+            .iter()
+            .find(|(text, _)| has_long && lone.len() > names.len() && lone.contains(text))
+        {
+            return Err(ambiguous(text, line));
+        }
         names.extend(
             unspaced
                 .iter()
@@ -72,9 +86,7 @@ impl Speller {
         );
         for &(text, line) in unspaced.iter().filter(|_| !has_long) {
             if has_spaced && !characters(text).all(|name| names.contains(name)) {
-                return Err(error!("other words have spaces between their symbols, so {text:?} may be one symbol or several")
-                    .on_line(line)
-                    .with_help("list the symbols with --alphabet"));
+                return Err(ambiguous(text, line));
             }
             names.extend(characters(text));
         }

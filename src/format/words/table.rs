@@ -1,6 +1,6 @@
 //! Words in a table: CSV with any usual separator, or a word and its label with a space between.
 
-use super::columns::{Columns, label};
+use super::columns::{Columns, label, names_words};
 use super::{Entries, Entry, Field};
 use crate::error::{Error, Result, error};
 
@@ -177,7 +177,15 @@ pub(super) fn entries(text: &str) -> Result<Entries<'_>> {
             .filter_map(|(separator, rows)| without_header(*separator, rows))
             .max_by_key(|(labels, _)| *labels)
     };
-    let layout = headed.or_else(|| Some(bare(&openings[..4]).or_else(|| bare(&openings[4..]))?.1));
+    // Under such a header, the last symbol of a word is no label.
+    let is_one_column = text.lines().take(LOOK_AHEAD).any(names_words);
+    let layout = headed.or_else(|| {
+        Some(
+            bare(&openings[..4])
+                .or_else(|| bare(&openings[4..]).filter(|_| !is_one_column))?
+                .1,
+        )
+    });
     let Layout { separator, columns, skipped, width } = layout.ok_or_else(|| {
         error!("no column of labels was found").with_help("write a word and 1 or 0 on each line; or name the columns word and label, or input and output")
     })?;

@@ -25,6 +25,7 @@ fn the_usual_ways_to_save_words_all_give_the_same_sample() {
         "sep=,\r,word,note,label\r0,ε,\"a,\nb\",+\r1,=\"0011\",,+\r2,10,,-\r3,111,,\r",
         "10\tFALSE\n0011\tTRUE\n\tTRUE\n",
         "1,0011\n-1,10\n1,\n",
+        "0011;1,0\n10;0.000e+00\n;1.0",
         "bits|ok\n# none yet\n0011|yes\n10|no\nλ|yes",
         "0 0 1 1  1\n1 0  0\n1\n",
         "+ 0011\n- 10\n+\n",
@@ -82,6 +83,11 @@ fn faults_name_their_line_and_cause() {
             "line 3: expected value",
         ),
         ("ab\nba\n", "no column of labels"),
+        ("input\n0 1\n1 1 0\n", "no column of labels"),
+        (
+            "a b.,1\nab,0\nba,0\nabb,1",
+            "line 2: other words have spaces",
+        ),
         ("word,label\n", "no word with a label"),
     ] {
         let error = read(text).map(drop).unwrap_err().to_string();
@@ -106,4 +112,10 @@ fn conflicts_name_both_lines() {
         conflict("input,output\nabb,xyx\naba,xxx"),
         "line 3: \"a b\" ends in the output x here and y on line 2"
     );
+}
+
+#[test]
+fn a_stray_row_is_pointed_out() {
+    let text = format!("word,label\n(s),-\n{}", "01,1\n".repeat(20));
+    assert!(parse(&text, Source::Table, None).unwrap().notes[0].contains("is only on line 2"));
 }

@@ -35,9 +35,10 @@ impl Weights {
     /// Lane × position × unit, in and out.
     pub(super) fn linear(&self, name: &str, values: &Tensor) -> Result<Tensor> {
         let (lanes, positions, _) = values.dims3()?;
-        values
-            .flatten_to(1)?
-            .matmul(&self.get(name).t()?)?
+        // With the weights on the right, the CPU would spend most of a decoding step repacking them.
+        self.get(name)
+            .matmul(&values.flatten_to(1)?.t()?)?
+            .t()?
             .reshape((lanes, positions, ()))
     }
 
