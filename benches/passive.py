@@ -64,7 +64,9 @@ def main() -> None:
                 ours = sorted(run["seconds"] for run in runs)[1]
                 cells = ["-", f"{ours:.4f} s; {runs[0]['test_accuracy']:.2%}", "-"]
                 if count <= 100_000:
-                    theirs, accuracy = aalpy(method, dfa, words, test)
+                    repeats = range(3 if method == "rpni" else 1)
+                    peers = sorted(aalpy(method, dfa, words, test) for _ in repeats)
+                    theirs, accuracy = peers[len(peers) // 2]
                     cells[0] = f"{theirs:.2f} s; {accuracy:.2%}"
                     cells[2] = f"{theirs / ours:.0f}×"
                 print_row([f"{count:,}", method, *cells, whole_command(*command)])

@@ -31,10 +31,11 @@ pub(super) struct Compare {
 
 impl Compare {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
-        let (first, second) = (
-            self.read.machine(&self.first)?,
-            self.read.machine(&self.second)?,
+        let (first, second) = rayon::join(
+            || self.read.machine(&self.first),
+            || self.read.machine(&self.second),
         );
+        let (first, second) = (first?, second?);
         let name = Task::tutor_name(&self.second, &second);
         let comparison = Comparison::new(&first, &second, &name)?;
         if let Some(path) = &self.out {

@@ -1,10 +1,10 @@
 //! Reading DFAs, Moore machines and Mealy machines from DOT.
 
-use std::collections::HashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dot_label::{items, lines, unescape};
 use super::graphviz::{self, Digraph, Edge, Node};
-use super::{check_version, dot};
+use super::{check_version, dot, dot_flat};
 use crate::error::{Result, ensure, error};
 use crate::machine::{Draft, Kind, Reading};
 use crate::word::Alphabet;
@@ -13,9 +13,9 @@ use crate::word::Alphabet;
 const EMPTY: [&str; 7] = ["ε", "ϵ", "λ", "eps", "<eps>", "epsilon", "lambda"];
 
 pub(super) fn parse(text: &str, kind: Option<Kind>) -> Result<Reading> {
-    let graph = graphviz::parse(text)?;
+    let graph = dot_flat::parse(text).map_or_else(|| graphviz::parse(text), Ok)?;
     let arrows = start_arrows(&graph)?;
-    let markers: HashSet<usize> = arrows.iter().map(|arrow| arrow.from).collect();
+    let markers: FxHashSet<usize> = arrows.iter().map(|arrow| arrow.from).collect();
     let states: Vec<(usize, &Node)> = graph
         .nodes
         .iter()
@@ -54,9 +54,12 @@ pub(super) fn parse(text: &str, kind: Option<Kind>) -> Result<Reading> {
         };
         state_of[*index] = draft.add_state(name, output.as_deref())?;
     }
+    let mut by_label = FxHashMap::default();
     for edge in edges {
         let (from, to) = (&graph.nodes[edge.from].id, &graph.nodes[edge.to].id);
-        let transitions = transitions(&edge.label, kind);
+        let transitions = &*by_label
+            .entry(&edge.label)
+            .or_insert_with(|| transitions(&edge.label, kind));
         ensure!(
             !transitions.is_empty(),
             "the edge from {from:?} to {to:?} has no label"
@@ -65,7 +68,7 @@ pub(super) fn parse(text: &str, kind: Option<Kind>) -> Result<Reading> {
             let (from, to) = (state_of[edge.from], state_of[edge.to]);
             match has_empty_moves && EMPTY.contains(&input.as_str()) {
                 true => draft.add_empty_edge(from, to)?,
-                false => draft.add_edge(from, &input, to, output.as_deref())?,
+                false => draft.add_edge(from, input, to, output.as_deref())?,
             }
         }
     }
@@ -81,7 +84,7 @@ pub(super) fn parse(text: &str, kind: Option<Kind>) -> Result<Reading> {
 
 /// The edges that mark a start: each leaves a node that is no state, and that nothing enters.
 fn start_arrows(graph: &Digraph) -> Result<Vec<&Edge>> {
-    let entered: HashSet<usize> = graph.edges.iter().map(|edge| edge.to).collect();
+    let entered: FxHashSet<usize> = graph.edges.iter().map(|edge| edge.to).collect();
     let is_arrow = |edge: &&Edge| {
         let node = &graph.nodes[edge.from];
         let is_marker = node.id.starts_with("__start") || node.invisible;
@@ -153,7 +156,7 @@ fn ends_in_probability(label: &str) -> bool {
 }
 
 fn distinct<T: Eq + std::hash::Hash>(mut values: impl Iterator<Item = T>) -> bool {
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     values.all(|value| seen.insert(value))
 }
 

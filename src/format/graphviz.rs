@@ -6,12 +6,14 @@ use graphviz_pure_raster::RasterFormat;
 use crate::error::{Error, Result, ensure, error};
 
 /// What we use of a DOT file, with defaults applied and subgraphs flattened.
+#[derive(Debug, PartialEq)]
 pub(super) struct Digraph {
     pub(super) comment: String,
     pub(super) nodes: Vec<Node>,
     pub(super) edges: Vec<Edge>,
 }
 
+#[derive(Debug, PartialEq)]
 pub(super) struct Node {
     pub(super) id: String,
     pub(super) label: Option<String>,
@@ -19,34 +21,45 @@ pub(super) struct Node {
     pub(super) invisible: bool,
 }
 
+#[derive(Debug, PartialEq)]
 pub(super) struct Edge {
     pub(super) from: usize,
     pub(super) to: usize,
     pub(super) label: String,
 }
 
+/// The attributes of a node that matter.
+pub(super) const NODE_KEYS: [&str; 4] = ["label", "shape", "style", "peripheries"];
+
+impl Node {
+    pub(super) fn new(
+        id: &str,
+        [label, shape, style, peripheries]: [Option<&str>; NODE_KEYS.len()],
+    ) -> Self {
+        let shape = shape.unwrap_or_default().to_lowercase();
+        Self {
+            id: id.to_owned(),
+            label: label.filter(|&label| label != r"\N").map(str::to_owned),
+            double_border: shape.starts_with("double") || peripheries == Some("2"),
+            invisible: matches!(shape.as_str(), "none" | "point" | "plain" | "plaintext")
+                || style.is_some_and(|style| style.contains("invis")),
+        }
+    }
+}
+
 pub(super) fn parse(text: &str) -> Result<Digraph> {
     let graph = graphviz_pure_parser::parse_dot(text).map_err(located)?;
     let mut nodes = Vec::new();
     for node in &graph.nodes {
-        let get = |key| node.attrs.get(key).map_or("", String::as_str);
         ensure!(
             !node.attrs.is_html("label"),
             "the node {:?} has an HTML label",
             node.name
         );
-        let shape = get("shape").to_lowercase();
-        nodes.push(Node {
-            id: node.name.clone(),
-            label: node
-                .attrs
-                .get("label")
-                .filter(|label| *label != r"\N")
-                .cloned(),
-            double_border: shape.starts_with("double") || get("peripheries") == "2",
-            invisible: matches!(shape.as_str(), "none" | "point" | "plain" | "plaintext")
-                || get("style").contains("invis"),
-        });
+        nodes.push(Node::new(
+            &node.name,
+            NODE_KEYS.map(|key| node.attrs.get(key).map(String::as_str)),
+        ));
     }
     let mut edges = Vec::new();
     for edge in &graph.edges {

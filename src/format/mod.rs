@@ -3,6 +3,7 @@
 pub(crate) mod att;
 pub(crate) mod csv_text;
 pub(crate) mod dot;
+mod dot_flat;
 mod dot_label;
 mod dot_read;
 pub(crate) mod file;

@@ -78,6 +78,22 @@ impl<'a> Matrix<'a> {
         self.product(right, out, stride, true);
     }
 
+    /// `row × self`, as when one token attends to a cache. `gemm` is several times slower at that.
+    fn after_row(self, row: &[f32], out: &mut [f32], add: bool) {
+        if !add {
+            out.fill(0.0);
+        }
+        if self.column_stride == 1 {
+            row.iter()
+                .enumerate()
+                .for_each(|(index, &factor)| add_scaled(out, self.row(index), factor));
+        } else {
+            out.iter_mut()
+                .enumerate()
+                .for_each(|(index, total)| *total += dot(row, self.transposed().row(index)));
+        }
+    }
+
     #[expect(unsafe_code)]
     fn product(self, right: Self, out: &mut [f32], stride: usize, add: bool) {
         if self.rows == 0 || right.columns == 0 {
@@ -85,6 +101,9 @@ impl<'a> Matrix<'a> {
         }
         assert!(self.columns == right.rows && right.columns <= stride);
         assert!((self.rows - 1) * stride + right.columns <= out.len());
+        if self.rows == 1 && self.column_stride == 1 {
+            return right.after_row(self.row(0), &mut out[..right.columns], add);
+        }
         // SAFETY: `new` and `rows` keep every element of a matrix inside its slice; the assertions
         // do the same for `out`, which is borrowed exclusively.
         unsafe {
@@ -134,6 +153,13 @@ fn sum_over_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
 #[inline(always)]
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     sum_over_pairs(a, b, |a, b| a * b)
+}
+
+#[inline(always)]
+pub(crate) fn add_scaled(totals: &mut [f32], terms: &[f32], factor: f32) {
+    for (total, term) in totals.iter_mut().zip(terms) {
+        *total += factor * term;
+    }
 }
 
 pub(crate) fn squared_distance(a: &[f32], b: &[f32]) -> f32 {

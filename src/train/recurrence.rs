@@ -30,7 +30,9 @@ pub(super) fn features(packed: &Packed, members: &[Member], positions: usize) ->
     let absent = members.iter().flat_map(|&(_, own)| {
         (0..shape.centroids).map(move |index| if index < own { 0.0 } else { -1e9f32 })
     });
-    let absent = Tensor::from_iter(absent, device)?.reshape((members.len(), 1, shape.centroids))?;
+    let absent = (shape.centroids > 0)
+        .then(|| Tensor::from_iter(absent, device)?.reshape((members.len(), 1, ())))
+        .transpose()?;
 
     let mut fresh = packed.part(Part::Start)?.broadcast_as(size)?.contiguous()?;
     let mut memory = Tensor::zeros(size, DType::F32, device)?;
@@ -45,9 +47,9 @@ pub(super) fn features(packed: &Packed, members: &[Member], positions: usize) ->
                 + Tensor::from_vec(noise.concat(), (size.0, size.2, size.1), device)?.t()?)?;
         }
         let mut hidden = fresh.clone();
-        if let Some(centroids) = &centroids {
+        if let (Some(centroids), Some(absent)) = (&centroids, &absent) {
             let scores = (fresh.matmul(&centroids.t()?)? / f64::from(packed.temperature))?;
-            hidden = softmax(&scores.broadcast_add(&absent)?, D::Minus1)?.matmul(centroids)?;
+            hidden = softmax(&scores.broadcast_add(absent)?, D::Minus1)?.matmul(centroids)?;
         }
         features.push(if shape.controller {
             fresh.clone()

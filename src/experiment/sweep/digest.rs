@@ -63,7 +63,11 @@ pub(crate) fn digest(folder: &Path) -> Result<Page> {
         .filter(|cell| !records.contains_key(*cell))
         .count();
     Ok(Page {
-        title: folder.display().to_string(),
+        title: folder
+            .file_name()
+            .unwrap_or(folder.as_os_str())
+            .display()
+            .to_string(),
         cells: records.len(),
         pending,
         chapters,
@@ -105,17 +109,34 @@ fn chapter(section: &Section, records: &BTreeMap<String, Record>) -> Result<Chap
             .iter()
             .any(|record| record.settings.get(key) != records[0].settings.get(key))
     };
-    let mut groups: Vec<Group> = Vec::new();
-    for &record in &records {
-        let label = label(&record.settings, |key| key != "seed" && varies(key));
-        match groups.iter_mut().find(|group| group.label == label) {
-            Some(group) => group.records.push(record),
-            None => groups.push(Group {
-                label,
-                records: vec![record],
-            }),
+    let grouped = |hidden: &[&str]| {
+        let mut groups: Vec<Group> = Vec::new();
+        for &record in &records {
+            let label = label(&record.settings, |key| {
+                !hidden.contains(&key.as_str()) && varies(key)
+            });
+            match groups.iter_mut().find(|group| group.label == label) {
+                Some(group) => group.records.push(record),
+                None => groups.push(Group {
+                    label,
+                    records: vec![record],
+                }),
+            }
         }
-    }
+        groups
+    };
+    // The steps have a column, so a label needs their budget only to tell two rows apart.
+    let [exact, brief] = [&["seed"][..], &["seed", "steps"]].map(grouped);
+    let mut groups = if brief.len() == exact.len() {
+        brief
+    } else {
+        exact
+    };
+    groups.sort_by_key(|group| {
+        records
+            .iter()
+            .position(|record| record.settings.get("task") == group.task())
+    });
     let shared = records.first().map(|record| {
         record
             .settings
@@ -123,14 +144,7 @@ fn chapter(section: &Section, records: &BTreeMap<String, Record>) -> Result<Chap
             .filter(|(key, _)| !varies(key))
             .map(|(key, value)| format!("{key} {value}"))
     });
-    let mut by_task: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    groups.iter().for_each(|group| {
-        by_task
-            .entry(group.records[0].settings.get("task"))
-            .or_default()
-            .push(group)
-    });
-    let plot = |groups: Vec<&Group>| {
+    let plot = |groups: &[Group]| {
         let curves: Vec<_> = groups.iter().map(|group| group.curve()).collect();
         accuracy_by_length(&curves, groups.iter().map(|group| group.records[0].lengths)).map(Plot)
     };
@@ -141,7 +155,10 @@ fn chapter(section: &Section, records: &BTreeMap<String, Record>) -> Result<Chap
             .into_iter()
             .flatten()
             .collect(),
-        plots: by_task.into_values().map(plot).collect::<Result<_>>()?,
+        plots: groups
+            .chunk_by(|a, b| a.task() == b.task())
+            .map(plot)
+            .collect::<Result<_>>()?,
         examples: groups.iter().filter_map(Group::example).collect(),
     })
 }
@@ -219,6 +236,10 @@ fn by_alpha(groups: &[Group]) -> Option<Table> {
 }
 
 impl Group<'_> {
+    fn task(&self) -> Option<&String> {
+        self.records[0].settings.get("task")
+    }
+
     fn first_alpha(&self) -> Option<f64> {
         self.records[0].scores[0].alpha
     }

@@ -10,12 +10,12 @@ mod tests;
 
 use std::ops::Range;
 
-use super::matrix::Matrix;
+use super::matrix::{Matrix, add_scaled};
 use super::positions::{Positions, rotate, wave};
 use super::transformer::HEADS;
 use super::{Part, Shape};
 use attention::{Biases, Head};
-use rows::{add_scaled, normalise, sized};
+use rows::{normalise, sized};
 
 /// A token: the embeddings that are summed for it, and its row in a table of positions.
 #[derive(Debug, Clone, Copy)]

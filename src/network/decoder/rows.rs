@@ -17,13 +17,6 @@ pub(crate) fn zeroed(buffer: &mut Vec<f32>, length: usize) -> &mut [f32] {
     sized(buffer, length)
 }
 
-#[inline(always)]
-pub(crate) fn add_scaled(totals: &mut [f32], terms: &[f32], factor: f32) {
-    for (total, term) in totals.iter_mut().zip(terms) {
-        *total += factor * term;
-    }
-}
-
 /// Each row over its root mean square, and the factor that this took.
 pub(super) fn normalise(rows: &[f32], width: usize, normal: &mut Vec<f32>, scales: &mut Vec<f32>) {
     normal.clear();

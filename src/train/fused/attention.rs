@@ -2,8 +2,8 @@
 
 use crate::network::decoder::Block;
 use crate::network::decoder::attention::Head;
-use crate::network::decoder::rows::{add_scaled, sized, zeroed};
-use crate::network::matrix::{Matrix, dot};
+use crate::network::decoder::rows::{sized, zeroed};
+use crate::network::matrix::{Matrix, add_scaled, dot};
 use crate::network::transformer::HEADS;
 
 /// The gradients of one layer's queries, keys and values, laid out as those are.

@@ -4,9 +4,9 @@ use rayon::prelude::*;
 
 use super::attention::Gradients;
 use crate::network::decoder::attention::Head;
-use crate::network::decoder::rows::{add_scaled, sized, zeroed};
+use crate::network::decoder::rows::{sized, zeroed};
 use crate::network::decoder::{Activations, Decoder, Input, Sequence, with_rows};
-use crate::network::matrix::{Matrix, dot};
+use crate::network::matrix::{Matrix, add_scaled, dot};
 use crate::network::positions::{Positions, rotate};
 use crate::network::{Part, Shape};
 use crate::task::UNLABELLED;
