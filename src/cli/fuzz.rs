@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use crate::experiment::sweep::grid::Grid;
 use crate::extract::{PassiveConfig, Strategy};
-use crate::format::{Source, parse_machine, words};
+use crate::format::{self, Source, parse_machine, words};
 use crate::prove::Certificate;
 use crate::report::Target;
 use crate::task::Grammar;
@@ -32,6 +32,10 @@ pub fn read(reader: &str, bytes: &[u8]) -> Result<()> {
             };
             let _ = (calls.reply(text), calls.read(text));
             calls.parse(text).map(drop)
+        }
+        "flat" => {
+            format::check_flat_dot(text);
+            Ok(())
         }
         "guess" => machine_or_words(text, Source::guess(Path::new(""), text)),
         format => machine_or_words(

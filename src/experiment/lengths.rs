@@ -180,8 +180,10 @@ fn on_sheets(scribe: &dyn Scribe, score: &mut Score, count: usize, rng: &mut Rng
         score.length,
         score.alpha.unwrap_or_default(),
     );
-    notation.check_length(length)?;
-    score.beyond = scribe.beyond(length);
+    Problem::check_length(length)?;
+    score.beyond = notation
+        .check_length(length)
+        .map_or_else(|limit| Some(limit.to_string()), |()| scribe.beyond(length));
     if score.beyond.is_some() {
         return Ok(());
     }

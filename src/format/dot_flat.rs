@@ -131,9 +131,7 @@ mod tests {
 
         #[test]
         fn what_is_not_flat_is_never_misread(text in graph(r#"(\.5|1a|Node|->|--|:n|\+|#|//|;|,|\[\]|\{|\}|"\\""|<b>|é| | | | | | ){0,1}"#)) {
-            if let Some(graph) = parse(&text) {
-                prop_assert_eq!(Ok(graph), crate::format::graphviz::parse(&text), "{}", text);
-            }
+            crate::format::check_flat_dot(&text);
         }
     }
 }

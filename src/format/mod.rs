@@ -72,6 +72,13 @@ pub(crate) fn parse_machine(text: &str, format: Source, kind: Option<Kind>) -> R
     Ok(reading)
 }
 
+/// Panics if the reader of flat DOT takes `text` otherwise than Graphviz does.
+pub(crate) fn check_flat_dot(text: &str) {
+    if let Some(graph) = dot_flat::parse(text) {
+        assert_eq!(Ok(graph), graphviz::parse(text), "{text}");
+    }
+}
+
 /// Refuses a file from a later release, which this one might misread.
 pub(crate) fn check_version(found: u32, newest: u32) -> Result<()> {
     if (1..=newest).contains(&found) {

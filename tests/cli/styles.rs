@@ -53,7 +53,7 @@ fn a_model_that_has_not_fitted_says_so_and_shows_its_failures() {
     let shell = Shell::new();
     let trained = shell.json("train add --style calls --markers random --positions learned --steps 2 --length 1..2 --out m.safetensors", 1);
     assert_eq!(trained[0]["fitted"], false);
-    let done = shell.run("lengths m.safetensors --at 2,41 --count 8");
+    let done = shell.run("lengths m.safetensors --at 2,41,100000 --count 8");
     assert!(
         done.stderr.contains("says nothing about longer ones"),
         "{}",

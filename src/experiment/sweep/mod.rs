@@ -1,5 +1,6 @@
 //! Grids of runs. Each cell keeps its own files, so any number of processes can share a folder.
 
+mod chapter;
 pub(crate) mod digest;
 pub(crate) mod grid;
 pub(crate) mod record;

@@ -13,8 +13,10 @@ use crate::machine::{Kind, Machine, Row, Sample, State};
 const FIRST_SYMBOLS: usize = 10_000;
 const WORDS_A_ROUND: usize = 100;
 /// The solver is told which of the prefixes with the most below them cannot share a state. That
-/// follows from the rest, but makes it about a hundred times as fast.
+/// follows from the rest, but can make it a hundred times as fast.
 const TOLD_APART: usize = 400;
+/// A bound on the steps that finding them may take, where words are very long.
+const MOST_COMPARISONS: usize = 1_000_000_000;
 const MOST_CLAUSES: usize = 10_000_000;
 
 pub(super) enum Answer {
@@ -53,7 +55,7 @@ impl<'a> Search<'a> {
         }
         let mut largest: Vec<u32> = (0..sizes.len() as u32).collect();
         largest.sort_by_key(|&node| std::cmp::Reverse(sizes[node as usize]));
-        largest.truncate(TOLD_APART);
+        largest.truncate(TOLD_APART.min((MOST_COMPARISONS / sizes.len()).isqrt()));
         let pairs = largest
             .iter()
             .enumerate()
