@@ -12,8 +12,8 @@ fn main() -> nerode::Result<()> {
     {
         let machine = Machine::load(path)?;
         let started = Instant::now();
-        let (_, queries) = learn_with_perfect_teacher(&machine)?;
-        println!("{queries} {}", started.elapsed().as_secs_f64());
+        let (_, queries, told) = learn_with_perfect_teacher(&machine)?;
+        println!("{queries} {told} {}", started.elapsed().as_secs_f64());
     }
     Ok(())
 }

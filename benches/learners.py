@@ -1,7 +1,8 @@
 """The queries that active learners ask of random DFAs, given exact equivalence tests.
 
 For all of them, a query is a distinct word whose label is asked. AALpy is also run with
-its own cache, in which a query gives the label of every prefix too.
+its own cache, in which a query gives the label of every prefix too. We do not ask a
+counterexample's label, which the test implies; those words are counted apart.
 """
 
 import random
@@ -38,13 +39,13 @@ def aalpy(learn: Any, dfa: Any, prefixes: bool) -> tuple[int, float]:  # noqa: A
     return len(system.answers), time.perf_counter() - started
 
 
-def ours(dfa: object) -> tuple[int, float]:
+def ours(dfa: object) -> tuple[int, int, float]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "dfa.dot")
         save_quietly(dfa, path)
         command = ["cargo", "bench", "-q", "--bench", "learner", "--", str(path)]
-        queries, seconds = subprocess.check_output(command, cwd=ROOT).split()
-    return int(queries), float(seconds)
+        queries, told, seconds = subprocess.check_output(command, cwd=ROOT).split()
+    return int(queries), int(told), float(seconds)
 
 
 def main() -> None:
@@ -55,9 +56,11 @@ def main() -> None:
         alphabet = list("abcd"[:symbols])
         dfa = generate_random_dfa(states, alphabet, num_accepting_states=states // 2)
         peers = [(run_Lstar, False), (run_KV, False), (run_KV, True)]
-        runs = [*(aalpy(learn, dfa, prefixes) for learn, prefixes in peers), ours(dfa)]
+        runs = [aalpy(learn, dfa, prefixes) for learn, prefixes in peers]
+        asked, told, our_seconds = ours(dfa)
         cells = [f"{queries:,}; {seconds:.3f} s" for queries, seconds in runs]
-        ratio = f"{runs[0][1] / runs[-1][1]:.0f}×"
+        cells.append(f"{asked:,} (+ {told:,}); {our_seconds:.3f} s")
+        ratio = f"{runs[0][1] / our_seconds:.0f}×"
         print_row([f"{states:,} states, {symbols} symbols", *cells, ratio])
 
 

@@ -112,14 +112,7 @@ impl<O: Oracle> Learner<O> {
             // Reading the first `cut` symbols in the hypothesis, and the rest in the oracle, gives
             // the truth at 0 and the hypothesis's answer at the end. Somewhere it flips.
             let (mut right, mut wrong) = (0, word.len() - usize::from(mealy));
-            let last = self.walk(&word[..wrong]) as usize;
-            if truth
-                == self.emit[if mealy {
-                    last * self.width() + word[wrong] as usize
-                } else {
-                    last
-                }]
-            {
+            if truth == self.guess(word) {
                 break;
             }
             while wrong - right > 1 {
@@ -134,6 +127,19 @@ impl<O: Oracle> Learner<O> {
             self.split(self.walk(&word[..wrong]), &word[wrong..])?;
         }
         Ok(())
+    }
+
+    /// The hypothesis's last output on `word`.
+    fn guess(&self, word: &[Symbol]) -> Symbol {
+        match word
+            .split_last()
+            .filter(|_| self.oracle.kind() == Kind::Mealy)
+        {
+            Some((&last, before)) => {
+                self.emit[self.walk(before) as usize * self.width() + last as usize]
+            }
+            None => self.emit[self.walk(word) as usize],
+        }
     }
 
     fn width(&self) -> usize {
@@ -262,14 +268,26 @@ impl<O: Oracle> Learner<O> {
     }
 }
 
-/// Learns `machine` with exact equivalence tests. Returns the result and the number of queries.
-pub fn learn_with_perfect_teacher(machine: &Machine) -> Result<(Machine, usize)> {
-    let mut oracle = machine;
+/// Learns `machine` with exact equivalence tests. Returns the result, the number of queries, and
+/// the number of counterexamples whose label was not asked, since a test's answer comes with it.
+pub fn learn_with_perfect_teacher(machine: &Machine) -> Result<(Machine, usize, usize)> {
+    // One search serves many tests: the teacher gives each of its finds that is still wrong.
+    const FINDS: usize = 64;
+    let (mut oracle, mut told) = (machine, 0);
     let mut learner = Learner::new(crate::oracle::Cache::new(&mut oracle))?;
-    while let Some(word) = learner.hypothesis().counterexample(machine)? {
-        learner.refine(&word, usize::MAX)?;
+    loop {
+        let finds = learner.hypothesis().counterexamples(machine, FINDS)?;
+        if finds.is_empty() {
+            return Ok((learner.hypothesis(), learner.oracle.queries() - told, told));
+        }
+        for word in finds {
+            let truth = machine.label(&word);
+            if learner.guess(&word) != truth {
+                told += usize::from(learner.oracle.tell(word.clone(), truth));
+                learner.refine(&word, usize::MAX)?;
+            }
+        }
     }
-    Ok((learner.hypothesis(), learner.oracle.queries()))
 }
 
 #[cfg(test)]
@@ -284,7 +302,7 @@ mod tests {
 
         #[test]
         fn learns_the_minimal_machine_of_any_kind(machine in any_machine(40)) {
-            let (learned, _) = learn_with_perfect_teacher(&machine).unwrap();
+            let (learned, ..) = learn_with_perfect_teacher(&machine).unwrap();
             prop_assert_eq!(learned.state_count(), machine.minimised().state_count());
             prop_assert_eq!(learned.minimised(), machine.minimised());
         }

@@ -29,6 +29,11 @@ impl Machine {
     /// # Ok::<(), nerode::Error>(())
     /// ```
     pub fn counterexample(&self, other: &Self) -> Result<Option<Word>> {
+        Ok(self.counterexamples(other, 1)?.pop())
+    }
+
+    /// As [`Self::counterexample`], but the search goes on until it has met `most` of them.
+    pub(crate) fn counterexamples(&self, other: &Self, most: usize) -> Result<Vec<Word>> {
         let mealy = self.kind == Kind::Mealy;
         ensure!(
             mealy == (other.kind == Kind::Mealy),
@@ -41,7 +46,7 @@ impl Machine {
         let their_output: Vec<_> = names.map(|name| other.outputs.symbol(name)).collect();
         let differ = |ours: Symbol, theirs: Symbol| their_output[ours as usize] != Some(theirs);
         if !mealy && differ(self.label(&[]), other.label(&[])) {
-            return Ok(Some(Word::new()));
+            return Ok(vec![Word::new()]);
         }
 
         let offset = self.states as State;
@@ -53,14 +58,18 @@ impl Machine {
             parent: 0,
             input: 0,
         }];
-        let mut parent = 0;
+        let (mut parent, mut found) = (0, Vec::new());
         while let Some(&Visit { ours, theirs, .. }) = visits.get(parent as usize) {
             for (input, &their_input) in (0..).zip(&their_input) {
                 if differ(
                     self.step_output(ours, input),
                     other.step_output(theirs, their_input),
                 ) {
-                    return Ok(Some(path(&visits, parent, input)));
+                    found.push(path(&visits, parent, input));
+                    if found.len() == most {
+                        return Ok(found);
+                    }
+                    continue;
                 }
                 let (ours, theirs) = (self.next(ours, input), other.next(theirs, their_input));
                 if assumed_equal.union(ours, offset + theirs) {
@@ -74,7 +83,7 @@ impl Machine {
             }
             parent += 1;
         }
-        Ok(None)
+        Ok(found)
     }
 }
 

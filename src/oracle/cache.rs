@@ -29,7 +29,12 @@ impl<'a, O> Cache<'a, O> {
         wrong.map(|(word, _)| word.clone()).collect()
     }
 
-    /// How many words have been put to the oracle.
+    /// Records an answer that came another way. Returns whether it is new.
+    pub(crate) fn tell(&mut self, word: Word, answer: Symbol) -> bool {
+        self.known.insert(word, answer).is_none()
+    }
+
+    /// How many words have been put to the oracle, or told.
     pub(crate) fn queries(&self) -> usize {
         self.known.len()
     }
