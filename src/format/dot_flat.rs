@@ -1,4 +1,4 @@
-//! The flat DOT that tools write for large machines, read ten times as fast as Graphviz reads it.
+//! The flat DOT that tools write for large machines, read far faster than Graphviz reads it.
 //!
 //! It knows only `node [..]`, `from -> to [..]` and `key = value`, with plain or simply quoted names.
 //! Anything else, faults included, is left to the full parser.
