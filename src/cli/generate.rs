@@ -50,9 +50,7 @@ impl Generate {
             )
         };
         if let Some(notation) = self.style.notation(&task, None)? {
-            notation
-                .check_length(*lengths.start())
-                .and(notation.check_length(*lengths.end()))?;
+            notation.check_lengths(lengths.clone().into_inner())?;
             let mut rng = stream(self.seed.seed, "generate");
             for _ in 0..self.count {
                 let problem = notation.draw(

@@ -70,9 +70,7 @@ pub(super) fn prompting(
         error!("a pretrained model writes text, and cannot be prompted in the style tutor")
     })?;
     let lengths = length.of(task).into_inner();
-    notation
-        .check_length(lengths.0)
-        .and(notation.check_length(lengths.1))?;
+    notation.check_lengths(lengths)?;
     Ok(Prompting {
         lm,
         notation,

@@ -139,8 +139,11 @@ impl<O: Oracle> Tester<'_, O> {
             found = self.learner.oracle.against(hypothesis);
         }
         for depth in 0..=DEEPEST {
+            if !found.is_empty() {
+                break;
+            }
             let count = wp_test_count(&self.learner, hypothesis, depth);
-            if !found.is_empty() || count > budget - passed.tests {
+            if count > budget - passed.tests {
                 break;
             }
             let (mut tests, is_mealy) = (

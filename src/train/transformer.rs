@@ -142,8 +142,12 @@ fn linear(values: &Tensor, weights: &Tensor) -> Result<Tensor> {
 }
 
 /// candle's own `rms_norm` has no backward pass.
+pub(super) fn over_root_mean_square(values: &Tensor, floor: f64) -> Result<Tensor> {
+    values.broadcast_div(&(values.sqr()?.mean_keepdim(D::Minus1)? + floor)?.sqrt()?)
+}
+
 fn normalised(values: &Tensor) -> Result<Tensor> {
-    values.broadcast_div(&(values.sqr()?.mean_keepdim(D::Minus1)? + f64::from(NORM_FLOOR))?.sqrt()?)
+    over_root_mean_square(values, NORM_FLOOR.into())
 }
 
 impl Block {

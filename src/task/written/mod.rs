@@ -143,6 +143,11 @@ impl Notation {
         Problem::check_length(length)
     }
 
+    pub(crate) fn check_lengths(&self, (shortest, longest): (usize, usize)) -> Result<()> {
+        self.check_length(shortest)?;
+        self.check_length(longest)
+    }
+
     pub(crate) fn has_names(&self) -> bool {
         self.markers != Markers::None || self.style == Style::Reference
     }

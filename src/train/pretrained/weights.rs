@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use candle_core::{D, DType, Result, Tensor};
+use candle_core::{DType, Result, Tensor};
+
+use crate::train::transformer::over_root_mean_square;
 
 #[derive(Clone)]
 pub(super) struct Weights(pub(super) BTreeMap<String, Tensor>);
@@ -57,10 +59,8 @@ impl Weights {
         rows.reshape((tokens.len(), (), table.dim(1)?))
     }
 
-    /// candle's own `rms_norm` has no backward pass.
     pub(super) fn normalised(&self, name: &str, values: &Tensor, floor: f64) -> Result<Tensor> {
-        let roots = (values.sqr()?.mean_keepdim(D::Minus1)? + floor)?.sqrt()?;
-        values.broadcast_div(&roots)?.broadcast_mul(self.get(name))
+        over_root_mean_square(values, floor)?.broadcast_mul(self.get(name))
     }
 }
 

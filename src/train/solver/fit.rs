@@ -53,9 +53,8 @@ impl Fit {
 impl Regimen {
     pub(crate) fn check(&self) -> Result<()> {
         self.notation.check()?;
-        let (shortest, longest) = self.lengths;
-        self.notation.check_length(shortest)?;
-        self.notation.check_length(longest)?;
+        self.notation.check_lengths(self.lengths)?;
+        let longest = self.lengths.1;
         ensure!(
             self.notation.reach.is_none_or(|reach| reach >= longest),
             "--reach is less than the longest training length, {longest}"
