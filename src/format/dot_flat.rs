@@ -92,6 +92,10 @@ pub(super) fn parse(text: &str) -> Option<Digraph> {
         }
         scanner.eat(";");
     }
+    // Graphviz renames these.
+    if nodes.iter().any(|(name, _)| name.starts_with('%')) {
+        return None;
+    }
     let nodes = nodes
         .into_iter()
         .map(|(name, values)| Node::new(name, values))
@@ -121,6 +125,15 @@ mod tests {
         prop::string::string_regex(&format!(r"digraph (g )?\{{({statement}){{0,6}}\}}\n?")).unwrap()
     }
 
+    #[test]
+    fn a_name_that_graphviz_keeps_for_itself_is_left_to_it() {
+        let text =
+            r#"digraph { __start0 -> "%a"; "%a" -> "%b" [label=0]; "%b" -> "%a" [label=0] }"#;
+        assert_eq!(parse(text), None);
+        let reading = crate::format::dot_read::parse(text, None).unwrap();
+        assert_eq!((reading.states, reading.is_partial), (2, false));
+    }
+
     proptest! {
         #![proptest_config(seeded(1000))]
 
@@ -130,7 +143,7 @@ mod tests {
         }
 
         #[test]
-        fn what_is_not_flat_is_never_misread(text in graph(r#"(\.5|1a|Node|->|--|:n|\+|#|//|;|,|\[\]|\{|\}|"\\""|<b>|é| | | | | | ){0,1}"#)) {
+        fn what_is_not_flat_is_never_misread(text in graph(r#"(\.5|1a|Node|->|--|:n|\+|#|//|;|,|\[\]|\{|\}|"\\""|<b>|é|"%a"| | | | | | ){0,1}"#)) {
             crate::format::check_flat_dot(&text);
         }
     }
