@@ -2,6 +2,9 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use nerode::internal::{population_steps, training_step, transformer_step};
+use rayon::prelude::*;
+
+const MEMBERS: usize = 70;
 
 fn steps(criterion: &mut Criterion) {
     for (hidden, centroids) in [(32, 20), (100, 50)] {
@@ -25,8 +28,12 @@ fn large_steps(criterion: &mut Criterion) {
             bencher.iter(&mut step)
         });
     }
+    let mut apart: Vec<_> = (0..MEMBERS).map(|_| training_step(32, 20, true)).collect();
+    group.bench_function("population-apart", |bencher| {
+        bencher.iter(|| apart.par_iter_mut().map(|step| step()).sum::<f32>())
+    });
     group.bench_function("population", |bencher| {
-        bencher.iter_custom(|steps| population_steps(70, steps))
+        bencher.iter_custom(|steps| population_steps(MEMBERS, steps))
     });
 }
 

@@ -16,6 +16,8 @@ from torch.nn import functional
 
 BATCH, TOKENS, SYMBOLS, WIDTH, HEADS, LAYERS = 64, 64, 16, 128, 4, 2
 MEMBERS, LENGTH, HIDDEN, CENTROIDS = 70, 20, 32, 20
+# The two sides take turns, so that both meet the same load.
+ROUNDS = 3
 
 Loss = tuple[Callable[[], Tensor], list[Tensor]]
 
@@ -99,17 +101,27 @@ def main() -> None:
     torch.manual_seed(0)
     cores, is_cpu = os.cpu_count() or 1, device == "cpu"
     rows = [
-        ("transformer-plain", transformer, cores),
-        ("population", population, cores),
-    ]
-    rows[:0] = [("transformer-fused", transformer, n) for n in {1, cores} if is_cpu]
+        ("transformer-fused", transformer, 1),
+        ("transformer-fused", transformer, cores),
+        ("population-apart", population, cores),
+    ] * is_cpu
+    rows += [("transformer-plain", transformer, cores)]
+    rows += [("population", population, cores)]
     print_header([f"step on {device}", "threads", "PyTorch", "nerode", "time ratio"])
     for name, model, threads in rows:
         torch.set_num_threads(threads)
-        theirs = pytorch_milliseconds(*model())
-        ours = criterion_milliseconds(f"large/{name}", threads, device)
-        times = [f"{theirs:.0f} ms", f"{ours:.0f} ms", f"{ours / theirs:.2f}×"]
-        print_row([name, threads, *times])
+        pairs = [
+            (
+                pytorch_milliseconds(*model()),
+                criterion_milliseconds(f"large/{name}", threads, device),
+            )
+            for _ in range(ROUNDS)
+        ]
+        times = [
+            f"{statistics.median(side):.0f} ms" for side in zip(*pairs, strict=True)
+        ]
+        ratios = sorted(ours / theirs for theirs, ours in pairs)
+        print_row([name, threads, *times, f"{ratios[0]:.2f}–{ratios[-1]:.2f}×"])
 
 
 if __name__ == "__main__":

@@ -10,18 +10,75 @@ use crate::network::{Cell, Part};
 /// One network's batch, and how many of the shape's centroids it really has.
 pub(super) type Member<'a> = (&'a Batch, usize);
 
+/// One gate's weights. Each gate has its own products, since candle's backward pass through a slice
+/// pads it to the whole again.
+struct Gate {
+    /// Network × symbol × unit. A product with one-hot rows picks from these, since on a GPU the
+    /// backward pass of an indexed lookup goes through the rows one by one.
+    input: Tensor,
+    hidden: Tensor,
+    /// The bias of the hidden side, for a GRU's candidate. Elsewhere it is part of `input`.
+    bias: Option<Tensor>,
+}
+
+fn gates(packed: &Packed) -> Result<Vec<Gate>> {
+    let shape = packed.shape;
+    let gate = |index| {
+        let own = |part| {
+            packed
+                .part(part)?
+                .narrow(1, index * shape.hidden, shape.hidden)
+        };
+        let for_each_symbol = |part| {
+            let row = own(part)?.unsqueeze(1)?;
+            row.broadcast_as((row.dim(0)?, shape.symbols, shape.hidden))?
+                .contiguous()
+        };
+        let input = (own(Part::InputWeight(0))?.t()? + for_each_symbol(Part::InputBias(0))?)?;
+        let (hidden, bias) = (
+            own(Part::HiddenWeight(0))?.t()?.contiguous()?,
+            for_each_symbol(Part::HiddenBias(0))?,
+        );
+        Ok(match (shape.cell, index) {
+            (Cell::Gru, 2) => Gate {
+                input,
+                hidden,
+                bias: Some(bias),
+            },
+            _ => Gate {
+                input: (input + bias)?,
+                hidden,
+                bias: None,
+            },
+        })
+    };
+    (0..shape.cell.gates()).map(gate).collect()
+}
+
+impl Gate {
+    /// What the symbols add to its sum, and what the hidden vectors add.
+    fn terms(&self, symbols: &Tensor, hidden: &Tensor) -> Result<[Tensor; 2]> {
+        let recurrent = hidden.matmul(&self.hidden)?;
+        Ok([
+            symbols.matmul(&self.input)?,
+            match &self.bias {
+                Some(bias) => (recurrent + symbols.matmul(bias)?)?,
+                None => recurrent,
+            },
+        ])
+    }
+
+    fn sum(&self, symbols: &Tensor, hidden: &Tensor) -> Result<Tensor> {
+        let [input, recurrent] = self.terms(symbols, hidden)?;
+        input + recurrent
+    }
+}
+
 /// What the heads read: network × position and lane × unit. Shorter batches are padded.
 pub(super) fn features(packed: &Packed, members: &[Member], positions: usize) -> Result<Tensor> {
-    let (shape, hidden_weight) = (packed.shape, packed.part(Part::HiddenWeight(0))?.t()?);
-    let (device, lanes) = (hidden_weight.device(), members[0].0.lanes);
+    let (shape, gates) = (packed.shape, gates(packed)?);
+    let (device, lanes) = (gates[0].input.device(), members[0].0.lanes);
     let size = (members.len(), lanes, shape.hidden);
-    let row = |part| packed.part(part)?.unsqueeze(1);
-    let input_table = packed
-        .part(Part::InputWeight(0))?
-        .t()?
-        .broadcast_add(&row(Part::InputBias(0))?)?
-        .flatten_to(1)?;
-    let hidden_bias = row(Part::HiddenBias(0))?;
     let peepholes = shape
         .peepholes
         .then(|| packed.part(Part::Peepholes))
@@ -57,20 +114,18 @@ pub(super) fn features(packed: &Packed, members: &[Member], positions: usize) ->
             hidden.clone()
         });
         if position + 1 < positions {
-            let rows = members.iter().enumerate().flat_map(|(index, (batch, _))| {
-                (0..lanes).map(move |lane| {
-                    (index * shape.symbols) as u32
-                        + batch.symbols.get(position * lanes + lane).unwrap_or(&0)
-                })
-            });
-            let input = input_table
-                .index_select(&Tensor::from_iter(rows, device)?, 0)?
-                .reshape((size.0, lanes, ()))?;
-            let recurrent = hidden.matmul(&hidden_weight)?.broadcast_add(&hidden_bias)?;
+            let symbols = one_hot(members, position, shape.symbols);
+            let symbols = Tensor::from_vec(symbols, (size.0, lanes, shape.symbols), device)?;
+            let sums = || {
+                gates
+                    .iter()
+                    .map(|gate| gate.sum(&symbols, &hidden))
+                    .collect::<Result<Vec<_>>>()
+            };
             fresh = match shape.cell {
-                Cell::Gru => gru(&input, &recurrent, &hidden)?,
-                Cell::Lstm => lstm(&(input + recurrent)?, peepholes.as_ref(), &mut memory)?,
-                Cell::Tanh => (input + recurrent)?.tanh()?,
+                Cell::Gru => gru(&gates, &symbols, &hidden)?,
+                Cell::Lstm => lstm(&sums()?, peepholes.as_ref(), &mut memory)?,
+                Cell::Tanh => sums()?[0].tanh()?,
                 Cell::Relu | Cell::Attention => unreachable!("no such cell is trained"),
             };
         }
@@ -78,21 +133,28 @@ pub(super) fn features(packed: &Packed, members: &[Member], positions: usize) ->
     Tensor::cat(&features, 1)
 }
 
-fn gru(input: &Tensor, recurrent: &Tensor, hidden: &Tensor) -> Result<Tensor> {
-    let (input, recurrent) = (input.chunk(3, 2)?, recurrent.chunk(3, 2)?);
-    let reset = sigmoid(&(&input[0] + &recurrent[0])?)?;
-    let keep = sigmoid(&(&input[1] + &recurrent[1])?)?;
-    let candidate = (&input[2] + (reset * &recurrent[2])?)?.tanh()?;
-    &candidate + (keep * (hidden - &candidate)?)?
+/// Network × lane × symbol.
+fn one_hot(members: &[Member], position: usize, symbols: usize) -> Vec<f32> {
+    let read = members.iter().flat_map(|(batch, _)| {
+        (0..batch.lanes).map(move |lane| batch.symbols.get(position * batch.lanes + lane))
+    });
+    read.flat_map(|read| (0..symbols as u32).map(move |symbol| f32::from(read == Some(&symbol))))
+        .collect()
 }
 
-fn lstm(sums: &Tensor, peepholes: Option<&Tensor>, memory: &mut Tensor) -> Result<Tensor> {
-    let sums = sums.chunk(4, 2)?;
+fn gru(gates: &[Gate], symbols: &Tensor, hidden: &Tensor) -> Result<Tensor> {
+    let [reset, keep] = [0, 1].map(|gate| sigmoid(&gates[gate].sum(symbols, hidden)?));
+    let [input, recurrent] = gates[2].terms(symbols, hidden)?;
+    let candidate = (input + (reset? * recurrent)?)?.tanh()?;
+    &candidate + (keep? * (hidden - &candidate)?)?
+}
+
+fn lstm(sums: &[Tensor], peepholes: Option<&Tensor>, memory: &mut Tensor) -> Result<Tensor> {
     let gate = |sum: &Tensor, peephole, memory: &Tensor| match peepholes {
         Some(peepholes) => {
             sigmoid(&(sum + memory.broadcast_mul(&peepholes.narrow(1, peephole, 1)?)?)?)
         }
-        None => sigmoid(&sum.contiguous()?),
+        None => sigmoid(sum),
     };
     let (input, forget) = (gate(&sums[0], 0, memory)?, gate(&sums[1], 1, memory)?);
     *memory = ((forget * &*memory)? + (input * sums[2].tanh()?)?)?;
