@@ -52,6 +52,14 @@ impl Error {
         self
     }
 
+    /// As [`Self::on_line`], unless the error already has its place.
+    pub(crate) fn or_on_line(self, line: usize) -> Self {
+        match (&self.0.file, self.0.line) {
+            (None, None) => self.on_line(line),
+            _ => self,
+        }
+    }
+
     pub(crate) fn on_line(mut self, line: usize) -> Self {
         self.0.line = Some(line);
         self

@@ -13,7 +13,7 @@ use crate::task::written::{Markers, Notation, Operation, Style};
 use crate::train::{Checkpoint, Device};
 
 /// Gives `bytes` to the reader of this name, and uses what it makes of them. Nothing may panic.
-pub fn read(reader: &str, bytes: &[u8]) -> Result<()> {
+pub fn fuzz_reader(reader: &str, bytes: &[u8]) -> Result<()> {
     match reader {
         "checkpoint" => return checkpoint(bytes),
         "certificate" => return Certificate::decode(bytes)?.verify(),

@@ -13,13 +13,15 @@
 //! ```
 
 #![deny(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, unreachable_pub)]
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 mod cli;
 mod error;
 mod experiment;
 mod extract;
 mod format;
+mod fuzz;
 mod machine;
 mod network;
 mod oracle;
@@ -42,10 +44,11 @@ pub use task::{Grammar, Labels};
 pub use train::{Architecture, Device, Model, TrainConfig, train};
 pub use word::{Alphabet, Symbol, Word};
 
-/// For this package's binary and benchmarks. No part of the public API.
+/// For this package's binary, benchmarks and fuzzer. No part of the public API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::cli::{fuzz, main};
+    pub use crate::cli::main;
     pub use crate::extract::learn_with_perfect_teacher;
+    pub use crate::fuzz::fuzz_reader;
     pub use crate::train::bench::{population_steps, training_step, transformer_step};
 }

@@ -3,13 +3,9 @@
 use clap::Parser;
 use clap::error::{ContextKind, ErrorKind};
 
-use super::flags::{
-    DeviceFlag, ExtractFlags, Plan, ProveFlags, RegexFlags, SeedFlag, TapeFlags, TestFlags,
-    TrainFlags,
-};
+use super::flags::{DeviceFlag, JobFlags, TestFlags};
 use crate::error::{Error, Result, error};
 use crate::experiment::lengths::Tests;
-use crate::experiment::run::RunConfig;
 use crate::experiment::sweep::Work;
 use crate::experiment::sweep::grid::{Cell, Settings};
 use crate::task::Task;
@@ -23,17 +19,7 @@ struct CellFlags {
     #[arg(long, requires = "lm")]
     shots: Option<u8>,
     #[command(flatten)]
-    regex: RegexFlags,
-    #[command(flatten)]
-    train: TrainFlags,
-    #[command(flatten)]
-    tape: TapeFlags,
-    #[command(flatten)]
-    extract: ExtractFlags,
-    #[command(flatten)]
-    prove: ProveFlags,
-    #[command(flatten)]
-    seed: SeedFlag,
+    job: JobFlags,
 }
 
 #[derive(Parser)]
@@ -43,7 +29,7 @@ struct TestOnly {
     test: TestFlags,
 }
 
-fn parse<T: Parser>(settings: &Settings, text: &str) -> Result<T> {
+fn parse<T: Parser>(settings: &Settings, cell: &Cell) -> Result<T> {
     let arguments = settings.iter().filter_map(|(key, value)| {
         match (key.trim_start_matches("test-"), value.as_str()) {
             (_, "false") => None,
@@ -78,81 +64,44 @@ fn parse<T: Parser>(settings: &Settings, text: &str) -> Result<T> {
                 Error::new(words.collect::<Vec<_>>().join(" "))
             }
         };
-        let culprit = key(ContextKind::InvalidValue).or(key(ContextKind::InvalidArg));
-        on_line_of(
-            culprit
-                .as_deref()
-                .and_then(|culprit| culprit.split(' ').next()),
-            text,
-            error,
-        )
+        // clap names a flag with its value, as in `--style <STYLE>`.
+        let flag = key(ContextKind::InvalidArg).unwrap_or_default();
+        let culprit = settings
+            .keys()
+            .find(|key| flag.split(' ').next() == Some(key.trim_start_matches("test-")));
+        cell.blame(culprit.map_or("", String::as_str), error)
     })
-}
-
-/// Names the first line of `text` on which `culprit` stands as a word.
-fn on_line_of(culprit: Option<&str>, text: &str, error: Error) -> Error {
-    let has_it = |line: &str| {
-        line.split(|c| " \t=,'\"[]{}".contains(c))
-            .any(|word| Some(word) == culprit)
-    };
-    let line = text
-        .lines()
-        .position(|line| !line.starts_with('#') && has_it(line));
-    line.into_iter()
-        .fold(error, |error, index| error.on_line(index + 1))
 }
 
 /// A cell whose every setting makes sense by itself.
 pub(super) struct Parsed {
     flags: CellFlags,
-    task: Task,
+    pub(super) task: Task,
     pub(super) tests: Tests,
 }
 
 impl Parsed {
     /// `device` counts where the cell names none.
-    pub(super) fn new(cell: &Cell, text: &str, device: DeviceFlag) -> Result<Self> {
-        let mut flags: CellFlags = parse(&cell.settings, text)?;
-        flags.train.device = flags.train.device.or(device)?;
-        let task = flags.regex.task(flags.task.as_deref(), flags.tape.level)?;
+    pub(super) fn new(cell: &Cell, device: DeviceFlag) -> Result<Self> {
+        let mut flags: CellFlags = parse(&cell.settings, cell)?;
+        let own = &mut flags.job.train.device;
+        *own = own
+            .or(device)
+            .map_err(|error| cell.blame("device", error))?;
+        let task = flags.job.task(flags.task.as_deref());
+        let task = task.map_err(|error| cell.blame("regex", cell.blame("task", error)))?;
         // All seeds of training meet the same test problems.
-        Ok(Self {
-            flags,
-            task,
-            tests: parse::<TestOnly>(&cell.test, text)?.test.tests(0)?,
-        })
+        let tests = parse::<TestOnly>(&cell.test, cell)?.test.tests(0)?;
+        Ok(Self { flags, task, tests })
     }
 
     /// Fails if the settings do not go together.
     pub(super) fn work(&self) -> Result<Work> {
-        let (
-            CellFlags {
-                shots,
-                train,
-                tape,
-                extract,
-                prove,
-                seed,
-                ..
-            },
-            task,
-        ) = (&self.flags, &self.task);
-        if let (Some(shots), Some(lm)) = (shots, &train.lm) {
-            let flags = (&train.length, &train.style, &train.device);
-            return super::prompt::prompting(task, lm.clone(), *shots, flags, seed.seed)
-                .map(Work::Prompt);
-        }
-        Ok(match train.plan(task, tape, seed.seed)? {
-            Plan::Solver(origin, regimen) => Work::Solver(origin, regimen),
-            Plan::Network(train, teaching) => Work::Automaton(
-                task.clone(),
-                RunConfig {
-                    train,
-                    extract: extract.config(seed.seed)?,
-                    prove: prove.config(seed.seed),
-                    teaching,
-                },
-            ),
-        })
+        let (job, seed) = (&self.flags.job, self.flags.job.seed.seed);
+        let (Some(shots), Some(lm)) = (self.flags.shots, &job.train.lm) else {
+            return job.work(&self.task, seed);
+        };
+        let flags = (&job.train.length, &job.train.style, &job.train.device);
+        super::prompt::prompting(&self.task, lm.clone(), shots, flags, seed).map(Work::Prompt)
     }
 }

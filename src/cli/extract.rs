@@ -1,11 +1,12 @@
 use std::path::PathBuf;
+use std::time::Instant;
 
 use serde_json::{Value, json};
 
 use super::flags::{DeviceFlag, ExtractFlags, SeedFlag, WriteFlags};
 use super::output::{Output, counted, merged, percent, remark};
 use crate::error::{Result, error};
-use crate::extract::{Extraction, FIDELITY_LENGTHS, extract_and_score};
+use crate::extract::{Agreement, Extraction, FIDELITY_LENGTHS, fidelity, search};
 
 use crate::machine::Kind;
 
@@ -36,17 +37,22 @@ impl Extract {
 
         let model = Model::load(&self.model)?;
         self.write.check(&self.out)?;
-        let extraction = extract_and_score(model.network(), &self.extract.config(self.seed.seed)?)?;
+        let started = Instant::now();
+        let extraction = search(model.network(), &self.extract.config(self.seed.seed)?)?;
+        let seconds = started.elapsed().as_secs_f64();
+        let fidelity = fidelity(model.network(), &extraction.machine, self.seed.seed)?;
+
         let path = self.write.write(&extraction.machine, &self.out)?;
         warn_if_unconverged(&self.model.to_string_lossy(), &extraction);
+        let own = json!({ "machine": path.to_string_lossy(), "seconds": seconds });
         output.result(
-            || merged([json!({ "machine": path.to_string_lossy(), "seconds": extraction.seconds }), fields(&extraction)]),
+            || merged([own, fields(&extraction, &fidelity)]),
             format_args!(
                 "{}: {} ({} before minimising); agrees with the network on {} of fresh words of up to {} symbols",
                 path.display(),
                 counted(extraction.machine.state_count(), "state"),
                 extraction.raw_states,
-                percent(extraction.fidelity.balanced()),
+                percent(fidelity.balanced()),
 
                 FIDELITY_LENGTHS.end(),
             ),
@@ -55,17 +61,16 @@ impl Extract {
     }
 }
 
-pub(super) fn fields(extraction: &Extraction) -> Value {
+pub(super) fn fields(extraction: &Extraction, fidelity: &Agreement) -> Value {
     let on_label = |label| {
-        extraction
-            .fidelity
+        fidelity
             .on_label(label)
             .filter(|_| extraction.machine.kind() == Kind::Dfa)
     };
     json!({
         "states": extraction.machine.state_count(),
         "raw_states": extraction.raw_states,
-        "fidelity": extraction.fidelity.balanced(),
+        "fidelity": fidelity.balanced(),
         "fidelity_accepted": on_label(1),
         "fidelity_rejected": on_label(0),
         "queries": extraction.queries,

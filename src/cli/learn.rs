@@ -1,16 +1,15 @@
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::flags::{self, ReadFlags, SeedFlag, WriteFlags};
+use super::held_out;
 use super::learn_program::ProgramFlags;
-use super::output::{Output, counted, merged, percent, remark};
+use super::output::{Output, counted, merged, remark};
 use crate::error::{Result, ensure, error};
-use crate::experiment::held_out::HeldOut;
+use crate::experiment::learning::{Learning, learn};
 use crate::extract::{Fitted, LearnConfig, PassiveConfig, Strategy};
 use crate::machine::Sample;
-use crate::random::stream;
 use crate::word::Alphabet;
 
 /// The most suspect lines that the terminal gets.
@@ -113,35 +112,15 @@ impl Learn {
             .map(|test| self.test_sample(test, &sample, alphabet))
             .transpose()?;
 
-        let on_all = || {
-            let started = Instant::now();
-            config
-                .fit(&sample)
-                .map(|fitted| (fitted, started.elapsed().as_secs_f64()))
-        };
-        let on_part = || {
-            let (rest, held) = test
-                .is_none()
-                .then(|| sample.split(&mut stream(self.seed.seed, "held out")))??;
-            Some((config.fit(&rest), held))
-        };
-        let (fitted, trial) = rayon::join(on_all, on_part);
-        let (Fitted { machine, at_least }, seconds) =
-            fitted.map_err(|error| error.in_file(path))?;
-        let score = match (&test, trial) {
-            (Some(test), _) => Some(HeldOut::new(&machine, test)?),
-            (None, Some((Ok(trial), held))) => Some(HeldOut::new(&trial.machine, &held)?),
-            _ => None,
-        };
+        let Learning {
+            fitted: Fitted { machine, at_least },
+            seconds,
+            score,
+            suspects,
+        } = learn(&config, &sample, test.as_ref(), self.seed.seed)
+            .map_err(|error| error.in_file(path))?;
         let written = self.write.write(&machine, &self.out)?;
 
-        let wrong = sample
-            .rows
-            .iter()
-            .zip(sample.verdicts(&machine)?)
-            .filter(|(_, is_right)| !is_right);
-        let mut suspects: Vec<usize> = wrong.map(|(row, _)| row.line).collect();
-        suspects.sort_unstable();
         let (states, rows) = (machine.state_count(), sample.rows.len());
         let own = json!({
             "machine": written.to_string_lossy(),
@@ -152,7 +131,7 @@ impl Learn {
             "suspect_lines": suspects,
             "seconds": seconds,
         });
-        output.json(&merged([own, held_out_fields(score)]))?;
+        output.json(&merged([own, held_out::fields(score)]))?;
         output.text(format_args!(
             "{}: {}, {}, right on {} of {rows} {}",
             written.display(),
@@ -183,7 +162,7 @@ impl Learn {
         } else {
             ", before the refit on all"
         };
-        report_held_out(&written.to_string_lossy(), score, when, output).map(|()| true)
+        held_out::report(&written.to_string_lossy(), score, when, output).map(|()| true)
     }
 
     /// Without the words that were learned from.
@@ -193,7 +172,7 @@ impl Learn {
         seen: &Sample,
         alphabet: Option<&Alphabet>,
     ) -> Result<Sample> {
-        let mut test = self.read.sample(path, alphabet)?;
+        let test = self.read.sample(path, alphabet)?;
         ensure!(
             test.kind == seen.kind,
             "{} holds {}, not {}",
@@ -201,74 +180,19 @@ impl Learn {
             test.noun(),
             seen.noun()
         );
-        let (all, theirs): (_, Vec<_>) = (
-            test.rows.len(),
-            test.inputs
-                .names()
-                .iter()
-                .map(|name| seen.inputs.symbol(name))
-                .collect(),
-        );
-        let is_seen = |word: Vec<_>| {
-            seen.rows
-                .binary_search_by(|row| row.word.cmp(&word))
-                .is_ok()
-        };
-        let is_new = |row: &crate::machine::Row| {
-            !row.word
-                .iter()
-                .map(|&symbol| theirs[symbol as usize])
-                .collect::<Option<_>>()
-                .is_some_and(is_seen)
-        };
-        if !test.rows.iter().any(is_new) {
-            remark(
-                "warning",
-                &error!("all its words were learned from, so the score says nothing of new ones")
-                    .in_file(path),
-            );
+        let unseen = test.without(seen);
+        let known = test.rows.len() - unseen.rows.len();
+        if unseen.rows.is_empty() {
+            let warning =
+                error!("all its words were learned from, so the score says nothing of new ones");
+            remark("warning", &warning.in_file(path));
             return Ok(test);
         }
-        test.rows.retain(is_new);
-        if test.rows.len() < all {
-            remark(
-                "note",
-                &error!(
-                    "{} of its words were learned from, and are left out of the score",
-                    all - test.rows.len()
-                )
-                .in_file(path),
-            );
+        if known > 0 {
+            let note =
+                error!("{known} of its words were learned from, and are left out of the score");
+            remark("note", &note.in_file(path));
         }
-        Ok(test)
+        Ok(unseen)
     }
-}
-
-pub(super) fn held_out_fields(score: Option<HeldOut>) -> Value {
-    score.map_or(json!({ "test_words": 0, "test_accuracy": null, "majority_accuracy": null, "better_than_majority": null }), |score| json!(score))
-}
-
-pub(super) fn report_held_out(
-    name: &str,
-    score: Option<HeldOut>,
-    when: &str,
-    output: &mut Output,
-) -> Result<()> {
-    let Some(score) = score else {
-        remark("warning", &error!("{name}: the machine was not tested on held-out words, and may only have memorised these").with_help("add more words, or pass --test to `nerode learn`"));
-        return Ok(());
-    };
-    let [ours, majority] = [score.test_accuracy, score.majority_accuracy].map(percent);
-    output.text(format_args!(
-        "{name}: {ours} right on {} held-out words{when}; the majority label gets {majority}",
-        score.test_words
-    ))?;
-    output.flush()?;
-    if !score.better_than_majority {
-        let warning = error!(
-            "{name}: on held-out words the machine is no better than the majority label, as far as they show"
-        );
-        remark("warning", &warning.with_help("there may be too few words, wrong labels (see `nerode learn --noise`), or no small machine"));
-    }
-    Ok(())
 }

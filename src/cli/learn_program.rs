@@ -1,6 +1,6 @@
 //! `learn --exec`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -8,16 +8,12 @@ use serde_json::json;
 use super::learn::Learn;
 use super::output::{Output, counted, remark};
 use super::progress::Progress;
-use crate::error::{Error, Result, ensure, error};
-use crate::extract::{LearnConfig, Learned, Passed, learn_knowing};
+use crate::error::{Error, Result, error};
+use crate::extract::{LearnConfig, Learned, Passed, interview};
 use crate::format::file;
-use crate::machine::{Kind, Sample};
-use crate::oracle::{Oracle, Program};
+use crate::oracle::Program;
 use crate::train::Monitor;
-use crate::word::{Alphabet, Word};
-
-/// How many words are asked again at the end: after a success, and after a budget has run out.
-const RECHECKS: (usize, usize) = (20, 1000);
+use crate::word::Alphabet;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "From a program")]
@@ -85,21 +81,24 @@ impl ProgramFlags {
             max_queries: self.max_queries,
             seed: learn.seed.seed,
         };
-        let learned = interrogate(
+        let line = Progress::uninterrupted().line("learning");
+        let learned = interview(
             &mut program,
             known
                 .as_ref()
                 .map(|(path, sample)| (path.as_path(), sample)),
             &config,
+            &|states| line.progress(format_args!("{states} states")),
         );
-        if program.resumed + program.asked.len() == 0 {
+        drop(line);
+        if program.resumed + program.asked == 0 {
             file::remove_stale(&program.journal())?;
         }
         let Learned { machine, passed } = learned?;
         let (written, states, queries) = (
             learn.write.write(&machine, &learn.out)?,
             machine.state_count(),
-            program.asked.len(),
+            program.asked,
         );
         if program.is_restarted {
             remark("note", &error!("the program answers only when its input ends, so it was started anew for each batch").with_help("flush its output after each line"));
@@ -151,58 +150,4 @@ impl ProgramFlags {
         )?;
         Ok(passed.is_some())
     }
-}
-
-fn interrogate(
-    program: &mut Program,
-    known: Option<(&Path, &Sample)>,
-    config: &LearnConfig,
-) -> Result<Learned> {
-    program.settle_kind()?;
-    let words = known
-        .map(|(path, sample)| confirmed(program, sample).map_err(|error| error.in_file(path)))
-        .transpose()?;
-    let line = Progress::uninterrupted().line("learning");
-    let learned = learn_knowing(program, &words.unwrap_or_default(), config, &|states| {
-        line.progress(format_args!("{states} states"))
-    })?;
-    // Only a repeated question can expose an acceptor that is random. A resumed run repeats none, unless it fails.
-    match learned.passed {
-        Some(_) if program.resumed > 0 => {}
-        Some(_) => program.recheck(RECHECKS.0)?,
-        None => program.recheck(RECHECKS.1)?,
-    }
-    Ok(learned)
-}
-
-/// The words of `known`, each prefix of a trace among them, once the program has agreed on them.
-fn confirmed(program: &mut Program, known: &Sample) -> Result<Vec<Word>> {
-    ensure!(
-        (known.kind == Kind::Mealy) == (program.kind() == Kind::Mealy),
-        "it holds {}, but the program answers as a {} does",
-        known.noun(),
-        program.kind()
-    );
-    program.ask(
-        &known
-            .distinct()
-            .map(|rows| rows[0].word.clone())
-            .collect::<Vec<_>>(),
-    )?;
-    let mut words = Vec::new();
-    for row in &known.rows {
-        for (end, expected) in (row.word.len() - row.earlier.len()..).zip(row.outputs()) {
-            words.push(row.word[..end].to_vec());
-            let answer = program.ask(&words[words.len() - 1..])?[0];
-            let (expected, answer) = (known.outputs.name(expected), program.outputs().name(answer));
-            if expected != answer {
-                return Err(error!(
-                    "{} has {expected} here, but the program answers {answer}",
-                    known.inputs.shown(&row.word[..end])
-                )
-                .on_line(row.line));
-            }
-        }
-    }
-    Ok(words)
 }

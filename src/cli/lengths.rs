@@ -1,10 +1,12 @@
 use std::path::PathBuf;
 
+use rayon::prelude::*;
+
 use super::flags::{DeviceFlag, SeedFlag, TestFlags};
 use super::output::Output;
 use super::scores::{ScoreFiles, Scored};
 use super::train::warn_if_unfitted;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::experiment::lengths::Examinee;
 use crate::train::Checkpoint;
 
@@ -39,23 +41,22 @@ impl Lengths {
             .iter()
             .map(|path| self.device.load(path))
             .collect::<Result<Vec<_>>>()?;
-        let mut models = Vec::new();
-        for (path, checkpoint) in self.model.iter().zip(&checkpoints) {
-            let model = path.display().to_string();
-            if let Checkpoint::Solver(solver) = checkpoint {
-                warn_if_unfitted(&model, &solver.fit);
-            }
-            let examinee = Examinee::new(checkpoint, self.task.as_deref())
-                .map_err(|error| error.in_file(path))?;
-            let scores = examinee
-                .scores(&tests)
-                .map_err(|error| error.in_file(path))?;
-            models.push(Scored {
-                model,
+        let score = |(path, checkpoint): (&PathBuf, &Checkpoint)| {
+            let in_file = |error: Error| error.in_file(path);
+            let examinee = Examinee::new(checkpoint, self.task.as_deref()).map_err(in_file)?;
+            Ok(Scored {
+                model: path.display().to_string(),
+                scores: examinee.scores(&tests).map_err(in_file)?,
                 trained: examinee.trained,
-                scores,
-            });
+            })
+        };
+        for (path, checkpoint) in self.model.iter().zip(&checkpoints) {
+            if let Checkpoint::Solver(solver) = checkpoint {
+                warn_if_unfitted(&path.to_string_lossy(), &solver.fit);
+            }
         }
+        let models = self.model.par_iter().zip(&checkpoints).with_max_len(1);
+        let models = models.map(score).collect::<Result<Vec<_>>>()?;
         self.files.report(&models, output).map(|()| true)
     }
 }

@@ -1,5 +1,4 @@
 use std::path::PathBuf;
-use std::sync::{Mutex, mpsc};
 
 use serde_json::json;
 
@@ -8,11 +7,11 @@ use super::flags::{DeviceFlag, PopulationFlag};
 use super::output::{Output, counted, merged, percent, remark};
 use super::progress::Progress;
 use crate::error::{Error, Result, ensure, error};
-use crate::experiment::lengths::Tests;
 use crate::experiment::score::by_alpha;
 use crate::experiment::sweep::grid::{Cell, Grid};
 use crate::experiment::sweep::record::{Contents, Record, Stored};
-use crate::experiment::sweep::{Fate, Work, complete};
+use crate::experiment::sweep::workers::each_on_a_worker;
+use crate::experiment::sweep::{Fate, Job, Work};
 use crate::train::as_population;
 
 /// Run a grid of tasks, styles, models and seeds. Run it again, and it goes on where it stopped
@@ -47,17 +46,14 @@ fn shard(text: &str) -> Result<(usize, usize)> {
         .ok_or_else(|| Error::new("expected I/N with I at most N, as in 2/8"))
 }
 
-type Job = (Cell, Work, Tests);
-
 impl Sweep {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
         let Grid {
             cells,
             mut sections,
-            text,
         } = Grid::load(&self.file)?;
         let (jobs, skipped) = self
-            .jobs(cells, &text)
+            .jobs(cells)
             .map_err(|error| error.in_file(&self.file))?;
         sections
             .iter_mut()
@@ -69,7 +65,7 @@ impl Sweep {
             .step_by(count)
             .collect();
         if self.dry_run {
-            let list = |(cell, ..): &Job| {
+            let list = |Job { cell, .. }: &Job| {
                 output.result(
                     || json!({ "cell": cell.name, "settings": cell.settings }),
                     format_args!("{} {:?}", cell.name, cell.settings),
@@ -84,25 +80,17 @@ impl Sweep {
         Contents { sections }.save(&Contents::path(&folder))?;
 
         let (progress, mut failed) = (Progress::uninterrupted(), 0);
-        let run = |(cell, work, tests): &Job, member| {
-            (
-                cell.name.clone(),
-                complete(
-                    cell,
-                    work,
-                    tests,
-                    &folder,
-                    member,
-                    &progress.line(&cell.name),
-                ),
-            )
+        let run = |job: &Job, member| {
+            let name = job.cell.name.clone();
+            let fate = job.complete(&folder, member, &progress.line(&name));
+            (name, fate)
         };
         let mut tell = |(name, fate): (String, Result<Fate>)| {
             failed += usize::from(fate.is_err());
             progress.suspend(|| announce(&name, fate, output))
         };
-        let shared_device = |(_, work, _): &Job| match work {
-            Work::Automaton(_, config) => self.population.device(&config.train),
+        let shared_device = |job: &Job| match &job.work {
+            Work::Automaton(config) => self.population.device(&config.train),
             _ => None,
         };
         while let Some(device) = jobs.iter().find_map(shared_device) {
@@ -124,12 +112,17 @@ impl Sweep {
     }
 
     /// The cells that can be run, and the names of those whose settings do not go together.
-    fn jobs(&self, cells: Vec<Cell>, text: &str) -> Result<(Vec<Job>, Vec<String>)> {
+    fn jobs(&self, cells: Vec<Cell>) -> Result<(Vec<Job>, Vec<String>)> {
         let (mut jobs, mut skipped, mut reasons) = (Vec::new(), Vec::new(), Vec::new());
         for cell in cells {
-            let parsed = Parsed::new(&cell, text, self.device)?;
+            let parsed = Parsed::new(&cell, self.device)?;
             match parsed.work() {
-                Ok(work) => jobs.push((cell, work, parsed.tests)),
+                Ok(work) => jobs.push(Job {
+                    cell,
+                    task: parsed.task,
+                    work,
+                    tests: parsed.tests,
+                }),
                 Err(reason) => {
                     reasons.extend((!reasons.contains(&reason)).then_some(reason));
                     skipped.push(cell.name);
@@ -144,36 +137,6 @@ impl Sweep {
             .for_each(|reason| remark("note", &error!("cells are left out where {reason}")));
         Ok((jobs, skipped))
     }
-}
-
-/// Hands each result to `take` as it comes. Each worker has its own pool: in a shared one, a job
-/// could wait on another that it had taken up.
-fn each_on_a_worker<T: Send>(
-    jobs: &[Job],
-    run: impl Fn(&Job) -> T + Sync,
-    take: impl FnMut(T) -> Result<()>,
-) -> Result<()> {
-    let threads = rayon::current_num_threads();
-    let (workers, queue, (sender, results)) = (
-        threads.min(jobs.len()),
-        Mutex::new(jobs.iter()),
-        mpsc::channel(),
-    );
-    let pools = (0..workers).map(|_| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads / workers)
-            .build()
-    });
-    let pools = pools.collect::<Result<Vec<_>, _>>().map_err(Error::new)?;
-    std::thread::scope(|scope| {
-        for (pool, sender) in pools.iter().zip(std::iter::repeat_n(sender, workers)) {
-            let (mut jobs, run) = (std::iter::from_fn(|| queue.lock().ok()?.next()), &run);
-            scope.spawn(move || {
-                jobs.try_for_each(|job| sender.send(pool.install(|| run(job))).map_err(drop))
-            });
-        }
-        results.into_iter().try_for_each(take)
-    })
 }
 
 fn announce(name: &str, fate: Result<Fate>, output: &mut Output) -> Result<()> {

@@ -130,27 +130,21 @@ impl<'a> Examinee<'a> {
             Subject::Acceptor(..) => vec![None],
             _ => tests.alpha.iter().copied().map(Some).collect(),
         };
-        let mut scores = Vec::new();
-        for alpha in alphas {
-            let score = |&length| {
-                self.score(
-                    Score::new(length, alpha),
-                    tests.count.unwrap_or(count),
-                    tests.seed,
-                )
-            };
-            let mut curve = at
-                .par_iter()
-                .with_max_len(1)
-                .map(score)
-                .collect::<Result<Vec<_>>>()?;
+        let count = tests.count.unwrap_or(count);
+        let blank = |&alpha| at.iter().map(move |&length| Score::new(length, alpha));
+        let blanks: Vec<Score> = alphas.iter().flat_map(blank).collect();
+        let mut scores = blanks
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|blank| self.score(blank, count, tests.seed))
+            .collect::<Result<Vec<_>>>()?;
+        for curve in scores.chunks_mut(at.len()) {
             let fails =
                 |score: &&Score| score.accuracy.is_some_and(|accuracy| accuracy < tests.pass);
             let first = curve.iter().find(fails).map(|score| score.length);
             curve
                 .iter_mut()
                 .for_each(|score| score.first_failing_length = first);
-            scores.extend(curve);
         }
         Ok(scores)
     }

@@ -2,6 +2,7 @@
 
 pub(crate) mod comparison;
 pub(crate) mod held_out;
+pub(crate) mod learning;
 pub(crate) mod lengths;
 pub(crate) mod run;
 pub(crate) mod score;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::comparison::Comparison;
 use super::held_out::HeldOut;
 use crate::error::{Error, Result, ensure, error};
-use crate::extract::{ExtractConfig, Extraction, extract, extract_and_score};
+use crate::extract::{Agreement, ExtractConfig, Extraction, fidelity, search};
 use crate::format::file;
 use crate::machine::Machine;
 use crate::network::Network;
@@ -52,6 +52,7 @@ impl Files {
 pub(crate) struct Outcome {
     pub(crate) training: Training,
     pub(crate) extraction: Extraction,
+    pub(crate) fidelity: Agreement,
     pub(crate) check: Check,
     /// With few demonstrations, whether state merging gets the tutor's machine from the same ones.
     pub(crate) merging_equivalent: Option<bool>,
@@ -116,13 +117,14 @@ pub(crate) struct RunConfig {
 
 impl RunConfig {
     /// A short search for a proof that `network` equals its own machine. No ground truth has a say.
-    fn quick_proof(&self, network: &Network) -> Result<Proof> {
+    fn quick_proof(&self, network: &Network) -> Result<(Extraction, Proof)> {
         let quick = ProveConfig {
             max_regions: self.prove.max_regions / 10,
             max_length: 0,
             ..self.prove
         };
-        prove(network, &extract(network, &self.extract)?, &quick)
+        let extraction = search(network, &self.extract)?;
+        prove(network, &extraction.machine, &quick).map(|proof| (extraction, proof))
     }
 }
 
@@ -134,14 +136,16 @@ pub(crate) fn run(
     monitor: &dyn Monitor,
 ) -> Result<Outcome> {
     let course = Course::new(task, &config.train, &config.teaching)?;
-    let mut proved = None;
+    let mut last_offered = None;
     let mut accept = |network: &Network| {
         // Training on will not bring a proof where the receptive field is not finite.
         if !network.shape().is_provable() {
             return Ok(true);
         }
-        proved = Some(config.quick_proof(network)?).filter(Proof::is_proved);
-        Ok(proved.is_some())
+        let (extraction, proof) = config.quick_proof(network)?;
+        let is_proved = proof.is_proved();
+        last_offered = Some((network.clone(), extraction, is_proved.then_some(proof)));
+        Ok(is_proved)
     };
     let model = course.train(member, monitor, &mut accept)?;
     if monitor.should_stop() {
@@ -151,12 +155,15 @@ pub(crate) fn run(
             files.interrupted.display()
         ));
     }
-    let extraction = extract_and_score(model.network(), &config.extract)?;
+    let network = model.network();
+    let (extraction, proof) = match last_offered {
+        Some((offered, extraction, proof)) if offered == *network => (extraction, proof),
+        _ => (search(network, &config.extract)?, None),
+    };
     let machine = &extraction.machine;
-    let is_current = |proof: &Proof| matches!(proof, Proof::Proved(about) if about.network() == model.network() && about.machine() == machine);
-    let proof = proved
-        .filter(is_current)
-        .map_or_else(|| prove(model.network(), machine, &config.prove), Ok)?;
+    let fidelity = fidelity(network, machine, config.extract.seed)?;
+    let proof = proof.map_or_else(|| prove(network, machine, &config.prove), Ok)?;
+
     model.save(&files.model)?;
     match &proof {
         Proof::Proved(certificate) => certificate.save(&files.certificate)?,
@@ -191,6 +198,7 @@ pub(crate) fn run(
         check,
         training: model.training.expect("it was trained here"),
         extraction,
+        fidelity,
         proof,
         undrawn,
     })

@@ -86,7 +86,7 @@ pub fn learn(oracle: &mut impl Oracle, config: &LearnConfig) -> Result<Machine> 
 
 /// As [`learn`], where the machine must also agree with the oracle on `known`. `watch` is told each
 /// number of states.
-pub(crate) fn learn_knowing(
+pub(super) fn learn_knowing(
     oracle: &mut impl Oracle,
     known: &[Word],
     config: &LearnConfig,

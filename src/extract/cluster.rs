@@ -6,14 +6,14 @@ use super::evidence::Evidence;
 use super::explore::{Exploration, sample};
 use super::kmeans::Clusters;
 use super::subject::Subject;
-use super::{Candidate, ExtractConfig};
+use super::{ExtractConfig, Extraction};
 use crate::error::Result;
 use crate::network::Point;
 
 /// How many hidden states k-means is given.
 const SAMPLE: usize = 2000;
 
-pub(super) fn extract(subject: &Subject, config: &ExtractConfig) -> Result<Candidate> {
+pub(super) fn extract(subject: &Subject, config: &ExtractConfig) -> Result<Extraction> {
     let machine = |cell_of: &dyn Fn(&Point) -> usize| {
         Exploration::new(subject, usize::MAX, cell_of).machine(subject)
     };

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::Candidate;
+use super::Extraction;
 use super::subject::Subject;
 use crate::error::Result;
 use crate::machine::Machine;
+use crate::network::Network;
 use crate::random::{Rng, stream};
 use crate::word::{Symbol, Word};
 
@@ -134,15 +135,15 @@ impl<'a> Evidence<'a> {
         mut self,
         machines: impl Iterator<Item = Machine>,
         most_states: usize,
-    ) -> Result<Candidate> {
-        let mut failed: Vec<Candidate> = Vec::new();
-        for candidate in machines.map(|raw| Candidate::new(&raw)) {
+    ) -> Result<Extraction> {
+        let mut failed: Vec<Extraction> = Vec::new();
+        for candidate in machines.map(|raw| Extraction::new(&raw)) {
             let too_large = !failed.is_empty() && candidate.machine.state_count() > most_states;
             if too_large || failed.iter().any(|old| old.machine == candidate.machine) {
                 continue;
             }
             if self.challenge(&candidate.machine)?.is_none() {
-                return Ok(Candidate {
+                return Ok(Extraction {
                     converged: true,
                     queries: self.queries(),
                     ..candidate
@@ -154,7 +155,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// The candidate that agrees most; of those, the first.
-    pub(super) fn best(mut self, mut candidates: Vec<Candidate>) -> Result<Candidate> {
+    pub(super) fn best(mut self, mut candidates: Vec<Extraction>) -> Result<Extraction> {
         let best = |evidence: &Self| {
             let scores = candidates
                 .iter()
@@ -168,7 +169,7 @@ impl<'a> Evidence<'a> {
         // Short words alone would favour a machine that has learned them by heart.
         self.draw_from(&candidates[best(&self)].machine)?;
         let index = best(&self);
-        Ok(Candidate {
+        Ok(Extraction {
             queries: self.queries(),
             ..candidates.swap_remove(index)
         })
@@ -176,16 +177,12 @@ impl<'a> Evidence<'a> {
 }
 
 /// Agreement on fresh words, longer than any that had a say in choosing `machine`.
-pub(super) fn fidelity(subject: &Subject, machine: &Machine, seed: u64) -> Result<Agreement> {
-    let words = subject.test_words(
+pub(crate) fn fidelity(network: &Network, machine: &Machine, seed: u64) -> Result<Agreement> {
+    let words = Subject::new(network)?.test_words(
         machine,
         FIDELITY_WORDS,
         FIDELITY_LENGTHS,
         &mut stream(seed, "fidelity"),
     )?;
-    Ok(Agreement::of(
-        machine,
-        &words,
-        &subject.network.answers(&words),
-    ))
+    Ok(Agreement::of(machine, &words, &network.answers(&words)))
 }

@@ -4,12 +4,12 @@ use super::abstraction::Abstraction;
 use super::evidence::Evidence;
 use super::learner::Learner;
 use super::subject::Subject;
-use super::{Candidate, ExtractConfig, conformance};
+use super::{ExtractConfig, Extraction, conformance};
 use crate::error::Result;
 use crate::oracle::{Cache, Oracle};
 use crate::random::stream;
 
-pub(super) fn extract(subject: &Subject, config: &ExtractConfig) -> Result<Candidate> {
+pub(super) fn extract(subject: &Subject, config: &ExtractConfig) -> Result<Extraction> {
     let mut oracle = subject;
     let mut learner = Learner::new(Cache::new(&mut oracle))?;
     let mut abstraction = (!config.black_box).then(|| Abstraction::new(subject));
@@ -45,15 +45,15 @@ pub(super) fn extract(subject: &Subject, config: &ExtractConfig) -> Result<Candi
     };
 
     let mut best = if converged {
-        Candidate {
+        Extraction {
             queries: evidence.map_or(0, |evidence| evidence.queries()),
-            ..Candidate::new(&learner.hypothesis())
+            ..Extraction::new(&learner.hypothesis())
         }
     } else {
         // Late hypotheses chase the network's slips, so an earlier one often describes it better.
         let evidence = evidence.map_or_else(|| Evidence::new(subject, config.seed), Ok)?;
-        evidence.best(hypotheses.iter().map(Candidate::new).collect())?
+        evidence.best(hypotheses.iter().map(Extraction::new).collect())?
     };
     best.queries += learner.oracle.queries();
-    Ok(Candidate { converged, ..best })
+    Ok(Extraction { converged, ..best })
 }

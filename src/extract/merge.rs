@@ -6,7 +6,7 @@
 use super::evidence::Evidence;
 use super::explore::Exploration;
 use super::subject::Subject;
-use super::{Candidate, ExtractConfig};
+use super::{ExtractConfig, Extraction};
 use crate::error::Result;
 use crate::network::{Point, squared_distance};
 use crate::word::Symbol;
@@ -18,7 +18,7 @@ const TOLERANCES: [f32; 12] = [
 /// Most of the merged states are duplicates that minimisation removes.
 const RAW_STATES_PER_STATE: usize = 10;
 
-pub(super) fn extract(subject: &Subject, config: &ExtractConfig) -> Result<Candidate> {
+pub(super) fn extract(subject: &Subject, config: &ExtractConfig) -> Result<Extraction> {
     let evidence = Evidence::new(subject, config.seed)?;
     let machines = TOLERANCES.into_iter().map_while(|tolerance| {
         let mut states: Vec<(Symbol, Vec<f32>)> = Vec::new();

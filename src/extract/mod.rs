@@ -6,6 +6,7 @@ mod cluster;
 mod conformance;
 mod evidence;
 mod explore;
+mod interview;
 mod kmeans;
 mod learner;
 mod lstar;
@@ -14,8 +15,9 @@ mod passive;
 mod subject;
 
 pub use active::{LearnConfig, learn};
-pub(crate) use active::{Learned, Passed, learn_knowing};
-pub(crate) use evidence::{Agreement, FIDELITY_LENGTHS};
+pub(crate) use active::{Learned, Passed};
+pub(crate) use evidence::{Agreement, FIDELITY_LENGTHS, fidelity};
+pub(crate) use interview::interview;
 pub(crate) use kmeans::Clusters;
 pub use learner::learn_with_perfect_teacher;
 pub(crate) use passive::{Fitted, Partial, PassiveConfig, Strategy};
@@ -77,15 +79,18 @@ impl ExtractConfig {
     }
 }
 
-/// A minimal machine, and its size before it was minimised.
-struct Candidate {
-    machine: Machine,
-    raw_states: usize,
-    queries: usize,
-    converged: bool,
+/// A minimal machine, and how it was found.
+pub(crate) struct Extraction {
+    pub(crate) machine: Machine,
+    /// Its size before it was minimised.
+    pub(crate) raw_states: usize,
+    /// The words put to the network in choosing the machine.
+    pub(crate) queries: usize,
+    /// Whether the machine passed every test. If not, the budget ran out.
+    pub(crate) converged: bool,
 }
 
-impl Candidate {
+impl Extraction {
     fn new(raw: &Machine) -> Self {
         Self {
             machine: raw.minimised(),
@@ -94,20 +99,6 @@ impl Candidate {
             converged: false,
         }
     }
-}
-
-/// An extracted machine, and how well it describes the network.
-#[derive(Debug, Clone)]
-pub(crate) struct Extraction {
-    pub(crate) machine: Machine,
-    pub(crate) raw_states: usize,
-    /// The words put to the network in choosing the machine.
-    pub(crate) queries: usize,
-    /// Whether the machine passed every test. If not, the budget ran out.
-    pub(crate) converged: bool,
-    pub(crate) fidelity: Agreement,
-    /// The time taken to find the machine, without that for measuring its fidelity.
-    pub(crate) seconds: f64,
 }
 
 /// The minimal DFA that best describes `network`; for a controller, a small Mealy machine.
@@ -124,13 +115,13 @@ pub(crate) struct Extraction {
 /// # Ok::<(), nerode::Error>(())
 /// ```
 pub fn extract(network: &Network, config: &ExtractConfig) -> Result<Machine> {
-    Ok(search(&Subject::new(network)?, config)?.machine)
+    Ok(search(network, config)?.machine)
 }
 
-fn search(subject: &Subject, config: &ExtractConfig) -> Result<Candidate> {
+pub(crate) fn search(network: &Network, config: &ExtractConfig) -> Result<Extraction> {
     config.check()?;
-    let shape = subject.network.shape();
-    let usual = if shape.cell == Cell::Attention {
+    let subject = &Subject::new(network)?;
+    let usual = if network.shape().cell == Cell::Attention {
         Method::Lstar
     } else {
         Method::Cluster
@@ -144,31 +135,11 @@ fn search(subject: &Subject, config: &ExtractConfig) -> Result<Candidate> {
         // So far the states also track the protocol, which is the tape's doing, not the controller's.
         let folded = Partial::of_machine(&found.machine).merged(
             false,
-            subject.network.alphabet(),
-            subject.network.outputs(),
+            network.alphabet(),
+            network.outputs(),
             usize::MAX,
         );
         found.machine = folded.expect("there is no limit");
     }
     Ok(found)
-}
-
-pub(crate) fn extract_and_score(network: &Network, config: &ExtractConfig) -> Result<Extraction> {
-    let (subject, started) = (Subject::new(network)?, std::time::Instant::now());
-    let Candidate {
-        machine,
-        raw_states,
-        queries,
-        converged,
-    } = search(&subject, config)?;
-    let seconds = started.elapsed().as_secs_f64();
-    let fidelity = evidence::fidelity(&subject, &machine, config.seed)?;
-    Ok(Extraction {
-        machine,
-        raw_states,
-        queries,
-        converged,
-        fidelity,
-        seconds,
-    })
 }

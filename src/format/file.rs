@@ -40,7 +40,9 @@ pub(crate) fn parse_text<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) 
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         if malformed {
             let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-            return Err(Error::new("this is not UTF-8 text").on_line(line));
+            return Err(Error::new("this is not UTF-8 text")
+                .on_line(line)
+                .with_help("save it as UTF-8; a spreadsheet calls that \"CSV UTF-8\""));
         }
         parse(&text)
     })
@@ -63,10 +65,12 @@ pub(super) fn with_line_feeds(text: &str) -> std::borrow::Cow<'_, str> {
 }
 
 pub(crate) fn toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
-    toml::from_str(text).map_err(|cause| {
-        Error::new(cause.message().trim())
-            .on_line(line_at(text, cause.span().map_or(0, |span| span.start)))
-    })
+    toml::from_str(text).map_err(|cause| toml_fault(text, &cause))
+}
+
+pub(crate) fn toml_fault(text: &str, cause: &toml::de::Error) -> Error {
+    let offset = cause.span().map_or(0, |span| span.start);
+    Error::new(cause.message().trim()).on_line(line_at(text, offset))
 }
 
 /// The line, counted from 1, that holds byte `offset`.

@@ -69,6 +69,26 @@ impl Sample {
         }
     }
 
+    /// The rows whose words `other` lacks. Symbols are matched by name.
+    pub(crate) fn without(&self, other: &Self) -> Self {
+        let names = self.inputs.names().iter();
+        let theirs: Vec<_> = names.map(|name| other.inputs.symbol(name)).collect();
+        let is_new = |row: &&Row| {
+            let word: Option<Word> = row
+                .word
+                .iter()
+                .map(|&symbol| theirs[symbol as usize])
+                .collect();
+            word.is_none_or(|word| {
+                other
+                    .rows
+                    .binary_search_by(|row| row.word.cmp(&word))
+                    .is_err()
+            })
+        };
+        self.with_rows(self.rows.iter().filter(is_new).cloned().collect())
+    }
+
     /// How many rows have each label.
     pub(crate) fn balance(&self) -> Vec<usize> {
         let mut counts = vec![0; self.outputs.len()];

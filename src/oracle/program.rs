@@ -15,6 +15,8 @@ use crate::machine::Kind;
 use crate::random::fingerprint;
 use crate::word::{Alphabet, Symbol, Word};
 
+const KEPT_AT_A_RATE: usize = 2000;
+
 pub(crate) struct Program {
     command: String,
     patience: Duration,
@@ -31,8 +33,10 @@ pub(crate) struct Program {
     known: Vec<Option<Symbol>>,
     /// The answers that earlier runs left.
     pub(crate) resumed: usize,
-    /// The words that this run has asked.
-    pub(crate) asked: Vec<Word>,
+    /// How many words this run has asked.
+    pub(crate) asked: usize,
+    /// Some of those, from all through the run, to be asked again.
+    kept: Vec<Word>,
 }
 
 impl Program {
@@ -67,7 +71,8 @@ impl Program {
             children: FxHashMap::default(),
             known: vec![None],
             resumed: answers.len(),
-            asked: Vec::new(),
+            asked: 0,
+            kept: Vec::new(),
         };
         for (line, (word, answer)) in (2..).zip(answers) {
             let recorded = program
@@ -99,14 +104,10 @@ impl Program {
 
     /// Asks up to `count` of this run's words again, and fails if an answer has changed.
     pub(crate) fn recheck(&mut self, count: usize) -> Result<()> {
-        let asked = std::mem::take(&mut self.asked);
-        let result = self.put(
-            &asked
-                .iter()
-                .step_by(asked.len().div_ceil(count).max(1))
-                .collect::<Vec<_>>(),
-        );
-        self.asked = asked;
+        let (asked, kept) = (self.asked, std::mem::take(&mut self.kept));
+        let again = kept.iter().step_by(kept.len().div_ceil(count).max(1));
+        let result = self.put(&again.collect::<Vec<_>>());
+        (self.asked, self.kept) = (asked, kept);
         result
     }
 
@@ -139,11 +140,19 @@ impl Program {
             let answer = self.answer(&mut child, word)?;
             self.record(word, &answer)?;
             self.journal.add(&self.inputs.spell(word), &answer)?;
-            self.asked.push(word.to_vec());
+            self.count(word);
         }
         self.check_quiet(&child)?;
         self.child = (!self.is_restarted).then_some(child);
         Ok(())
+    }
+
+    /// Keeps ever fewer of the words: one in two, then one in four.
+    fn count(&mut self, word: &[Symbol]) {
+        let gap = (self.asked / KEPT_AT_A_RATE + 1).next_power_of_two();
+        self.kept
+            .extend(self.asked.is_multiple_of(gap).then(|| word.to_vec()));
+        self.asked += 1;
     }
 
     fn check_quiet(&self, child: &Child) -> Result<()> {
@@ -169,7 +178,7 @@ impl Program {
                 "it must answer lines until its input ends. {resume}"
             ))),
             Err(Silence::TimedOut) => {
-                let late = self.asked.is_empty().then(|| child.last_word()).flatten();
+                let late = (self.asked == 0).then(|| child.last_word()).flatten();
                 self.is_restarted |= late.is_some();
                 late.ok_or_else(|| {
                     error!(

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 14] = [
+const LAYERS: [&str; 15] = [
     "error",
     "word",
     "random",
@@ -17,6 +17,7 @@ const LAYERS: [&str; 14] = [
     "report",
     "experiment",
     "cli",
+    "fuzz",
 ];
 
 fn sources(path: &Path) -> Vec<PathBuf> {
@@ -26,6 +27,10 @@ fn sources(path: &Path) -> Vec<PathBuf> {
             .collect(),
         Err(_) => vec![path.to_owned()],
     }
+}
+
+fn first_name(path: &str) -> &str {
+    path.split(|c: char| !c.is_alphanumeric()).next().unwrap()
 }
 
 #[test]
@@ -50,10 +55,16 @@ fn modules_import_only_earlier_ones() {
                 module == "train" || !line.contains("candle_"),
                 "{path:?} names candle"
             );
-            for import in line.split("crate::").skip(1) {
-                let name = import.split(|c: char| !c.is_alphanumeric()).next().unwrap();
+            for name in line.split("crate::").skip(1).map(first_name) {
                 assert!(allowed.contains(&name), "{path:?} imports {name}");
                 imports += 1;
+            }
+            // From a module's own `mod.rs`, `super` is the crate too.
+            for name in line.split("super::").skip(1).map(first_name) {
+                assert!(
+                    allowed.contains(&name) || !LAYERS.contains(&name),
+                    "{path:?} imports {name}"
+                );
             }
         }
     }

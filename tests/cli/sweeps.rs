@@ -99,7 +99,32 @@ fn a_bad_sweep_file_is_refused_before_any_work() {
             "bad.toml, line 2: invalid value 'plan'",
         ),
         ("task = 'add'\nseed = [", "line 2"),
-        ("task = []", "the list task is empty"),
+        ("\ntask = []", "line 2: the list task is empty"),
+        (
+            "task = 'add'\nseed = 0\nhidden = 0x8\n[[grid]]\nshots = 1000\nlm = 't5'",
+            "line 5: invalid value '1000'",
+        ),
+        (
+            "title = 'many'\ntask = 'add'\nhidden = [\n8,\n'many']",
+            "line 5: invalid value 'many'",
+        ),
+        (
+            "task = 'add'\ntest_alpha = [0.1, 2]",
+            "line 2: invalid value '2'",
+        ),
+        (
+            "seed = 1\ntask = ['add', 'cpoy']",
+            "line 2: there is no grammar",
+        ),
+        (
+            "task = 'add'\nseed = 1\nSeed = 2",
+            "line 3: seed is set twice",
+        ),
+        ("task = 'add'\nseed = [[1]]", "line 2: seed should hold"),
+        (
+            "[[grid]]\ntask = 'add'\n[[grid]]\nseed = 1",
+            "line 3: a cell has no task",
+        ),
         ("", "has no task"),
         ("version = 2", "format version 2"),
         ("task = 'copy'\nstyle = 'fine'", "copy is not written"),

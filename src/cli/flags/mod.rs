@@ -1,6 +1,7 @@
 //! Groups of flags, each defined once.
 
 mod device;
+mod job;
 mod reading;
 mod testing;
 mod training;
@@ -11,6 +12,7 @@ use std::path::Path;
 use clap::Args;
 
 pub(super) use device::{DeviceFlag, PopulationFlag};
+pub(super) use job::JobFlags;
 pub(super) use reading::{ReadFlags, WriteFlags, note_all};
 pub(super) use testing::TestFlags;
 pub(super) use training::{Plan, TrainFlags};

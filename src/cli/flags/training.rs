@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::{DeviceFlag, LengthFlag, StyleFlags, TapeFlags, length};
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, ensure};
 use crate::network::Positions;
 use crate::task::tape::Teaching;
 use crate::task::written::{Operation, Style};
@@ -161,22 +161,6 @@ impl TrainFlags {
             design.check(&regimen)?
         })?;
         Ok(Plan::Solver(origin, regimen))
-    }
-
-    /// As [`Self::plan`], for a command that needs an automaton.
-    pub(in crate::cli) fn network(
-        &self,
-        task: &Task,
-        tape: &TapeFlags,
-        seed: u64,
-    ) -> Result<(TrainConfig, Teaching)> {
-        match self.plan(task, tape, seed)? {
-            Plan::Network(config, teaching) => Ok((config, teaching)),
-            Plan::Solver(..) => Err(error!(
-                "a model that writes in a style has no automaton to extract"
-            )
-            .with_help("use `nerode train` and `nerode lengths`, or --style tutor")),
-        }
     }
 
     fn config(&self, task: &Task, seed: u64) -> Result<TrainConfig> {

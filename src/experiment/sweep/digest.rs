@@ -44,9 +44,10 @@ pub(crate) fn digest(folder: &Path) -> Result<Page> {
         cells,
     }));
 
-    let drawings = of_kind("dot")
+    let mut drawings = of_kind("dot")
         .map(|path| drawing(path, &records))
         .collect::<Result<Vec<_>>>()?;
+    drawings.sort_by(|a, b| a.name.cmp(&b.name));
     ensure!(
         sections.len() + drawings.len() > 0,
         "{} holds no results of `nerode sweep` or `nerode run`",

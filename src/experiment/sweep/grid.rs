@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use toml::{Table, Value};
 
+use super::outline::{self, Content, Item, Keys};
 use crate::error::{Error, Result, ensure, error};
 use crate::format::{check_version, file};
 use crate::random::fingerprint;
+use crate::task::Task;
 
 const VERSION: u32 = 1;
 const MOST_CELLS: usize = 100_000;
@@ -18,12 +19,16 @@ const TEST_KEYS: [&str; 4] = ["at", "count", "pass", "test-alpha"];
 /// Flags without their dashes, and their values.
 pub(crate) type Settings = BTreeMap<String, String>;
 
-#[derive(Debug, Clone, PartialEq)]
+/// The same, with the line on which each value stands.
+type Located = BTreeMap<String, (String, usize)>;
+
+#[derive(Debug, Clone)]
 pub(crate) struct Cell {
     /// Made from the settings alone, so that it outlives edits to the rest of the file.
     pub(crate) name: String,
     pub(crate) settings: Settings,
     pub(crate) test: Settings,
+    lines: BTreeMap<String, usize>,
 }
 
 /// The cells of one grid. A cell may stand in several.
@@ -37,8 +42,6 @@ pub(crate) struct Section {
 pub(crate) struct Grid {
     pub(crate) cells: Vec<Cell>,
     pub(crate) sections: Vec<Section>,
-    /// The file, in which to find the line of a bad setting.
-    pub(crate) text: String,
 }
 
 impl Grid {
@@ -47,124 +50,86 @@ impl Grid {
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        let mut base = lower_case(file::toml(text)?);
-        if let Some(version) = base.remove("version") {
-            check_version(
-                version
-                    .try_into()
-                    .map_err(|_| error!("the version is a whole number"))?,
-                VERSION,
-            )?;
+        let mut base = outline::parse(text)?;
+        if let Some(item) = base.remove("version") {
+            let version = item.text("version")?.parse();
+            let version = version.map_err(|_| item.fault("the version is a whole number"))?;
+            check_version(version, VERSION).map_err(|error| error.on_line(item.line))?;
         }
-        let grids = match base.remove("grid") {
-            None => vec![Value::Table(Table::new())],
-            Some(Value::Array(grids)) => grids,
-            Some(grid) => vec![grid],
+        let (mut all, mut places) = (Self::default(), BTreeMap::new());
+        let Some(grids) = base.remove("grid") else {
+            return all.add(base, &mut places).map(|()| all);
         };
-        let (mut all, mut places) = (
-            Self {
-                text: text.to_owned(),
-                ..Self::default()
-            },
-            BTreeMap::new(),
-        );
-        for grid in grids {
-            let Value::Table(grid) = grid else {
-                return Err(error!("a grid is a table: begin it with [[grid]]"));
+        for grid in grids.items() {
+            let Content::Table(own) = &grid.content else {
+                return Err(grid.fault("a grid is a table: begin it with [[grid]]"));
             };
-            let mut keys = base.clone();
-            keys.extend(lower_case(grid));
-            let title = keys
-                .remove("title")
-                .map_or(Ok("Results".into()), |title| text_of("title", &title))?;
-            let mut section = Section {
-                title,
-                cells: Vec::new(),
-            };
-            for cell in expand(&keys, 0)?.into_iter().map(Cell::new) {
-                let cell = cell?;
-                let place = *places.entry(cell.name.clone()).or_insert(all.cells.len());
-                match all.cells.get(place) {
-                    Some(known) => {
-                        ensure!(
-                            *known == cell,
-                            "two grids test the cell {} in different ways",
-                            cell.name
-                        );
-                    }
-                    None => all.cells.push(cell.clone()),
-                }
-                ensure!(
-                    all.cells.len() <= MOST_CELLS,
-                    "a sweep has at most {MOST_CELLS} cells"
-                );
-                section.cells.push(cell.name);
-            }
-            all.sections.push(section);
+            let keys = base.clone().into_iter().chain(own.clone()).collect();
+            all.add(keys, &mut places)
+                .map_err(|error| error.or_on_line(grid.line))?;
         }
         Ok(all)
     }
-}
 
-fn lower_case(table: Table) -> Table {
-    table
-        .into_iter()
-        .map(|(key, value)| (key.to_lowercase().replace('_', "-"), value))
-        .collect()
-}
-
-fn text_of(key: &str, value: &Value) -> Result<String> {
-    match value {
-        Value::String(text) => Ok(text.clone()),
-        Value::Integer(number) => Ok(number.to_string()),
-        Value::Float(number) => Ok(number.to_string()),
-        Value::Boolean(flag) => Ok(flag.to_string()),
-        _ => Err(error!(
-            "{key} holds a {}, and should hold text or a number",
-            value.type_str()
-        )),
+    /// Adds a section. `places` holds the index of each cell so far, by name.
+    fn add(&mut self, mut keys: Keys, places: &mut BTreeMap<String, usize>) -> Result<()> {
+        let title = keys.remove("title");
+        let title = title
+            .as_ref()
+            .map_or(Ok("Results"), |title| title.text("title"))?;
+        let mut cells = Vec::new();
+        for settings in expand(&keys, 0)? {
+            let cell = Cell::new(settings)?;
+            cells.push(cell.name.clone());
+            let place = *places.entry(cell.name.clone()).or_insert(self.cells.len());
+            match self.cells.get(place) {
+                Some(known) if (&known.settings, &known.test) != (&cell.settings, &cell.test) => {
+                    return Err(error!(
+                        "two grids test the cell {} in different ways",
+                        cell.name
+                    ));
+                }
+                Some(_) => {}
+                None => self.cells.push(cell),
+            }
+            check_count(self.cells.len())?;
+        }
+        self.sections.push(Section {
+            title: title.to_owned(),
+            cells,
+        });
+        Ok(())
     }
+}
+
+fn check_count(cells: usize) -> Result<()> {
+    ensure!(
+        cells <= MOST_CELLS,
+        "a sweep has at most {MOST_CELLS} cells"
+    );
+    Ok(())
 }
 
 /// Every way to take one item from each list. An item that is a table sets several keys at once,
 /// and wins over the plain keys and the lone tables beside its list.
-fn expand(keys: &Table, depth: usize) -> Result<Vec<Settings>> {
-    let (mut combinations, mut keys) = (vec![Settings::new()], Vec::from_iter(keys));
-    let is_bundle = |value: &Value| value.is_table() || value.get(0).is_some_and(Value::is_table);
-    keys.sort_by_key(|(key, value)| (is_bundle(value), value.is_array(), *key != "task"));
+fn expand(keys: &Keys, depth: usize) -> Result<Vec<Located>> {
+    let (mut combinations, mut keys) = (vec![Located::new()], Vec::from_iter(keys));
+    keys.sort_by_key(|(key, value)| {
+        let is_bundle = value
+            .items()
+            .first()
+            .is_some_and(|item| matches!(item.content, Content::Table(_)));
+        (
+            is_bundle,
+            matches!(value.content, Content::List(_)),
+            *key != "task",
+        )
+    });
     for (key, value) in keys {
-        let items = value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice);
-        ensure!(!items.is_empty(), "the list {key} is empty");
-        let setting = |text: String| Settings::from([(key.clone(), text)]);
-        let mut choices = Vec::new();
-        if TEST_KEYS.contains(&key.as_str()) {
-            let texts = items
-                .iter()
-                .map(|item| text_of(key, item))
-                .collect::<Result<Vec<_>>>()?;
-            choices.push(setting(texts.join(",")));
-        } else {
-            for item in items {
-                match item {
-                    Value::Table(bundle) if depth == 0 => {
-                        choices.extend(expand(&lower_case(bundle.clone()), 1)?)
-                    }
-                    _ if key == "task" => choices.extend(
-                        crate::task::Task::expand(&text_of(key, item)?)
-                            .into_iter()
-                            .map(setting),
-                    ),
-                    _ => choices.push(setting(text_of(key, item)?)),
-                }
-            }
-        }
-        ensure!(
-            combinations.len() * choices.len() <= MOST_CELLS,
-            "a sweep has at most {MOST_CELLS} cells"
-        );
-        let with = |known: &Settings, choice: &Settings| {
+        let choices = choices(key, value, depth)?;
+        check_count(combinations.len() * choices.len())
+            .map_err(|error| error.on_line(value.line))?;
+        let with = |known: &Located, choice: &Located| {
             known.clone().into_iter().chain(choice.clone()).collect()
         };
         combinations = combinations
@@ -175,10 +140,50 @@ fn expand(keys: &Table, depth: usize) -> Result<Vec<Settings>> {
     Ok(combinations)
 }
 
+fn choices(key: &str, value: &Item, depth: usize) -> Result<Vec<Located>> {
+    let setting = |text, line| Located::from([(key.to_owned(), (text, line))]);
+    if value.items().is_empty() {
+        return Err(value.fault(format_args!("the list {key} is empty")));
+    }
+    if TEST_KEYS.contains(&key) {
+        let texts = value.items().iter().map(|item| item.text(key));
+        return Ok(vec![setting(
+            texts.collect::<Result<Vec<_>>>()?.join(","),
+            value.line,
+        )]);
+    }
+    let mut choices = Vec::new();
+    for item in value.items() {
+        match &item.content {
+            Content::Table(bundle) if depth == 0 => choices.extend(expand(bundle, 1)?),
+            _ if key == "task" => {
+                let tasks = Task::expand(item.text(key)?).into_iter();
+                choices.extend(tasks.map(|task| setting(task, item.line)));
+            }
+            _ => choices.push(setting(item.text(key)?.to_owned(), item.line)),
+        }
+        check_count(choices.len()).map_err(|error| error.on_line(item.line))?;
+    }
+    Ok(choices)
+}
+
 impl Cell {
-    fn new(all: Settings) -> Result<Self> {
+    /// Names the line that sets `key`, if one does.
+    pub(crate) fn blame(&self, key: &str, error: Error) -> Error {
+        match self.lines.get(key) {
+            Some(&line) => error.or_on_line(line),
+            None => error,
+        }
+    }
+
+    fn new(all: Located) -> Result<Self> {
+        let lines = all
+            .iter()
+            .map(|(key, &(_, line))| (key.clone(), line))
+            .collect();
         let (test, settings): (Settings, Settings) = all
             .into_iter()
+            .map(|(key, (text, _))| (key, text))
             .partition(|(key, _)| TEST_KEYS.contains(&key.as_str()));
         if !settings.contains_key("task") && !settings.contains_key("regex") {
             return Err(Error::new("a cell has no task")
@@ -206,6 +211,7 @@ impl Cell {
             name,
             settings,
             test,
+            lines,
         })
     }
 }

@@ -3,7 +3,9 @@
 mod chapter;
 pub(crate) mod digest;
 pub(crate) mod grid;
+mod outline;
 pub(crate) mod record;
+pub(crate) mod workers;
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
@@ -20,9 +22,16 @@ use record::{Effort, Record, Stored, Verdict};
 
 /// What a cell's settings ask for.
 pub(crate) enum Work {
-    Automaton(Task, RunConfig),
+    Automaton(RunConfig),
     Solver(Origin, Regimen),
     Prompt(Prompting),
+}
+
+pub(crate) struct Job {
+    pub(crate) cell: Cell,
+    pub(crate) task: Task,
+    pub(crate) work: Work,
+    pub(crate) tests: Tests,
 }
 
 pub(crate) enum Fate {
@@ -33,101 +42,109 @@ pub(crate) enum Fate {
     Busy,
 }
 
-/// Does whatever part of `cell` is not yet in `folder`.
-pub(crate) fn complete(
-    cell: &Cell,
-    work: &Work,
-    tests: &Tests,
-    folder: &Path,
-    member: Option<Member>,
-    monitor: &dyn Monitor,
-) -> Result<Fate> {
-    let Some(_lock) = lock(folder, &cell.name)? else {
-        return Ok(Fate::Busy);
-    };
-    let (files, path) = (
-        Files::new(folder, &cell.name)?,
-        folder.join(format!("{}.json", cell.name)),
-    );
-    let mut record = match Record::load(&path)? {
-        Some(record) if record.tests.as_ref() == Some(tests) => return Ok(Fate::Found(record)),
-        Some(record) if files.model.exists() => record,
-        _ => {
-            let record = Record {
-                cell: cell.name.clone(),
-                settings: cell.settings.clone(),
-                ..train(work, &files, member, monitor)?
-            };
-            record.save(&path).map(|()| record)?
-        }
-    };
-    monitor.progress(format_args!("testing"));
-    record.scores = match work {
-        Work::Prompt(prompting) => {
-            Examinee::scribe(&Prompted::new(prompting, monitor)?, prompting.lengths)
-                .scores(tests)?
-        }
-        // Data has no ground truth at other lengths.
-        Work::Automaton(Task::Data(_), _) => Vec::new(),
-        _ => {
-            let device = if let Work::Solver(_, regimen) = work {
-                regimen.device
-            } else {
-                Device::Cpu
-            };
-            Examinee::new(&Checkpoint::load(&files.model, &|| Ok(device))?, None)?.scores(tests)?
-        }
-    };
-    record.tests = Some(tests.clone());
-    record.save(&path).map(|()| Fate::Ran(record))
-}
+impl Job {
+    /// Does whatever part of it is not yet in `folder`.
+    pub(crate) fn complete(
+        &self,
+        folder: &Path,
+        member: Option<Member>,
+        monitor: &dyn Monitor,
+    ) -> Result<Fate> {
+        let Self {
+            cell,
+            task,
+            work,
+            tests,
+        } = self;
+        let Some(_lock) = lock(folder, &cell.name)? else {
+            return Ok(Fate::Busy);
+        };
+        let (files, path) = (
+            Files::new(folder, &cell.name)?,
+            folder.join(format!("{}.json", cell.name)),
+        );
+        let mut record = match Record::load(&path)? {
+            Some(record) if record.tests.as_ref() == Some(tests) => return Ok(Fate::Found(record)),
+            Some(record) if files.model.exists() => record,
+            _ => {
+                let record = Record {
+                    cell: cell.name.clone(),
+                    settings: cell.settings.clone(),
+                    ..self.train(&files, member, monitor)?
+                };
+                record.save(&path).map(|()| record)?
+            }
+        };
+        monitor.progress(format_args!("testing"));
+        record.scores = match work {
+            Work::Prompt(prompting) => {
+                Examinee::scribe(&Prompted::new(prompting, monitor)?, prompting.lengths)
+                    .scores(tests)?
+            }
+            // Data has no ground truth at other lengths.
+            _ if matches!(task, Task::Data(_)) => Vec::new(),
+            _ => {
+                let device = if let Work::Solver(_, regimen) = work {
+                    regimen.device
+                } else {
+                    Device::Cpu
+                };
+                Examinee::new(&Checkpoint::load(&files.model, &|| Ok(device))?, None)?
+                    .scores(tests)?
+            }
+        };
+        record.tests = Some(tests.clone());
+        record.save(&path).map(|()| Fate::Ran(record))
+    }
 
-fn train(
-    work: &Work,
-    files: &Files,
-    member: Option<Member>,
-    monitor: &dyn Monitor,
-) -> Result<Record> {
-    let started = Instant::now();
-    let effort = |steps, restarts, validation_accuracy, fitted| {
-        Some(Effort {
-            steps,
-            restarts,
-            seconds: started.elapsed().as_secs_f64(),
-            validation_accuracy,
-            fitted,
+    fn train(
+        &self,
+        files: &Files,
+        member: Option<Member>,
+        monitor: &dyn Monitor,
+    ) -> Result<Record> {
+        let started = Instant::now();
+        let effort = |steps, restarts, validation_accuracy, fitted| {
+            Some(Effort {
+                steps,
+                restarts,
+                seconds: started.elapsed().as_secs_f64(),
+                validation_accuracy,
+                fitted,
+            })
+        };
+        Ok(match &self.work {
+            Work::Prompt(prompting) => Record {
+                lengths: prompting.lengths,
+                ..Record::default()
+            },
+            Work::Solver(origin, regimen) => {
+                let solver = Solver::train(origin, regimen, monitor)?;
+                solver.save(&files.model)?;
+                let fit = &solver.fit;
+                Record {
+                    lengths: fit.lengths,
+                    training: effort(fit.steps, 0, fit.validation_accuracy, fit.is_fitted()),
+                    ..Record::default()
+                }
+            }
+            Work::Automaton(config) => {
+                let outcome = run(&self.task, config, files, member, monitor)?;
+                let (training, accuracy) =
+                    (&outcome.training, outcome.training.validation_accuracy);
+                Record {
+                    lengths: training.lengths,
+                    training: effort(training.steps, training.restarts, accuracy, accuracy == 1.0),
+                    machine: Some(Verdict {
+                        states: outcome.extraction.machine.state_count(),
+                        equivalent: outcome.check.is_equivalent(),
+                        proof: outcome.proof.verdict().to_owned(),
+                    }),
+                    ..Record::default()
+                }
+            }
         })
-    };
-    Ok(match work {
-        Work::Prompt(prompting) => Record {
-            lengths: prompting.lengths,
-            ..Record::default()
-        },
-        Work::Solver(origin, regimen) => {
-            let solver = Solver::train(origin, regimen, monitor)?;
-            solver.save(&files.model)?;
-            let fit = &solver.fit;
-            Record {
-                lengths: fit.lengths,
-                training: effort(fit.steps, 0, fit.validation_accuracy, fit.is_fitted()),
-                ..Record::default()
-            }
-        }
-        Work::Automaton(task, config) => {
-            let outcome = run(task, config, files, member, monitor)?;
-            let (training, accuracy) = (&outcome.training, outcome.training.validation_accuracy);
-            Record {
-                lengths: training.lengths,
-                training: effort(training.steps, training.restarts, accuracy, accuracy == 1.0),
-                machine: Some(Verdict {
-                    states: outcome.extraction.machine.state_count(),
-                    equivalent: outcome.check.is_equivalent(),
-                    proof: outcome.proof.verdict().to_owned(),
-                }),
-                ..Record::default()
-            }
-        }
-    })
+    }
 }
 
 /// `None` if another process holds the cell. The system frees the lock however its holder ends.
