@@ -13,7 +13,9 @@ fn main() -> nerode::Result<()> {
         &Machine::from_regex("(open read* close)*", Some(&calls))?,
     )?;
 
-    let model = train(&grammar, &TrainConfig::default())?;
+    let mut config = TrainConfig::default();
+    config.until_proved = true;
+    let model = train(&grammar, &config)?;
     let machine = extract(model.network(), &ExtractConfig::default())?;
     match machine.counterexample(grammar.machine())? {
         None => println!(

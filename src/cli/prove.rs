@@ -38,7 +38,7 @@ pub(super) struct Prove {
 impl Prove {
     pub(super) fn execute(self, output: &mut Output) -> Result<bool> {
         self.device.cpu_only()?;
-        let network = Model::load(&self.model)?.network;
+        let Model { network, training } = Model::load(&self.model)?;
         let machine = self.read.machine(&self.machine)?;
         self.out.as_deref().map(file::check_writable).transpose()?;
         let started = Instant::now();
@@ -90,6 +90,13 @@ impl Prove {
             },
             text,
         )?;
+        if matches!(proof, Proof::Unknown { .. })
+            && training.is_some()
+            && network.shape().is_provable()
+        {
+            output
+                .text("a network from `nerode train` is more often proved with --until-proved")?;
+        }
         Ok(proof.is_proved())
     }
 }

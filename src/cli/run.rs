@@ -17,8 +17,8 @@ use crate::train::as_population;
 /// Train a network on each task, extract its machine, check it, prove it and draw it
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  nerode run tomita\n  nerode run add\n  nerode run --regex '(ab|ba)*' --name swaps --out swaps"
-)]
+    after_help = "Examples:\n  nerode run tomita\n  nerode run add\n  nerode run --regex '(ab|ba)*' --name swaps --out swaps",
+mut_args = hide_if_for_styles)]
 pub(super) struct Run {
     /// Built-in names, grammar files, machine files, or files of words or traces; `tomita` means all seven
     task: Vec<String>,
@@ -35,6 +35,22 @@ pub(super) struct Run {
     job: JobFlags,
     #[command(flatten)]
     population: PopulationFlag,
+}
+
+/// A model that writes in a style has no automaton, so `run` takes its flags only to say that.
+fn hide_if_for_styles(flag: clap::Arg) -> clap::Arg {
+    let for_styles = [
+        "style",
+        "markers",
+        "positions",
+        "reach",
+        "lm",
+        "batch",
+        "rate",
+        "all_steps",
+    ];
+    let is_hidden = for_styles.contains(&flag.get_id().as_str());
+    flag.hide(is_hidden)
 }
 
 pub(super) struct Job<'a> {

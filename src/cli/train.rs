@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::flags::{Plan, RegexFlags, SeedFlag, TapeFlags, TrainFlags};
 use super::output::{Output, counted, merged, percent, remark};
 use super::progress::{Progress, interrupted};
-use crate::error::{Result, error};
+use crate::error::{Result, ensure, error};
 use crate::format::file;
 use crate::task::Task;
 use crate::task::tape::Teaching;
@@ -24,6 +24,9 @@ pub(super) struct Train {
     /// The checkpoint to write
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
+    /// Train on after validation until the network can be proved equal to its own machine, as `run` does
+    #[arg(long)]
+    until_proved: bool,
     #[command(flatten)]
     regex: RegexFlags,
     #[command(flatten)]
@@ -41,10 +44,15 @@ impl Train {
         let progress = Progress::start()?.line(task.name());
         file::check_writable(&self.out)?;
         let is_valid = match plan {
-            Plan::Network(config, teaching) => {
+            Plan::Network(mut config, teaching) => {
+                config.until_proved = self.until_proved;
                 self.network(&task, &config, &teaching, &progress, output)?
             }
             Plan::Solver(origin, regimen) => {
+                ensure!(
+                    !self.until_proved,
+                    "a model that writes in a style cannot be proved: leave out --until-proved"
+                );
                 self.solver(&task, &origin, &regimen, &progress, output)?
             }
         };
@@ -109,7 +117,7 @@ impl Train {
         output: &mut Output,
     ) -> Result<bool> {
         let started = Instant::now();
-        let model = Course::new(task, config, teaching)?.train(None, monitor, &mut |_| Ok(true))?;
+        let model = Course::new(task, config, teaching)?.train_alone(monitor)?;
         let seconds = started.elapsed().as_secs_f64();
         model.save(&self.out)?;
 

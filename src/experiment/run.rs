@@ -13,7 +13,7 @@ use crate::prove::{Proof, ProveConfig, prove};
 use crate::report::check_drawable;
 use crate::task::Task;
 use crate::task::tape::Teaching;
-use crate::train::{Course, Member, Monitor, TrainConfig, Training};
+use crate::train::{Course, Member, Monitor, TrainConfig, Training, quick_proof};
 
 /// Where one job's files go.
 pub(crate) struct Files {
@@ -115,19 +115,6 @@ pub(crate) struct RunConfig {
     pub(crate) teaching: Teaching,
 }
 
-impl RunConfig {
-    /// A short search for a proof that `network` equals its own machine. No ground truth has a say.
-    fn quick_proof(&self, network: &Network) -> Result<(Extraction, Proof)> {
-        let quick = ProveConfig {
-            max_regions: self.prove.max_regions / 10,
-            max_length: 0,
-            ..self.prove
-        };
-        let extraction = search(network, &self.extract)?;
-        prove(network, &extraction.machine, &quick).map(|proof| (extraction, proof))
-    }
-}
-
 pub(crate) fn run(
     task: &Task,
     config: &RunConfig,
@@ -138,11 +125,7 @@ pub(crate) fn run(
     let course = Course::new(task, &config.train, &config.teaching)?;
     let mut last_offered = None;
     let mut accept = |network: &Network| {
-        // Training on will not bring a proof where the receptive field is not finite.
-        if !network.shape().is_provable() {
-            return Ok(true);
-        }
-        let (extraction, proof) = config.quick_proof(network)?;
+        let (extraction, proof) = quick_proof(network, &config.extract, &config.prove)?;
         let is_proved = proof.is_proved();
         last_offered = Some((network.clone(), extraction, is_proved.then_some(proof)));
         Ok(is_proved)

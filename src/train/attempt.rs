@@ -284,6 +284,10 @@ impl<'a> Attempt<'a> {
 
     /// Lowers τ, then trains on, until a network with perfect validation also satisfies `accept`.
     pub(super) fn satisfy(&mut self, accept: &mut Accept, monitor: &dyn Monitor) -> Result<()> {
+        // Training on will not bring a proof where the receptive field is not finite.
+        if !self.goal.is_provable() {
+            return Ok(());
+        }
         let temperatures = if self.goal.centroids > 0 {
             &TEMPERATURES[..]
         } else {

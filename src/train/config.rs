@@ -61,6 +61,9 @@ pub struct TrainConfig {
     pub steps: usize,
     /// The most fresh attempts after one that fails validation.
     pub restarts: usize,
+    /// After validation, sharpen the network and train on, for a few rounds, until it can be proved
+    /// equal to the machine extracted from it.
+    pub until_proved: bool,
     /// On one kind of CPU, the same seed gives the same weights.
     pub seed: u64,
     /// Where training runs.
@@ -81,6 +84,7 @@ impl Default for TrainConfig {
             shrink: 0.001,
             steps: 4000,
             restarts: 5,
+            until_proved: false,
             seed: 0,
             device: Device::default(),
         }

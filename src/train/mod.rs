@@ -14,6 +14,7 @@ mod optimiser;
 mod plain;
 mod population;
 mod pretrained;
+mod provable;
 mod recurrence;
 mod shrink;
 pub(crate) mod solver;
@@ -26,6 +27,7 @@ pub use model::Model;
 pub(crate) use model::{Checkpoint, Training};
 pub(crate) use population::{Member, as_population};
 pub(crate) use pretrained::{Prompted, Prompting};
+pub(crate) use provable::quick_proof;
 
 use crate::error::{Result, ensure};
 use crate::format::json::Embedded;
@@ -64,7 +66,7 @@ pub(crate) type Accept<'a> = dyn FnMut(&Network) -> Result<bool> + 'a;
 /// ```
 pub fn train(grammar: &Grammar, config: &TrainConfig) -> Result<Model> {
     let task = Task::Grammar(Box::new(grammar.clone()));
-    Course::new(&task, config, &Teaching::default())?.train(None, &(), &mut |_| Ok(true))
+    Course::new(&task, config, &Teaching::default())?.train_alone(&())
 }
 
 /// A task, made ready to be learned in a given way.
@@ -107,6 +109,13 @@ impl<'a> Course<'a> {
             config,
             teaching,
             lessons,
+        })
+    }
+
+    pub(crate) fn train_alone(&self, monitor: &dyn Monitor) -> Result<Model> {
+        self.train(None, monitor, &mut |network| {
+            let proof = || quick_proof(network, &Default::default(), &Default::default());
+            Ok(!self.config.until_proved || proof()?.1.is_proved())
         })
     }
 

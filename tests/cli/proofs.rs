@@ -37,6 +37,26 @@ fn an_unproved_run_fails_only_on_demand_and_leaves_no_stale_certificate() {
 }
 
 #[test]
+fn train_goes_on_until_there_is_a_proof_if_asked() {
+    let shell = Shell::new();
+    shell.write(
+        "calls.toml",
+        "alphabet = 'open,read,close'\nregex = '(open read* close)*'",
+    );
+    for seed in [0, 4] {
+        shell.json(
+            &format!("train calls.toml --seed {seed} --until-proved --out m"),
+            0,
+        );
+        assert_eq!(shell.json("prove m calls.toml", 0)[0]["proof"], "proved");
+    }
+    shell.refuses(
+        "train copy --style plain --until-proved --out m",
+        "cannot be proved",
+    );
+}
+
+#[test]
 fn a_counterexample_shows_in_apply() {
     let shell = Shell::new();
     let found = &shell.json("prove model-v1.safetensors tomita3 --out c", 1)[0];

@@ -185,6 +185,7 @@ impl TrainFlags {
             shrink: self.shrink,
             steps: self.steps.unwrap_or(default.steps),
             restarts: self.restarts,
+            until_proved: default.until_proved,
             device: default.device,
             seed,
         };

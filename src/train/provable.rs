@@ -1,0 +1,21 @@
+//! Whether a network can be proved equal to its own machine. No ground truth has a say.
+
+use crate::error::Result;
+use crate::extract::{ExtractConfig, Extraction, search};
+use crate::network::Network;
+use crate::prove::{Proof, ProveConfig, prove};
+
+/// A short search, since training may make several.
+pub(crate) fn quick_proof(
+    network: &Network,
+    extract: &ExtractConfig,
+    full: &ProveConfig,
+) -> Result<(Extraction, Proof)> {
+    let quick = ProveConfig {
+        max_regions: full.max_regions / 10,
+        max_length: 0,
+        ..*full
+    };
+    let extraction = search(network, extract)?;
+    prove(network, &extraction.machine, &quick).map(|proof| (extraction, proof))
+}
