@@ -80,7 +80,7 @@ fn faults_name_their_line_and_cause() {
         ),
         (
             "{\"word\": \"a\", \"label\": 1}\n\n{\"word\": }",
-            "line 3: expected value",
+            "line 3: this is not valid JSON: expected value",
         ),
         ("ab\nba\n", "no column of labels"),
         ("input\n0 1\n1 1 0\n", "no column of labels"),
