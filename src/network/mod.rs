@@ -5,6 +5,7 @@ pub(crate) mod checkpoint;
 pub(crate) mod decoder;
 pub(crate) mod lanes;
 pub(crate) mod matrix;
+mod part;
 pub(crate) mod positions;
 mod recurrent;
 mod runner;
@@ -14,9 +15,10 @@ pub(crate) mod testing;
 pub(crate) mod transformer;
 
 pub(crate) use matrix::squared_distance;
+pub(crate) use part::Part;
 pub(crate) use positions::Positions;
 pub(crate) use runner::{Point, Runner, largest};
-pub(crate) use shape::{Cell, Part, Shape};
+pub(crate) use shape::{Cell, Shape, check_weights};
 
 use crate::error::{Result, ensure};
 use crate::machine::{Kind, Machine};

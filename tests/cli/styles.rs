@@ -112,6 +112,10 @@ fn settings_that_do_not_go_together_are_refused() {
         ("parity --style plain", "only copy, reverse and add"),
         ("add --style plain --reach 3", "--reach is less"),
         ("add --style fine --length 900", "limit of 4 GB"),
+        (
+            "add --arch transformer --hidden 4096 --layers 2 --length 1",
+            "at most 250000000 weights",
+        ),
     ] {
         shell.refuses(&format!("train {flags} --out m.safetensors"), expected);
     }
@@ -130,6 +134,15 @@ fn a_t5_is_fine_tuned_into_a_checkpoint_that_stands_alone() {
     shell.refuses(
         &format!("train copy --lm {} --out m.safetensors", reference("llama")),
         "only T5 is fine-tuned",
+    );
+    // Its checkpoint could not be opened again.
+    shell.write(
+        "config.json",
+        r#"{"model_type": "t5", "d_model": 1024, "d_ff": 4096, "num_layers": 24}"#,
+    );
+    shell.refuses(
+        "train copy --lm . --out m.safetensors",
+        "at most 250000000 weights",
     );
 }
 

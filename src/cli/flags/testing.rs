@@ -1,6 +1,6 @@
 //! The flags that say how a model is tested at each length.
 
-use super::{length, lengths, probability};
+use super::values::{length, lengths, probability};
 use crate::error::{Result, ensure};
 use crate::experiment::lengths::Tests;
 

@@ -2,7 +2,8 @@
 
 use clap::Args;
 
-use super::{DeviceFlag, LengthFlag, StyleFlags, TapeFlags, length};
+use super::values::length;
+use super::{DeviceFlag, LengthFlag, StyleFlags, TapeFlags};
 use crate::error::{Result, ensure};
 use crate::network::Positions;
 use crate::task::tape::Teaching;

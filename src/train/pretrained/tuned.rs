@@ -11,6 +11,7 @@ use super::text::Text;
 use super::weights::Weights;
 use super::{Config, Files, Prompted, Stepper, failed};
 use crate::error::{Error, Result, ensure, error};
+use crate::network::check_weights;
 use crate::random::Rng;
 use crate::task::written::{Notation, Sheet};
 use crate::train::adam::Adam;
@@ -64,6 +65,13 @@ impl Tuned {
             return Err(error!("{model} is no T5, and only T5 is fine-tuned")
                 .with_help("`nerode prompt` runs it as it is"));
         };
+        let sizes = config
+            .tensors()
+            .into_iter()
+            .map(|(_, dimensions)| dimensions.into_iter().fold(1, usize::saturating_mul));
+        check_weights(sizes.fold(0, usize::saturating_add)).map_err(|error| {
+            error.with_help("T5's small and base sizes can be fine-tuned, and any size prompted")
+        })?;
         let (notation, (text, tokenizer)) = (regimen.notation, files.text()?);
         text.check(&notation)?;
         let Sheet { prompt, target, .. } = notation.longest(regimen.lengths.1);

@@ -1,0 +1,60 @@
+//! The tensors that a network may have, and their names in a file.
+
+/// A tensor. Those that belong to a layer hold its index.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Part {
+    Embedding,
+    InputWeight(usize),
+    HiddenWeight(usize),
+    InputBias(usize),
+    HiddenBias(usize),
+    /// The cell state's weight in the input, forget and output gates.
+    Peepholes,
+    Start,
+    Places,
+    /// Each head's bias for each of T5's buckets.
+    Buckets,
+    /// DeBERTa's vector for each offset.
+    Relative,
+    /// What makes queries and keys of those.
+    RelativeQk(usize),
+    Qkv(usize),
+    /// Each head's bias for each offset between query and key.
+    Offsets(usize),
+    Project(usize),
+    Expand(usize),
+    ExpandBias(usize),
+    Contract(usize),
+    Carry,
+    HeadWeight,
+    HeadBias,
+    Centroids,
+}
+
+impl std::fmt::Display for Part {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Embedding => write!(f, "embedding.weight"),
+            Self::InputWeight(layer) => write!(f, "rnn.weight_ih_l{layer}"),
+            Self::HiddenWeight(layer) => write!(f, "rnn.weight_hh_l{layer}"),
+            Self::InputBias(layer) => write!(f, "rnn.bias_ih_l{layer}"),
+            Self::HiddenBias(layer) => write!(f, "rnn.bias_hh_l{layer}"),
+            Self::Peepholes => write!(f, "peepholes"),
+            Self::Start => write!(f, "start"),
+            Self::Places => write!(f, "positions.weight"),
+            Self::Buckets => write!(f, "buckets"),
+            Self::Relative => write!(f, "relative.weight"),
+            Self::RelativeQk(layer) => write!(f, "blocks.{layer}.relative_qk.weight"),
+            Self::Qkv(layer) => write!(f, "blocks.{layer}.qkv.weight"),
+            Self::Offsets(layer) => write!(f, "blocks.{layer}.offsets"),
+            Self::Project(layer) => write!(f, "blocks.{layer}.project.weight"),
+            Self::Expand(layer) => write!(f, "blocks.{layer}.expand.weight"),
+            Self::ExpandBias(layer) => write!(f, "blocks.{layer}.expand.bias"),
+            Self::Contract(layer) => write!(f, "blocks.{layer}.contract.weight"),
+            Self::Carry => write!(f, "carry.weight"),
+            Self::HeadWeight => write!(f, "head.weight"),
+            Self::HeadBias => write!(f, "head.bias"),
+            Self::Centroids => write!(f, "centroids"),
+        }
+    }
+}
