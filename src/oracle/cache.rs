@@ -1,6 +1,8 @@
 //! An oracle that is asked no word twice.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
 
 use super::Oracle;
 use crate::error::{Result, ensure};
@@ -9,34 +11,59 @@ use crate::word::{Alphabet, Symbol, Word};
 
 pub(crate) struct Cache<'a, O> {
     oracle: &'a mut O,
-    known: FxHashMap<Word, Symbol>,
+    /// Where each word's answer is. A word gets its place before its answer, so it is hashed once.
+    places: FxHashMap<Word, usize>,
+    answers: Vec<Symbol>,
 }
 
 impl<'a, O> Cache<'a, O> {
     pub(crate) fn new(oracle: &'a mut O) -> Self {
         Self {
             oracle,
-            known: FxHashMap::default(),
+            places: FxHashMap::default(),
+            answers: Vec::new(),
         }
     }
 
     /// The words whose known answer is not that of `machine`, in any order.
     pub(crate) fn against(&self, machine: &Machine) -> Vec<Word> {
         let wrong = self
-            .known
+            .places
             .iter()
-            .filter(|&(word, &answer)| machine.label(word) != answer);
+            .filter(|&(word, &place)| machine.label(word) != self.answers[place]);
         wrong.map(|(word, _)| word.clone()).collect()
     }
 
     /// Records an answer that came another way. Returns whether it is new.
     pub(crate) fn tell(&mut self, word: Word, answer: Symbol) -> bool {
-        self.known.insert(word, answer).is_none()
+        let is_new = self.place(word) == self.answers.len();
+        self.answers.extend(is_new.then_some(answer));
+        is_new
     }
 
     /// How many words have been put to the oracle, or told.
     pub(crate) fn queries(&self) -> usize {
-        self.known.len()
+        self.answers.len()
+    }
+
+    fn place(&mut self, word: Word) -> usize {
+        let next = self.places.len();
+        *self.places.entry(word).or_insert(next)
+    }
+}
+
+impl<O: Oracle> Cache<'_, O> {
+    fn ask_afresh(&mut self, words: &[Word]) -> Result<()> {
+        let answers = self.oracle.ask(words)?;
+        ensure!(
+            answers.len() == words.len(),
+            "the oracle gave {} answers to {} words",
+            answers.len(),
+            words.len()
+        );
+        self.oracle.outputs().check(&answers)?;
+        self.answers.extend(answers);
+        Ok(())
     }
 }
 
@@ -54,22 +81,57 @@ impl<O: Oracle> Oracle for Cache<'_, O> {
     }
 
     fn ask(&mut self, words: &[Word]) -> Result<Vec<Symbol>> {
-        let mut seen = FxHashSet::default();
-        let unknown = words.iter().filter(|&word| !self.known.contains_key(word));
-        let new: Vec<Word> = unknown.filter(|&word| seen.insert(word)).cloned().collect();
-        if !new.is_empty() {
-            let answers = self.oracle.ask(&new)?;
-            ensure!(
-                answers.len() == new.len(),
-                "the oracle gave {} answers to {} words",
-                answers.len(),
-                new.len()
-            );
-            answers
-                .iter()
-                .try_for_each(|&answer| self.oracle.outputs().check(&[answer]))?;
-            self.known.extend(new.into_iter().zip(answers));
+        let (mut places, mut new) = (Vec::with_capacity(words.len()), Vec::new());
+        for word in words {
+            let place = self.place(word.clone());
+            if place == self.answers.len() + new.len() {
+                new.push(word);
+            }
+            places.push(place);
         }
-        Ok(words.iter().map(|word| self.known[word]).collect())
+        let new = match new.len() == words.len() {
+            true => Cow::Borrowed(words),
+            false => new.into_iter().cloned().collect(),
+        };
+        if !new.is_empty() {
+            self.ask_afresh(&new)
+                .inspect_err(|_| self.places.retain(|_, place| *place < self.answers.len()))?;
+        }
+        Ok(places
+            .into_iter()
+            .map(|place| self.answers[place])
+            .collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Gives a word's first symbol, and lists what it is asked.
+    struct First(Alphabet, Vec<Word>);
+
+    impl Oracle for First {
+        fn inputs(&self) -> &Alphabet {
+            &self.0
+        }
+
+        fn ask(&mut self, words: &[Word]) -> Result<Vec<Symbol>> {
+            self.1.extend_from_slice(words);
+            Ok(words.iter().map(|word| word[0]).collect())
+        }
+    }
+
+    #[test]
+    fn no_word_is_asked_twice_and_a_bad_batch_is_forgotten() {
+        let mut oracle = First(Alphabet::binary(), Vec::new());
+        let mut cache = Cache::new(&mut oracle);
+        assert!(cache.tell(vec![1, 1], 1) && !cache.tell(vec![1, 1], 1));
+        let words = [vec![0], vec![1, 1], vec![0], vec![1]];
+        assert_eq!(cache.ask(&words).unwrap(), [0, 1, 0, 1]);
+        assert!(cache.ask(&[vec![0, 1], vec![7]]).is_err());
+        assert_eq!(cache.ask(&[vec![1], vec![0, 1]]).unwrap(), [1, 0]);
+        assert_eq!(cache.queries(), 4);
+        assert_eq!(oracle.1, [&[0][..], &[1], &[0, 1], &[7], &[0, 1]]);
     }
 }
