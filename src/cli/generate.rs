@@ -6,7 +6,7 @@ use super::output::Output;
 use crate::error::{Result, error};
 use crate::random::stream;
 use crate::task::Task;
-use crate::task::tape::Level;
+use crate::task::tape::{Level, Split};
 
 /// Write examples: labelled words, balanced and with near misses; or problems and their answers
 #[derive(clap::Args)]
@@ -56,7 +56,7 @@ impl Generate {
                 let problem = notation.draw(
                     rng.random_range(lengths.clone()),
                     self.alpha.alpha,
-                    None,
+                    Split::Any,
                     &mut rng,
                 );
                 let sheet = notation.write(&problem, &mut rng);

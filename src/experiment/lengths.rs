@@ -9,8 +9,7 @@ use crate::extract::Agreement;
 use crate::machine::{Machine, Sampler};
 use crate::network::Network;
 use crate::random::{Rng, stream};
-use crate::task::tape::{Controller, Problem, Rig, Tutor, spell};
-use crate::task::written::Split;
+use crate::task::tape::{Controller, Problem, Rig, Split, Tutor, spell};
 use crate::task::{Grammar, Task};
 use crate::train::Checkpoint;
 use crate::train::solver::Scribe;
@@ -38,6 +37,8 @@ pub(crate) struct Examinee<'a> {
     subject: Subject<'a>,
     /// The lengths that it was trained on or shown, if they are known.
     pub(crate) trained: Option<(usize, usize)>,
+    /// Whether it learned from whole problems, and never from those kept for tests.
+    knows_split: bool,
 }
 
 enum Subject<'a> {
@@ -51,6 +52,7 @@ impl<'a> Examinee<'a> {
         Self {
             subject: Subject::Scribe(scribe),
             trained: Some(trained),
+            knows_split: true,
         }
     }
 
@@ -95,9 +97,11 @@ impl<'a> Examinee<'a> {
                 ));
             }
         };
+        let training = model.training.as_ref();
         Ok(Self {
             subject,
-            trained: model.training.as_ref().map(|training| training.lengths),
+            trained: training.map(|training| training.lengths),
+            knows_split: training.is_some_and(|training| training.teaching.is_some()),
         })
     }
 
@@ -151,24 +155,36 @@ impl<'a> Examinee<'a> {
 
     fn score(&self, mut score: Score, count: usize, seed: u64) -> Result<Score> {
         let mut rng = stream(seed, &format!("test at {}", score.length));
-        score.held_out = self
-            .trained
-            .is_some_and(|(shortest, longest)| !(shortest..=longest).contains(&score.length));
+        // A shorter word may be the beginning of a training word; a shorter problem is another problem.
+        let is_new_length = self.trained.is_some_and(|(shortest, longest)| {
+            score.length > longest || (self.knows_split && score.length < shortest)
+        });
+        let split = match self.knows_split && !is_new_length {
+            true => Split::Test,
+            false => Split::Any,
+        };
+        score.held_out = is_new_length || split == Split::Test;
         match &self.subject {
             Subject::Acceptor(network, truth) => {
                 on_words(network, truth.machine(), &mut score, count, &mut rng)?
             }
             Subject::Controller(network, tutor) => {
-                on_tapes(network, tutor, &mut score, count, &mut rng)?
+                on_tapes(network, tutor, split, &mut score, count, &mut rng)?
             }
-            Subject::Scribe(scribe) => on_sheets(*scribe, &mut score, count, &mut rng)?,
+            Subject::Scribe(scribe) => on_sheets(*scribe, split, &mut score, count, &mut rng)?,
         }
         Ok(score)
     }
 }
 
 /// Exact match of the final answer, by free generation.
-fn on_sheets(scribe: &dyn Scribe, score: &mut Score, count: usize, rng: &mut Rng) -> Result<()> {
+fn on_sheets(
+    scribe: &dyn Scribe,
+    split: Split,
+    score: &mut Score,
+    count: usize,
+    rng: &mut Rng,
+) -> Result<()> {
     let (notation, length, alpha) = (
         scribe.notation(),
         score.length,
@@ -181,12 +197,11 @@ fn on_sheets(scribe: &dyn Scribe, score: &mut Score, count: usize, rng: &mut Rng
     if score.beyond.is_some() {
         return Ok(());
     }
-    let (split, mut all_held_out) = ((!score.held_out).then_some(Split::Test), true);
     for done in (0..count).step_by(chunk(length)) {
         let problems: Vec<_> = (0..chunk(length).min(count - done))
             .map(|_| notation.draw(length, alpha, split, rng))
             .collect();
-        all_held_out &= problems.iter().all(Split::is_held_out);
+        score.held_out &= !split.shares_any(&problems);
         let sheets: Vec<_> = problems
             .iter()
             .map(|problem| notation.write(problem, rng))
@@ -195,7 +210,6 @@ fn on_sheets(scribe: &dyn Scribe, score: &mut Score, count: usize, rng: &mut Rng
             score.add(is_right, || [sheet.prompt, sheet.target, written]);
         }
     }
-    score.held_out |= all_held_out;
     Ok(())
 }
 
@@ -203,6 +217,7 @@ fn on_sheets(scribe: &dyn Scribe, score: &mut Score, count: usize, rng: &mut Rng
 fn on_tapes(
     network: &Network,
     tutor: &Tutor,
+    split: Split,
     score: &mut Score,
     count: usize,
     rng: &mut Rng,
@@ -211,10 +226,11 @@ fn on_tapes(
     Problem::check_length(length)?;
     let mut problems = tutor
         .rig
-        .tests(length, score.alpha.unwrap_or_default(), rng)
+        .tests(length, score.alpha.unwrap_or_default(), split, rng)
         .take(count);
     for _ in (0..count).step_by(chunk(length)) {
         let problems: Vec<_> = problems.by_ref().take(chunk(length)).collect();
+        score.held_out &= !split.shares_any(&problems);
         let answers = tutor
             .rig
             .play(Controller::Network(network), &problems, |_, _| {})?;

@@ -11,8 +11,6 @@ use crate::word::{Alphabet, Symbol, Word};
 
 /// The target at a position on which no loss is taken.
 pub(crate) const UNLABELLED: Symbol = Symbol::MAX;
-/// Validation words are up to this many times as long as training words.
-pub(super) const VALIDATION_STRETCH: usize = 5;
 pub(super) const VALIDATION_WORDS: usize = 256;
 
 /// Which labels training sees.
@@ -68,6 +66,7 @@ pub(crate) struct GrammarLessons<'a> {
     machine: &'a Machine,
     sampler: Sampler<'a>,
     lengths: RangeInclusive<usize>,
+    validation_length: usize,
     labels: Labels,
 }
 
@@ -75,13 +74,15 @@ impl<'a> GrammarLessons<'a> {
     pub(crate) fn new(
         machine: &'a Machine,
         lengths: RangeInclusive<usize>,
+        validation_length: usize,
         labels: Labels,
     ) -> Result<Self> {
-        let sampler = Sampler::new(machine, VALIDATION_STRETCH * lengths.end())?;
+        let sampler = Sampler::new(machine, validation_length)?;
         Ok(Self {
             machine,
             sampler,
             lengths,
+            validation_length,
             labels,
         })
     }
@@ -121,16 +122,12 @@ impl Lessons for GrammarLessons<'_> {
     }
 
     fn validation(&self, rng: &mut Rng) -> Result<(Vec<Example>, usize)> {
-        let longest = *self.lengths.end();
-        let stretched = VALIDATION_STRETCH * longest;
+        let longer = *self.lengths.end()..=self.validation_length;
         let mut words: Vec<Word> = self
             .sampler
             .balanced(2 * VALIDATION_WORDS, self.lengths(), rng)
             .collect();
-        words.extend(
-            self.sampler
-                .balanced(VALIDATION_WORDS, longest..=stretched, rng),
-        );
+        words.extend(self.sampler.balanced(VALIDATION_WORDS, longer, rng));
         let longest = words.iter().map(Vec::len).max().unwrap_or(0);
         Ok((
             words.into_iter().map(|word| self.labelled(word)).collect(),

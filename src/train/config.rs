@@ -8,6 +8,8 @@ use crate::network::{Cell, Shape};
 use crate::task::{Labels, Lessons};
 
 const LONGEST_WORD: usize = 2000;
+/// Unless told otherwise, validation words are up to this many times as long as training words.
+const VALIDATION_STRETCH: usize = 5;
 /// A bound on the numbers that a step keeps for its backward pass: 4 GB of them.
 pub(super) const MOST_ACTIVATIONS: usize = 1 << 30;
 pub(super) const BATCH: usize = 64;
@@ -50,6 +52,8 @@ pub struct TrainConfig {
     pub window: Option<usize>,
     /// The lengths of training words.
     pub lengths: RangeInclusive<usize>,
+    /// The longest validation word. By default five times the longest training word.
+    pub validation_length: Option<usize>,
     /// Which labels training sees.
     pub labels: Labels,
     /// The standard deviation of the noise that hardens the hidden state during training.
@@ -79,6 +83,7 @@ impl Default for TrainConfig {
             layers: None,
             window: None,
             lengths: 0..=20,
+            validation_length: None,
             labels: Labels::default(),
             hidden_noise: 0.4,
             shrink: 0.001,
@@ -99,6 +104,11 @@ impl TrainConfig {
             longest <= LONGEST_WORD,
             "training words have at most {LONGEST_WORD} symbols, not {longest}"
         );
+        let most = VALIDATION_STRETCH * LONGEST_WORD;
+        ensure!(
+            (longest..=most).contains(&self.longest_validated()),
+            "the validation length lies between the longest training length, {longest}, and {most}"
+        );
         ensure!(
             (0.0..=10.0).contains(&self.hidden_noise),
             "hidden noise lies between 0 and 10"
@@ -113,6 +123,11 @@ impl TrainConfig {
             "a state-regularized network has at least one centroid"
         );
         self.device.check()
+    }
+
+    pub(super) fn longest_validated(&self) -> usize {
+        self.validation_length
+            .unwrap_or(VALIDATION_STRETCH * self.lengths.end())
     }
 
     /// Whether it may train in a population.

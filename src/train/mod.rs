@@ -88,19 +88,26 @@ impl<'a> Course<'a> {
             !matches!(task, Task::Tutor(_)) || config.labels == Labels::default(),
             "--labels is for grammars; on a tape, see --supervision"
         );
-        let lengths = config.lengths.clone();
+        let (lengths, validated) = (config.lengths.clone(), config.longest_validated());
         let (lessons, teaching): (Box<dyn Lessons>, _) = match task {
             Task::Grammar(grammar) => (
                 Box::new(GrammarLessons::new(
                     grammar.machine(),
                     lengths,
+                    validated,
                     config.labels,
                 )?),
                 None,
             ),
             Task::Data(data) => (Box::new(DataLessons::new(data, config.seed)), None),
             Task::Tutor(tutor) => (
-                Box::new(Demonstrations::new(tutor, teaching, lengths, config.seed)?),
+                Box::new(Demonstrations::new(
+                    tutor,
+                    teaching,
+                    lengths,
+                    validated,
+                    config.seed,
+                )?),
                 Some(teaching.clone()),
             ),
         };

@@ -198,3 +198,16 @@ fn ctrl_c_keeps_the_best_checkpoint() {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert_eq!(shell.pipe("0\n", "apply m").status, 0);
 }
+
+#[test]
+fn the_beginning_of_a_training_word_is_not_held_out() {
+    let shell = Shell::new();
+    let trained = shell.json(
+        "train parity --length 6..8 --validation-length 9 --out m",
+        0,
+    );
+    assert_eq!(trained[0]["validation_length"], 9);
+    let scores = shell.json("lengths m --at 5,8,9", 0);
+    let held_out: Vec<_> = scores.iter().map(|score| &score["held_out"]).collect();
+    assert_eq!(held_out, [false, false, true]);
+}

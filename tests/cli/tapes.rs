@@ -197,3 +197,25 @@ fn bad_problems_name_their_line() {
     shell.refuses("run subtract --supervision outcome", "add, copy or reverse");
     shell.refuses("convert tutor:mul a.dot", "no such tutor");
 }
+
+#[test]
+fn validation_and_tests_can_be_kept_to_the_training_lengths() {
+    let shell = Shell::new();
+    let trained = shell.json("train copy --length 2..4 --validation-length 4 --out m", 0);
+    assert_eq!(trained[0]["validation_length"], 4);
+    let scores = shell.json("lengths m --at 1..5 --count 50", 0);
+    let held_out: Vec<_> = scores.iter().map(|score| &score["held_out"]).collect();
+    // There are too few problems of two digits to spare any.
+    assert_eq!(held_out, [true, false, true, true, true]);
+
+    shell.refuses(
+        "run copy --validation-length 4",
+        "longest training length, 5",
+    );
+    for flags in ["--demos 9", "--style plain"] {
+        shell.refuses(
+            &format!("train copy {flags} --validation-length 9 --out m"),
+            "--validation-length",
+        );
+    }
+}

@@ -52,6 +52,9 @@ pub(in crate::cli) struct TrainFlags {
     /// The most fresh attempts after one that fails validation. A model in a style has one attempt
     #[arg(long, value_name = "N", default_value_t = TrainConfig::default().restarts, help_heading = "Training")]
     restarts: usize,
+    /// The longest word in validation, which picks the network [default: 5 times the training length; in a style, that length]
+    #[arg(long, value_name = "N", value_parser = length, help_heading = "Training")]
+    validation_length: Option<usize>,
     /// The deviation of the noise that hardens the hidden state; 0 for none
     #[arg(long, value_name = "SIGMA", default_value_t = TrainConfig::default().hidden_noise, help_heading = "Training")]
     hidden_noise: f32,
@@ -98,7 +101,7 @@ impl TrainFlags {
                     && !self.all_steps,
                 "--positions, --lm, --reach, --batch, --rate and --all-steps need a --style other than tutor"
             );
-            return Ok(Plan::Network(self.config(task, seed)?, teaching));
+            return Ok(Plan::Network(self.config(task, &teaching, seed)?, teaching));
         };
         ensure!(
             self.arch
@@ -107,13 +110,14 @@ impl TrainFlags {
         );
         ensure!(
             self.labels.is_none()
+                && self.validation_length.is_none()
                 && tape.level == Default::default()
                 && teaching
                     == Teaching {
                         alpha: teaching.alpha,
                         ..Teaching::default()
                     },
-            "--labels, --level, --demos and --supervision are not for a model that writes in a style"
+            "--labels, --level, --demos, --supervision and --validation-length are not for a model that writes in a style"
         );
         ensure!(
             self.window != Some(0),
@@ -164,11 +168,15 @@ impl TrainFlags {
         Ok(Plan::Solver(origin, regimen))
     }
 
-    fn config(&self, task: &Task, seed: u64) -> Result<TrainConfig> {
+    fn config(&self, task: &Task, teaching: &Teaching, seed: u64) -> Result<TrainConfig> {
         let (default, is_data) = (TrainConfig::default(), matches!(task, Task::Data(_)));
         ensure!(
             !is_data || (self.length.length.is_none() && self.labels != Some(Labels::Prefix)),
             "a file of words has its own lengths and labels: leave out --length and --labels"
+        );
+        ensure!(
+            self.validation_length.is_none() || !(is_data || teaching.is_fixed()),
+            "validation is on the examples given: leave out --validation-length"
         );
         let mut config = TrainConfig {
             architecture: self.arch.unwrap_or(default.architecture),
@@ -177,6 +185,7 @@ impl TrainFlags {
             layers: self.layers,
             window: self.window,
             lengths: self.length.of(task),
+            validation_length: self.validation_length,
             labels: self.labels.unwrap_or(if is_data {
                 Labels::Word
             } else {

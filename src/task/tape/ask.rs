@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use rand::RngExt;
 
 use super::demonstrations::merge;
-use super::{Action, Problem, Rig, Tape, Tutor};
+use super::{Action, Problem, Rig, Split, Tape, Tutor};
 use crate::error::Result;
 use crate::machine::{Machine, State};
 use crate::random::Rng;
@@ -74,8 +74,8 @@ impl<'a> Knowledge<'a> {
 
     fn most_novel(&self, lengths: &RangeInclusive<usize>, rng: &mut Rng) -> Problem {
         let scored = |problem| (self.novelty(&problem), problem);
-        let candidates =
-            (0..CANDIDATES).map(|_| scored(self.rig.random(lengths.clone(), 0.1, rng)));
+        let candidates = (0..CANDIDATES)
+            .map(|_| scored(self.rig.random(lengths.clone(), 0.1, Split::Training, rng)));
         let mut best = candidates
             .max_by(|a, b| a.0.total_cmp(&b.0))
             .expect("there are candidates");
@@ -90,7 +90,9 @@ impl<'a> Knowledge<'a> {
                     .into_iter()
                     .for_each(|digit| *digit = rng.random_range(0..10));
             }
-            best = Some(scored(edited))
+            best = Split::Training
+                .has(&edited)
+                .then(|| scored(edited))
                 .filter(|edited| edited.0 > best.0)
                 .unwrap_or(best);
         }

@@ -4,12 +4,12 @@ use std::ops::RangeInclusive;
 
 use rand::seq::IndexedRandom;
 
-use super::{Problem, Supervision, Tutor, ask, outcome};
+use super::{Problem, Split, Supervision, Tutor, ask, outcome};
 use crate::error::{Result, ensure};
 use crate::extract::Partial;
 use crate::machine::Machine;
 use crate::random::{Rng, stream};
-use crate::task::lessons::{Example, Lessons, VALIDATION_STRETCH, VALIDATION_WORDS};
+use crate::task::lessons::{Example, Lessons, VALIDATION_WORDS};
 use crate::word::Alphabet;
 
 /// State merging gives up here: with so many states it has gone astray.
@@ -39,10 +39,18 @@ impl Default for Teaching {
     }
 }
 
+impl Teaching {
+    /// Whether the network meets one set of demonstrations, in validation too.
+    pub(crate) fn is_fixed(&self) -> bool {
+        self.demos.is_some() && self.supervision == Supervision::Demonstrations
+    }
+}
+
 pub(crate) struct Demonstrations {
     /// Under outcome supervision, the controller that search found.
     teacher: Tutor,
     lengths: RangeInclusive<usize>,
+    validation_length: usize,
     alpha: f64,
     /// All that the learner gets, validation included, if their number is limited.
     fixed: Option<Vec<Example>>,
@@ -53,6 +61,7 @@ impl Demonstrations {
         tutor: &Tutor,
         teaching: &Teaching,
         lengths: RangeInclusive<usize>,
+        validation_length: usize,
         seed: u64,
     ) -> Result<Self> {
         Problem::check_length(*lengths.start())?;
@@ -74,6 +83,7 @@ impl Demonstrations {
             return Ok(Self {
                 teacher,
                 lengths,
+                validation_length,
                 alpha,
                 fixed: None,
             });
@@ -81,6 +91,7 @@ impl Demonstrations {
         let mut lessons = Self {
             teacher: tutor.clone(),
             lengths,
+            validation_length,
             alpha,
             fixed: None,
         };
@@ -92,7 +103,9 @@ impl Demonstrations {
                 &lessons.lengths,
                 &mut rng,
             )?),
-            Some(count) => Some(lessons.fresh(count, lessons.lengths(), &mut rng)?),
+            Some(count) => {
+                Some(lessons.fresh(count, lessons.lengths(), Split::Training, &mut rng)?)
+            }
         };
         Ok(lessons)
     }
@@ -101,10 +114,15 @@ impl Demonstrations {
         &self,
         count: usize,
         lengths: RangeInclusive<usize>,
+        split: Split,
         rng: &mut Rng,
     ) -> Result<Vec<Example>> {
         let problems: Vec<_> = (0..count)
-            .map(|_| self.teacher.rig.random(lengths.clone(), self.alpha, rng))
+            .map(|_| {
+                self.teacher
+                    .rig
+                    .random(lengths.clone(), self.alpha, split, rng)
+            })
             .collect();
         self.teacher.demonstrate(&problems)
     }
@@ -147,7 +165,7 @@ impl Lessons for Demonstrations {
             Some(fixed) => Ok((0..size)
                 .filter_map(|_| fixed.choose(rng).cloned())
                 .collect()),
-            None => self.fresh(size, *self.lengths.start()..=longest, rng),
+            None => self.fresh(size, *self.lengths.start()..=longest, Split::Training, rng),
         }
     }
 
@@ -157,8 +175,9 @@ impl Lessons for Demonstrations {
             return Ok((fixed.clone(), longest));
         }
         let count = VALIDATION_WORDS * self.teacher.rig.tasks.len();
-        let mut examples = self.fresh(8 * count, self.lengths(), rng)?;
-        examples.extend(self.fresh(2 * count, longest..=VALIDATION_STRETCH * longest, rng)?);
-        Ok((examples, VALIDATION_STRETCH * longest))
+        let mut fresh = |count, lengths| self.fresh(count, lengths, Split::Validation, rng);
+        let mut examples = fresh(8 * count, self.lengths())?;
+        examples.extend(fresh(2 * count, longest..=self.validation_length)?);
+        Ok((examples, self.validation_length))
     }
 }

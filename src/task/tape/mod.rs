@@ -7,6 +7,7 @@ mod outcome;
 mod problem;
 mod protocol;
 mod rig;
+mod split;
 #[cfg(test)]
 mod tests;
 mod tutor;
@@ -15,6 +16,7 @@ pub(crate) use demonstrations::{Demonstrations, Teaching};
 pub(crate) use outcome::Supervision;
 pub(crate) use problem::{Problem, spell};
 pub(crate) use rig::{Controller, Rig};
+pub(crate) use split::Split;
 pub(crate) use tutor::{Difference, Tutor};
 
 /// An episode may take this many steps for each place that the cursor can be.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::rig::START;
-use super::{Action, Layout, Problem, Rig, Tape, Teaching, Tutor, built_in};
+use super::{Action, Layout, Problem, Rig, Split, Tape, Teaching, Tutor, built_in};
 use crate::error::{Result, error};
 use crate::machine::{Kind, Machine, NO_OUTPUT, State};
 use crate::random::Rng;
@@ -53,7 +53,7 @@ pub(super) fn find_controller(
     };
     let mut pairs = Vec::new();
     for _ in 0..teaching.demos.unwrap_or(PAIRS) {
-        let problem = rig.random(lengths.clone(), teaching.alpha, rng);
+        let problem = rig.random(lengths.clone(), teaching.alpha, Split::Training, rng);
         let mut answer = built_in::solution(name, &problem).ok_or_else(unsupported)?;
         if layout == Layout::Columns {
             answer.reverse();

@@ -6,7 +6,7 @@ use rand::RngExt;
 use rustc_hash::FxHashMap;
 
 use super::problem::spell;
-use super::{Action, Fault, Layout, Level, Problem, Seen, Tape};
+use super::{Action, Fault, Layout, Level, Problem, Seen, Split, Tape};
 use crate::error::{Result, ensure, error};
 use crate::machine::Machine;
 use crate::network::{Network, Runner};
@@ -126,17 +126,21 @@ impl Rig {
         &self,
         lengths: RangeInclusive<usize>,
         alpha: f64,
+        split: Split,
         rng: &mut Rng,
     ) -> Problem {
         let task = rng.random_range(0..self.tasks.len());
-        Problem::random(task, self.tasks[task].1, lengths, alpha, rng)
+        split.pick(lengths, |lengths| {
+            Problem::random(task, self.tasks[task].1, lengths, alpha, rng)
+        })
     }
 
-    /// The all-nines problems, then random ones without end.
+    /// The all-nines problems that `split` has, then random ones without end.
     pub(crate) fn tests(
         &self,
         length: usize,
         alpha: f64,
+        split: Split,
         rng: &mut Rng,
     ) -> impl Iterator<Item = Problem> {
         let hardest = self
@@ -144,9 +148,11 @@ impl Rig {
             .iter()
             .enumerate()
             .flat_map(move |(task, &(_, layout))| Problem::hardest(task, layout, length));
-        hardest.chain(std::iter::repeat_with(move || {
-            self.random(length..=length, alpha, rng)
-        }))
+        hardest
+            .filter(move |problem| split.has(problem))
+            .chain(std::iter::repeat_with(move || {
+                self.random(length..=length, alpha, split, rng)
+            }))
     }
 
     /// Reads a problem. Where there are several tasks, the line begins with one's name.

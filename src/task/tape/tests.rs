@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use num_bigint::BigUint;
 use proptest::prelude::*;
 
@@ -5,6 +7,7 @@ use super::*;
 use crate::machine::testing::seeded;
 use crate::machine::{Kind, Machine};
 use crate::random::stream;
+use crate::task::{Example, Lessons};
 
 fn tutor(name: &str, level: Level) -> Tutor {
     Tutor::builtin(name, level).unwrap().unwrap()
@@ -139,7 +142,7 @@ proptest! {
         let number = |digits: &[u8]| BigUint::from_radix_be(digits, 10).unwrap();
         for name in Tutor::NAMES.into_iter().filter(|&name| digits || name != "subtract") {
             let (tutor, mut rng) = (tutor(name, level), stream(seed, ""));
-            let problems: Vec<_> = (1..20).map(|n| tutor.rig.random(1..=n * n, alpha, &mut rng)).collect();
+            let problems: Vec<_> = (1..20).map(|n| tutor.rig.random(1..=n * n, alpha, Split::Any, &mut rng)).collect();
             for (problem, answer) in problems.iter().zip(tutor.answers(&problems).unwrap()) {
                 let task = if name == "multitask" { tutor.rig.tasks[problem.task].0 } else { name };
                 let (a, b) = (number(&problem.first), number(&problem.second));
@@ -176,4 +179,47 @@ proptest! {
         prop_assert!(tutor.demonstrate(&[problem.unwrap()]).unwrap()[0].inputs.starts_with(&observations));
         prop_assert_ne!(wrong.answer(&observations), machine.answer(&observations));
     }
+}
+
+#[test]
+fn no_way_of_teaching_shows_a_test_problem() {
+    let tutor = tutor("copy", Level::Digits);
+    let episodes = |examples: Vec<Example>| -> HashSet<_> {
+        examples.into_iter().map(|example| example.inputs).collect()
+    };
+    let mut rng = stream(0, "");
+    let tests: Vec<_> = tutor
+        .rig
+        .tests(3, 0.1, Split::Test, &mut rng)
+        .take(2000)
+        .collect();
+    let tests = episodes(tutor.demonstrate(&tests).unwrap());
+    assert!((80..120).contains(&tests.len()), "a tenth of 1,000");
+    for (demos, ask) in [(None, false), (Some(200), false), (Some(200), true)] {
+        let teaching = Teaching {
+            demos,
+            ask,
+            ..Teaching::default()
+        };
+        let lessons = Demonstrations::new(&tutor, &teaching, 3..=3, 3, 0).unwrap();
+        let training = episodes(lessons.batch(5000, 3, &mut rng).unwrap());
+        let validation = episodes(lessons.validation(&mut rng).unwrap().0);
+        assert!(
+            training.len() > 100 && tests.is_disjoint(&training) && tests.is_disjoint(&validation)
+        );
+        assert_eq!(training.is_disjoint(&validation), demos.is_none());
+    }
+}
+
+#[test]
+fn a_split_keeps_the_lengths_even() {
+    let (tutor, mut rng) = (tutor("copy", Level::Digits), stream(0, ""));
+    let is_short = |_: &_| {
+        tutor
+            .rig
+            .random(1..=4, 0.1, Split::Validation, &mut rng)
+            .len()
+            <= 2
+    };
+    assert!((450..550).contains(&(0..1000).filter(is_short).count()));
 }

@@ -1,6 +1,6 @@
 //! A tutor: a Mealy machine that does a task on a tape.
 
-use super::{Controller, Fault, Layout, Level, Problem, Rig, Seen, built_in};
+use super::{Controller, Fault, Layout, Level, Problem, Rig, Seen, Split, built_in};
 use crate::error::{Result, ensure, error};
 use crate::machine::{Kind, Machine};
 use crate::random::stream;
@@ -92,7 +92,9 @@ impl Tutor {
         Problem::check_length(*lengths.start())?;
         let mut rng = stream(seed, "generate");
         (0..count).try_for_each(|_| {
-            let problem = [self.rig.random(lengths.clone(), alpha, &mut rng)];
+            let problem = [self
+                .rig
+                .random(lengths.clone(), alpha, Split::Any, &mut rng)];
             take(
                 self.spell(&problem[0], " "),
                 problem[0].spell_answer(&self.answers(&problem)?[0], " "),
@@ -155,8 +157,10 @@ impl Tutor {
 
         let mut problems = self.problems_like(&observations);
         let mut rng = stream(0, "replay");
-        problems
-            .extend((0..REPLAYS).map(|index| self.rig.random(1..=2 + index / 200, 0.3, &mut rng)));
+        problems.extend((0..REPLAYS).map(|index| {
+            self.rig
+                .random(1..=2 + index / 200, 0.3, Split::Any, &mut rng)
+        }));
         for (problem, example) in problems.iter().zip(self.demonstrate(&problems)?) {
             let theirs = controller
                 .trace(&example.inputs)

@@ -9,7 +9,6 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use draw::Split;
 pub(crate) use names::Markers;
 
 use super::tape::{Layout, Problem};

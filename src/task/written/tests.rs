@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::machine::testing::seeded;
 use crate::random::stream;
+use crate::task::tape::Split;
 
 impl Notation {
     pub(crate) fn all(reach: Option<usize>) -> Vec<Self> {
@@ -52,7 +53,7 @@ proptest! {
         seed: u64,
     ) {
         let mut rng = stream(seed, "");
-        let problem = notation.draw(length, alpha, None, &mut rng);
+        let problem = notation.draw(length, alpha, Split::Any, &mut rng);
         let sheet = notation.write(&problem, &mut rng);
         let number = |digits| BigUint::from_radix_be(digits, 10).unwrap();
         let expected = match notation.operation {

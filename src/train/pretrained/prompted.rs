@@ -6,7 +6,8 @@ use super::text::Text;
 use super::{Continuation, Files, failed};
 use crate::error::Result;
 use crate::random::stream;
-use crate::task::written::{Notation, Operation, Sheet, Split};
+use crate::task::tape::Split;
+use crate::task::written::{Notation, Operation, Sheet};
 use crate::train::solver::{Question, Scribe};
 use crate::train::{Device, Monitor};
 

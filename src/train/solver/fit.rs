@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::Scribe;
 use crate::error::{Result, ensure};
 use crate::random::{Rng, stream};
-use crate::task::written::{Notation, Sheet, Split};
+use crate::task::tape::Split;
+use crate::task::written::{Notation, Sheet};
 use crate::train::{Device, Monitor};
 
 /// The validation accuracy from which a model counts as having fitted its training lengths.
