@@ -18,9 +18,9 @@ RECURRENT = [
 SHORT = "--steps 1000 --restarts 0 --max-states 20 --max-length 50"
 TRANSFORMERS = [
     (f"{TASKS} --arch transformer --window 2", 5, 1000),
-    (f"{TASKS} --arch transformer --window 2 --level actions", 1, 1000),
-    (f"{TASKS} --arch transformer {SHORT}", 1, 1000),
-    (f"{TASKS} --arch sr-transformer {SHORT}", 1, 1000),
+    (f"{TASKS} --arch transformer --window 2 --level actions", 5, 1000),
+    (f"{TASKS} --arch transformer {SHORT}", 2, 1000),
+    (f"{TASKS} --arch sr-transformer {SHORT}", 2, 1000),
 ]
 DEMONSTRATIONS = {
     "add": (60, 80, 100, 150, 200, 400, 800, 1600),
