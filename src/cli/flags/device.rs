@@ -90,7 +90,7 @@ impl DeviceFlag {
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct PopulationFlag {
-    /// Train all the recurrent networks as one batched model, as is done on a GPU
+    /// Train all the recurrent networks as one batched model, as is done on a GPU; on the CPU that is slower
     #[arg(long, help_heading = "Training")]
     population: bool,
 }
