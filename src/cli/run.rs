@@ -17,8 +17,9 @@ use crate::train::as_population;
 /// Train a network on each task, extract its machine, check it, prove it and draw it
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  nerode run tomita\n  nerode run add\n  nerode run --regex '(ab|ba)*' --name swaps --out swaps",
-mut_args = hide_if_for_styles)]
+    after_help = "Examples:\n  nerode run tomita\n  nerode run add\n  nerode run --regex '(ab|ba)*' --name swaps --out swaps"
+)]
+#[command(mut_args = hide_if_for_styles)]
 pub(super) struct Run {
     /// Built-in names, grammar files, machine files, or files of words or traces; `tomita` means all seven
     task: Vec<String>,

@@ -4,8 +4,7 @@ use std::sync::{Mutex, mpsc};
 
 use crate::error::{Error, Result};
 
-/// Each worker has its own pool: in a shared one, a job
-/// could wait on another that it had taken up.
+/// Each worker has its own pool: in a shared one, a job could wait on another that it had taken up.
 pub(crate) fn each_on_a_worker<J: Sync, T: Send>(
     jobs: &[J],
     run: impl Fn(&J) -> T + Sync,
