@@ -17,7 +17,7 @@ from torch.nn import functional
 BATCH, TOKENS, SYMBOLS, WIDTH, HEADS, LAYERS = 64, 64, 16, 128, 4, 2
 MEMBERS, LENGTH, HIDDEN, CENTROIDS = 70, 20, 32, 20
 # The two sides take turns, so that both meet the same load.
-ROUNDS = 3
+ROUNDS = 7
 
 Loss = tuple[Callable[[], Tensor], list[Tensor]]
 
@@ -121,7 +121,8 @@ def main() -> None:
             f"{statistics.median(side):.0f} ms" for side in zip(*pairs, strict=True)
         ]
         ratios = sorted(ours / theirs for theirs, ours in pairs)
-        print_row([name, threads, *times, f"{ratios[0]:.2f}–{ratios[-1]:.2f}×"])
+        spread = f"{ratios[0]:.2f}–{ratios[-1]:.2f}"
+        print_row([name, threads, *times, f"{ratios[ROUNDS // 2]:.2f}× ({spread})"])
 
 
 if __name__ == "__main__":
