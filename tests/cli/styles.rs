@@ -126,7 +126,7 @@ fn settings_that_do_not_go_together_are_refused() {
 fn a_t5_is_fine_tuned_into_a_checkpoint_that_stands_alone() {
     let shell = Shell::new();
     let command = format!(
-        "train copy --lm {} --length 1..1 --steps 250 --rate 0.03 --out m.safetensors",
+        "train copy --lm {} --length 1..1 --steps 800 --rate 0.005 --out m.safetensors",
         reference("flan")
     );
     assert_eq!(shell.json(&command, 0)[0]["arch"], "t5");
