@@ -176,7 +176,7 @@ pub(super) fn warn_if_unfitted(name: &str, fit: &Fit) {
         );
         remark(
             "warning",
-            &warning.with_help("train it with more --steps, --hidden or --layers"),
+            &warning.with_help("give it more --steps, another --rate or a larger model"),
         );
     }
 }
