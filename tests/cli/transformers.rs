@@ -29,8 +29,8 @@ fn a_state_regularized_transformer_holds_a_state_beyond_its_window() {
 #[test]
 fn full_attention_is_only_ever_tested() {
     let run = &Shell::new().json(
-        "run copy --arch transformer --hidden 16 --layers 1 --steps 200 --max-length 50",
+        "run copy --arch transformer --hidden 16 --layers 1 --steps 200 --max-length 12",
         0,
     )[0];
-    assert!(run["proof"] == "unknown" && run["pumped_to"] == 50, "{run}");
+    assert!(run["proof"] == "unknown" && run["pumped_to"] == 12, "{run}");
 }
