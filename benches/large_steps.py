@@ -121,8 +121,8 @@ def main() -> None:
             f"{statistics.median(side):.0f} ms" for side in zip(*pairs, strict=True)
         ]
         ratios = sorted(ours / theirs for theirs, ours in pairs)
-        spread = f"{ratios[0]:.2f}–{ratios[-1]:.2f}"
-        print_row([name, threads, *times, f"{ratios[ROUNDS // 2]:.2f}× ({spread})"])
+        ratio = f"{statistics.median(ratios):.2f}× ({ratios[0]:.2f}–{ratios[-1]:.2f})"
+        print_row([name, threads, *times, ratio])
 
 
 if __name__ == "__main__":
