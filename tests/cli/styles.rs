@@ -20,7 +20,7 @@ fn coupled_positions_generalise_until_their_table_ends() {
         0,
     );
     assert_eq!(rows.len(), 8);
-    // Seeds give 76% to 100% here, and every other scheme none.
+    // Seeds give 76% to 100% here; every other scheme is at 0% by ten digits.
     assert!(rows[2]["accuracy"].as_f64().unwrap() > 0.5);
     assert_eq!([&rows[0]["held_out"], &rows[1]["held_out"]], [false, true]);
     assert!(rows[3]["accuracy"].is_null());
