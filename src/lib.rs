@@ -30,6 +30,7 @@
 // What only the absent features use is left to the linker, which is simpler than to mark it all.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+use jiff as _;
 // Cargo.toml says why it is a dependency.
 use once_cell as _;
 
