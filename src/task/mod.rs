@@ -1,5 +1,6 @@
 //! Tasks: the ground truth, and examples drawn from it.
 
+pub(crate) mod algorithms;
 mod data;
 mod dataset;
 mod extra_labels;
