@@ -49,32 +49,21 @@ pub(super) fn wrong_transitions(
             .filter(|(_, (answer, word))| *answer != truth.label(word))
             .map(|(index, (_, word))| (index, word))
     };
-    let access = access_words(truth);
+    let access = truth.access_words();
     let mut blamed = BTreeMap::new();
     for (_, word) in answered_wrongly(words).take(MOST_TRACED) {
         progress.check()?;
         let states = Vec::from_iter(truth.path(&word));
         let shortened =
-            (0..word.len()).map(|cut| [&access[states[cut] as usize], &word[cut..]].concat());
+            (0..word.len()).map(|cut| [&access.word(states[cut]), &word[cut..]].concat());
         if let Some((cut, witness)) = answered_wrongly(shortened.collect()).next_back() {
             blamed.entry((states[cut], word[cut])).or_insert(witness);
         }
     }
     let wrong = blamed.into_iter().map(|((source, input), word)| Miss {
-        after: access[source as usize].clone(),
+        after: access.word(source),
         input,
         word,
     });
     Ok(wrong.collect())
-}
-
-/// The shortest word to each state of a machine that is numbered breadth-first.
-fn access_words(machine: &Machine) -> Vec<Word> {
-    let mut access = vec![Word::new()];
-    for (source, input, target) in machine.transitions() {
-        if target as usize == access.len() {
-            access.push([&access[source as usize][..], &[input]].concat());
-        }
-    }
-    access
 }

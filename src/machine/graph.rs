@@ -1,13 +1,11 @@
 //! A machine as a petgraph graph, for drawing and for graph algorithms.
 
-use std::collections::VecDeque;
-
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Reversed};
 use rustc_hash::FxHashMap;
 
-use super::{Machine, State};
-use crate::word::{Symbol, Word};
+use super::Machine;
+use crate::word::Symbol;
 
 impl Machine {
     /// The transition graph and its start node.
@@ -33,31 +31,6 @@ impl Machine {
             graph[edge].push(input);
         }
         (graph, self.start.into())
-    }
-
-    /// A shortest word that leads from one state to another.
-    pub(crate) fn shortest_path(&self, from: State, to: State) -> Option<Word> {
-        let mut origins = FxHashMap::default();
-        let mut queue = VecDeque::from([from]);
-        while *queue.front()? != to {
-            let state = queue.pop_front()?;
-            for input in self.inputs.symbols() {
-                let target = self.next(state, input);
-                origins.entry(target).or_insert_with(|| {
-                    queue.push_back(target);
-                    (state, input)
-                });
-            }
-        }
-        let mut word = Word::new();
-        let mut state = to;
-        while state != from {
-            let (source, input) = origins[&state];
-            word.push(input);
-            state = source;
-        }
-        word.reverse();
-        Some(word)
     }
 
     /// For each state of a DFA, whether some word leads from it to acceptance.

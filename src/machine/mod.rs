@@ -1,5 +1,6 @@
 //! One type for DFAs, Moore machines and Mealy machines, and the exact algorithms on it.
 
+mod access;
 mod coverage;
 mod difference;
 mod draft;
@@ -25,6 +26,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use access::AccessWords;
 pub(crate) use coverage::Coverage;
 pub(crate) use difference::Side;
 pub(crate) use draft::{Draft, MOST_TRANSITIONS, ParsedMachine};

@@ -1,12 +1,10 @@
 //! Words that repeat a cycle many times. A state that drifts a little on each turn shows on these,
 //! and seldom on random words, whose drifts cancel.
 
-use std::collections::VecDeque;
-
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
-use super::{Machine, Separators, State};
+use super::{AccessWords, Machine, Separators, State};
 use crate::random::Rng;
 use crate::word::{Symbol, Word};
 
@@ -18,29 +16,13 @@ const LONGEST_RANDOM_SUFFIX: usize = 6;
 pub(crate) struct Pumps<'a> {
     machine: &'a Machine,
     separators: Separators<'a>,
-    /// The states that can be reached within the protocol, nearest first.
-    reachable: Vec<State>,
-    /// For each of those but the start, the last step of a shortest way to it.
-    origins: Vec<Option<(State, Symbol)>>,
+    access: AccessWords,
     /// Whether each state is one that no symbol leaves.
     sinks: Vec<bool>,
 }
 
 impl<'a> Pumps<'a> {
     pub(crate) fn new(machine: &'a Machine) -> Self {
-        let mut origins = vec![None; machine.state_count()];
-        let mut reachable = Vec::new();
-        let mut queue = VecDeque::from([machine.start()]);
-        while let Some(state) = queue.pop_front() {
-            reachable.push(state);
-            for input in machine.allowed(state) {
-                let target = machine.next(state, input);
-                if target != machine.start() && origins[target as usize].is_none() {
-                    origins[target as usize] = Some((state, input));
-                    queue.push_back(target);
-                }
-            }
-        }
         let is_sink = |state| {
             machine
                 .allowed(state)
@@ -50,8 +32,7 @@ impl<'a> Pumps<'a> {
             sinks: machine.states().map(is_sink).collect(),
             machine,
             separators: Separators::new(machine),
-            reachable,
-            origins,
+            access: machine.access_words(),
         }
     }
 
@@ -67,7 +48,7 @@ impl<'a> Pumps<'a> {
 
     /// A word of `length` symbols, or a few less. One in four pumps two cycles in turn.
     pub(crate) fn word(&self, length: usize, rng: &mut Rng) -> Word {
-        let mut word = self.access(self.any_state(rng));
+        let mut word = self.access.word(self.any_state(rng));
         if rng.random_ratio(1, 4) {
             self.pump(&mut word, rng.random_range(0..=length), rng);
         }
@@ -83,19 +64,12 @@ impl<'a> Pumps<'a> {
     }
 
     fn any_state(&self, rng: &mut Rng) -> State {
-        *self.reachable.choose(rng).expect("the start is reachable")
+        let reachable = self.access.reached();
+        *reachable.choose(rng).expect("the start is reachable")
     }
 
     fn end_of(&self, word: &[Symbol]) -> State {
         self.machine.walk(self.machine.start(), word)
-    }
-
-    fn access(&self, state: State) -> Word {
-        let origin = |state: State| self.origins[state as usize];
-        let steps = std::iter::successors(origin(state), |&(source, _)| origin(source));
-        let mut word: Word = steps.map(|(_, input)| input).collect();
-        word.reverse();
-        word
     }
 
     /// Repeats a random cycle until `word` has `length` symbols.
