@@ -27,6 +27,7 @@ pub fn fuzz_reader(reader: &str, bytes: &[u8]) -> Result<()> {
     let text = str::from_utf8(bytes).map_err(Error::new)?;
     match reader {
         "grammar" => Grammar::parse(text, "fuzz").map(drop),
+        "pairs" => crate::format::pairs::Pairs::parse(text)?.check_consistent(),
         "sweep" => Grid::parse(text).map(drop),
         "written" => {
             let calls = PromptFormat {

@@ -77,6 +77,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use extract::{ExtractConfig, Extraction, Method, StatefulModel, extract, extract_from};
 pub use format::InputFormat;
 pub use format::dot::Dialect;
+pub use format::pairs::Pairs;
 #[cfg(feature = "train")]
 pub use import::StateDict;
 pub use learn::{LearnConfig, Strategy, learn};

@@ -14,6 +14,7 @@ pub(crate) mod json;
 mod kiss2;
 pub(crate) mod markup;
 mod options;
+pub(crate) mod pairs;
 mod ring;
 mod signature;
 mod source;

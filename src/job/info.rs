@@ -84,6 +84,7 @@ pub fn info(
             let facts = match object {
                 Object::Grammar(_) | Object::Machine(_) => machine()?,
                 Object::Sample(sample) => of_sample(sample, input.place(), &context),
+                Object::Pairs(pairs) => of_pairs(pairs),
                 Object::Certificate(certificate) => of_certificate(certificate),
                 #[cfg(feature = "train")]
                 Object::Checkpoint(checkpoint) => of_checkpoint(checkpoint),
@@ -113,6 +114,15 @@ fn of_machine(reading: &ParsedMachine) -> Facts {
         "symbols": machine.alphabet().len(),
         "alphabet": machine.alphabet(),
         "outputs": (!is_dfa).then_some(outputs),
+    }))
+}
+
+fn of_pairs(pairs: &crate::format::pairs::Pairs) -> Facts {
+    Facts::default().with(json!({
+        "kind": "pairs",
+        "pairs": pairs.len(),
+        "alphabet": pairs.inputs(),
+        "outputs": pairs.outputs(),
     }))
 }
 

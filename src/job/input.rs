@@ -12,6 +12,7 @@ use crate::backend::Device;
 #[cfg(feature = "train")]
 use crate::checkpoint::Checkpoint;
 use crate::error::{Error, Result, error};
+use crate::format::pairs::Pairs;
 use crate::format::{self, Contents, InputFormat, ReadOptions, Signature, file, words};
 use crate::machine::{Machine, ParsedMachine};
 use crate::prove::Certificate;
@@ -50,6 +51,7 @@ pub(crate) enum Object {
     Grammar(Arc<Grammar>),
     Machine(Arc<Machine>),
     Sample(Arc<Sample>),
+    Pairs(Arc<Pairs>),
     Certificate(Arc<Certificate>),
     #[cfg(feature = "train")]
     Checkpoint(Checkpoint),
@@ -166,6 +168,7 @@ impl Input {
         let found = match &self.origin {
             Origin::Memory(Object::Grammar(_) | Object::Machine(_)) => "a machine",
             Origin::Memory(Object::Sample(_)) => "a sample",
+            Origin::Memory(Object::Pairs(_)) => "a set of pairs",
             Origin::Memory(Object::Certificate(_)) => "a certificate",
             #[cfg(feature = "train")]
             Origin::Memory(Object::Checkpoint(_)) => "a model",
@@ -272,6 +275,26 @@ impl Input {
         Ok(Cow::Owned(words.sample))
     }
 
+    /// Inputs with their outputs, and no note of how they were read.
+    pub(crate) fn read_pairs(&self) -> Result<Arc<Pairs>> {
+        let pairs = match &self.origin {
+            Origin::Memory(Object::Pairs(pairs)) => return Ok(pairs.clone()),
+            Origin::Text(text, Some(format)) => Pairs::read(text, *format),
+            Origin::Text(text, None) => Pairs::parse(text),
+            _ => Pairs::load(self.path().ok_or_else(|| self.is_not("a file of pairs"))?),
+        };
+        Ok(Arc::new(
+            pairs.map_err(|error| error.in_file(self.place()))?,
+        ))
+    }
+
+    #[allow(dead_code, reason = "not called yet")]
+    pub(crate) fn pairs(&self, context: &Context) -> Result<Arc<Pairs>> {
+        let pairs = self.read_pairs()?;
+        context.note_all(&pairs.notes, self.place());
+        Ok(pairs)
+    }
+
     pub(crate) fn certificate(&self) -> Result<Arc<Certificate>> {
         if let Origin::Memory(Object::Certificate(certificate)) = &self.origin {
             return Ok(certificate.clone());
@@ -366,6 +389,12 @@ impl From<Machine> for Input {
 impl From<Sample> for Input {
     fn from(sample: Sample) -> Self {
         Self::in_memory("sample", Object::Sample(Arc::new(sample)))
+    }
+}
+
+impl From<Pairs> for Input {
+    fn from(pairs: Pairs) -> Self {
+        Self::in_memory("pairs", Object::Pairs(Arc::new(pairs)))
     }
 }
 

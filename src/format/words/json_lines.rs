@@ -8,6 +8,21 @@ use crate::error::{Result, error};
 use crate::format::json::located;
 
 pub(super) fn entries(text: &str) -> Result<Entries<'_>> {
+    let mut all = Entries::of_words(Vec::new());
+    each_value(text, |value, line| {
+        let (entry, is_trace) = entry(value, line)?;
+        all.entries.push(entry);
+        all.may_be_traces |= is_trace;
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+/// Hands over each value with its line, which any error then names.
+pub(crate) fn each_value(
+    text: &str,
+    mut take: impl FnMut(Value, usize) -> Result<()>,
+) -> Result<()> {
     let is_in_list = text
         .trim()
         .strip_prefix('[')
@@ -17,8 +32,6 @@ pub(super) fn entries(text: &str) -> Result<Entries<'_>> {
     let mut brackets = if is_in_list { "[]" } else { "" };
     let mut rest = text;
     let mut line = 1;
-    let mut entries = Vec::new();
-    let mut may_be_traces = false;
     loop {
         let start = rest
             .trim_start_matches(|c: char| c.is_whitespace() || c == ',' || brackets.contains(c));
@@ -26,19 +39,13 @@ pub(super) fn entries(text: &str) -> Result<Entries<'_>> {
         brackets = brackets.trim_start_matches('[');
         let mut values = Deserializer::from_str(start).into_iter::<Value>();
         let Some(value) = values.next() else {
-            return Ok(Entries {
-                entries,
-                may_be_traces,
-                notes: Vec::new(),
-            });
+            return Ok(());
         };
         let value = value.map_err(|cause| {
             let within = cause.line().saturating_sub(1);
             located(cause).on_line(line + within)
         })?;
-        let (entry, is_trace) = entry(value, line).map_err(|error| error.on_line(line))?;
-        entries.push(entry);
-        may_be_traces |= is_trace;
+        take(value, line).map_err(|error| error.on_line(line))?;
         let (read, unread) = start.split_at(values.byte_offset());
         rest = unread;
         line += read.matches('\n').count();
@@ -76,7 +83,7 @@ fn entry(value: Value, line: usize) -> Result<(Entry<'static>, bool)> {
     Ok((entry, columns.may_be_traces))
 }
 
-fn field(value: Value) -> Result<Field<'static>> {
+pub(crate) fn field(value: Value) -> Result<Field<'static>> {
     let text = |value| match value {
         Value::String(text) => Ok(text),
         Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),

@@ -3,7 +3,7 @@
 use super::Field;
 
 /// Makes lists of a column, if every cell of it is one.
-pub(super) fn unpack<'a, 'b: 'a>(column: impl Iterator<Item = &'a mut Field<'b>>) {
+pub(crate) fn unpack<'a, 'b: 'a>(column: impl Iterator<Item = &'a mut Field<'b>>) {
     let mut lists = Vec::new();
     let mut is_certain = false;
     for field in column.filter(|field| !field.is_blank()) {

@@ -24,9 +24,13 @@ use crate::sample::{Row, Sample, sort_rows};
 use crate::word::{Alphabet, Word};
 pub(crate) use columns::label;
 pub(crate) use entry::{Entries, Entry, Field, MOST_SYMBOLS};
+pub(super) use json_lines::{each_value as each_json_value, field as json_field};
+pub(super) use lists::unpack as unpack_lists;
 pub use memory::sample_over_names;
 use spelling::Speller;
 pub(crate) use spelling::one_each;
+pub(super) use spelling::sorted;
+pub(super) use table::csv_rows;
 
 /// A sample, and what a user should know of how it was read.
 pub(crate) struct Words {

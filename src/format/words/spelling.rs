@@ -17,7 +17,7 @@ fn characters(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The alphabet of `names`: first the numbers, in numerical order, and then the rest.
-pub(super) fn sorted(names: FxHashSet<&str>) -> Result<Alphabet> {
+pub(crate) fn sorted(names: FxHashSet<&str>) -> Result<Alphabet> {
     ensure_limit!(
         names.len() <= MOST_SYMBOLS,
         "the words have {} different symbols, and the limit is {MOST_SYMBOLS}",

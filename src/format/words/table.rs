@@ -45,7 +45,7 @@ fn rows(text: &str, separator: Separator) -> impl Iterator<Item = NumberedRow> {
     all.filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()))
 }
 
-fn csv_rows(text: &str, delimiter: u8) -> impl Iterator<Item = NumberedRow> {
+pub(crate) fn csv_rows(text: &str, delimiter: u8) -> impl Iterator<Item = NumberedRow> {
     let reader = csv::ReaderBuilder::new()
         .delimiter(delimiter)
         .has_headers(false)
