@@ -28,6 +28,7 @@ pub fn fuzz_reader(reader: &str, bytes: &[u8]) -> Result<()> {
     match reader {
         "grammar" => Grammar::parse(text, "fuzz").map(drop),
         "pairs" => crate::format::pairs::Pairs::parse(text)?.check_consistent(),
+        "task" => crate::tape::Tapes::parse(text).map(drop),
         "sweep" => Grid::parse(text).map(drop),
         "written" => {
             let calls = PromptFormat {

@@ -90,6 +90,8 @@ pub use petgraph;
 pub use prove::{Certificate, Proof, ProveConfig, prove};
 pub use report::OutputFormat;
 pub use sample::Sample;
+pub use tape::{Head, Tape, Tapes};
+pub use task::tape::Tutor;
 pub use task::{Grammar, Labels};
 #[cfg(feature = "train")]
 pub use train::{Architecture, Model, TrainConfig, train};

@@ -7,6 +7,7 @@ mod convert;
 mod extract;
 mod flags;
 mod generate;
+mod grade;
 mod harden;
 mod import;
 mod info;
@@ -35,7 +36,7 @@ use command::{Invocation, Subcommand};
 use output::{Output, tell_error};
 use progress::Terminal;
 
-const COMMANDS: [Subcommand; 17] = [
+const COMMANDS: &[Subcommand] = &[
     run::COMMAND,
     learn::COMMAND,
     generate::COMMAND,
@@ -46,6 +47,7 @@ const COMMANDS: [Subcommand; 17] = [
     harden::COMMAND,
     compare::COMMAND,
     apply::COMMAND,
+    grade::COMMAND,
     lengths::COMMAND,
     prompt::COMMAND,
     sweep::COMMAND,

@@ -46,8 +46,8 @@ pub(super) fn print(results: &[RunResult], output: &mut Output) -> Result<()> {
 
 fn only_steers(result: &RunResult) -> bool {
     let network = result.model.network();
-    let tape = Environment::of(network.alphabet(), network.outputs());
-    tape.is_ok_and(|tape| tape.level == Level::Actions)
+    let tape = Environment::of_network(network);
+    tape.is_some_and(|tape| tape.level() == Level::Actions)
 }
 
 fn print_totals(results: &[RunResult], output: &mut Output) -> Result<()> {

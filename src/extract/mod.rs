@@ -97,7 +97,10 @@ pub(crate) fn search(
         Method::Lstar => lstar::extract(oracle, config),
         Method::Merge => merge::extract(oracle, config),
     }?;
-    if oracle.domain.is_some() {
+    if model.as_network().and_then(Network::tapes).is_some() {
+        // On declared tapes a controller has no action beyond its protocol, and nor has its machine.
+        found.machine = found.machine.idle_outside()?;
+    } else if oracle.domain.is_some() {
         // So far the states also track the protocol, which belongs to the tape and not to the
         // controller. Merging removes that part.
         found.machine = PartialMachine::of_machine(&found.machine)

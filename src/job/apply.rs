@@ -8,13 +8,14 @@ use super::context::Context;
 use super::input::{Identity, Input, Object};
 use super::settings::{DeviceChoice, ReadSettings, settings};
 use crate::checkpoint::{Checkpoint, Seq2SeqModel};
-use crate::error::{Error, Result, ensure, error};
+use crate::error::{Result, ensure, error};
 use crate::machine::Machine;
 use crate::monitor::{Monitor, Progress};
 use crate::network::Network;
 use crate::random::stream;
 use crate::seq2seq::Generator;
-use crate::task::tape::{Controller, Environment, Level, Problem, Tutor, spell};
+use crate::task::Task;
+use crate::task::tape::{Controller, Environment, Layout, Level, Problem, Tutor, spell};
 use crate::train::Model;
 use crate::word::Word;
 
@@ -27,6 +28,8 @@ settings! {
         /// On a tape, show each observation, action and place of the cursor; in a style, all that
         /// is written.
         trace: bool;
+        /// For a machine, the task on whose tapes it runs.
+        task: Option<Input>;
         /// How a machine's file is read.
         read: ReadSettings;
         /// auto, cpu, cuda, cuda:N or metal [default: auto].
@@ -97,6 +100,8 @@ pub fn apply(
 /// A model or a machine that is ready to answer, for lines that come a few at a time.
 pub(crate) struct Responder<'a> {
     source: Answerer,
+    /// Its tapes, if it is a controller.
+    tapes: Option<Environment>,
     /// The name of its task on a tape, which says what sign stands between two numbers.
     task: String,
     is_traced: bool,
@@ -117,42 +122,43 @@ impl<'a> Responder<'a> {
     ) -> Result<Self> {
         let context = Context::new(monitor);
         let options = settings.read.options()?;
-        let mut task = String::new();
-        let source = match input.identify(Level::default(), options)? {
+        let (source, tapes, task) = match input.identify(Level::default(), options)? {
             Identity::WeightsFile(_) | Identity::Memory(Object::Checkpoint(_)) => {
+                let is_given = settings.task.is_some();
+                context.warn_of_ignored("--task", is_given, "on a model, which knows its tapes");
                 match settings.device.load(input, &context)? {
-                    Checkpoint::Seq2Seq(model) => Answerer::Seq2Seq(model),
                     Checkpoint::Model(model) => {
-                        if let Some(record) = &model.training {
-                            task.clone_from(&record.task);
-                        }
-                        Answerer::Network(model)
+                        let task = model.training.as_ref().map(|record| record.task.clone());
+                        let tapes = Environment::of_network(model.network());
+                        (Answerer::Network(model), tapes, task.unwrap_or_default())
                     }
+                    Checkpoint::Seq2Seq(model) => (Answerer::Seq2Seq(model), None, String::new()),
                 }
             }
-            _ => {
+            identity => {
                 settings.device.require_cpu(&context)?;
-                let mut machine = input.machine(options, &context)?;
-                if let Ok(tape) = Environment::of(machine.alphabet(), machine.outputs()) {
-                    task = input.tutor_name(&machine);
-                    machine = machine.widened(&tape.inputs)?;
-                }
-                Answerer::Machine(Box::new(machine))
+                let (machine, tapes, task) = controller(input, identity, settings, &context)?;
+                (Answerer::Machine(Box::new(machine)), tapes, task)
             }
         };
-        let is_plain = source
-            .controller()
-            .is_some_and(|own| tape_of(own).is_none());
+        let is_plain = source.controller().is_some() && tapes.is_none();
         ensure!(
             !(settings.trace && is_plain),
             "--trace shows a controller on its tape, and {input} is none"
         );
         Ok(Self {
             source,
+            tapes,
             task,
             is_traced: settings.trace,
             context,
         })
+    }
+
+    /// The controller, its tapes, and the signs that may stand between two decimal operands.
+    pub(super) fn on_its_tapes(&self) -> Option<(Controller<'_>, &Environment, &[char])> {
+        let signs = Tutor::signs(&self.task);
+        Some((self.source.controller()?, self.tapes.as_ref()?, signs))
     }
 
     /// Adds an answer for each line. If one cannot be read, those before it are still answered.
@@ -169,14 +175,14 @@ impl<'a> Responder<'a> {
             }
             other => other.controller().expect("all others are controllers"),
         };
-        let Some(tape) = tape_of(controller) else {
+        let Some(tape) = &self.tapes else {
             let (words, fault) = parse_each(&lines, |line| controller.alphabets().0.parse(line));
             answers.extend(on_words(controller, &words));
             return fault;
         };
         let (problems, fault) =
             parse_each(&lines, |line| tape.parse(line, Tutor::signs(&self.task)));
-        answers.extend(self.on_tape(controller, &tape, &problems, &lines)?);
+        answers.extend(self.on_tape(controller, tape, &problems, &lines)?);
         fault
     }
 
@@ -189,23 +195,31 @@ impl<'a> Responder<'a> {
     ) -> Result<Vec<Answer>> {
         let (observations, actions) = controller.alphabets();
         let mut traces = vec![self.is_traced.then(Vec::new); problems.len()];
-        let results = tape.play(controller, problems, |index, step| {
+        let progress = self.context.progress("answering");
+        let results = tape.play(controller, problems, &progress, |index, step| {
             if let Some(trace) = &mut traces[index] {
                 trace.push(Step {
-                    cursor: step.cursor,
+                    cursor: step.episode.cursor(),
                     observation: observations.name(step.observation).to_owned(),
                     action: actions.name(step.action).to_owned(),
-                    tape: problems[index].with_cursor(step.cursor),
+                    tape: step.episode.picture(),
                 });
             }
         })?;
+        let is_symbol = match tape.decimal {
+            Some(_) => u8::is_ascii_digit,
+            None => u8::is_ascii_alphanumeric,
+        };
         let mut answers = Vec::new();
         for (index, (result, trace)) in results.into_iter().zip(traces).enumerate() {
             let problem = &problems[index];
-            if let Err(fault) = result {
-                self.context.warn(Error::new(fault));
+            if let Err(failure) = &result {
+                self.context.warn(failure.error.clone());
             }
-            if self.task == "subtract" && problem.is_ascending() {
+            if self.task == "subtract"
+                && tape.layout(0) == Some(Layout::Columns)
+                && problem.is_ascending()
+            {
                 let warning = error!(
                     "the first number is the smaller, and a tape has no minus sign: the answer \
                      wraps round, as on an odometer"
@@ -214,13 +228,13 @@ impl<'a> Responder<'a> {
                     .warn(warning.with_help("swap the two, and negate the answer"));
             }
             let digits = result.as_ref().ok();
-            let spelled = |gap| digits.map(|digits| problem.spell_answer(digits, gap));
+            let spelled = |gap| digits.map(|digits| tape.spell_answer(problem, digits, gap));
             answers.push(Answer {
                 input: tape.spell(problem, " ", Tutor::signs(&self.task)[0]),
                 output: spelled(" "),
                 trace: Some(trace),
                 written: None,
-                as_typed: spelled(gap_in(lines[index])),
+                as_typed: spelled(gap_in(lines[index], is_symbol)),
             });
         }
         Ok(answers)
@@ -237,9 +251,34 @@ impl Answerer {
     }
 }
 
-fn tape_of(controller: Controller) -> Option<Environment> {
-    let (observations, actions) = controller.alphabets();
-    Environment::of(observations, actions).ok()
+/// The machine that `input` gives and, if it is a controller, its tapes and its task's name.
+fn controller(
+    input: &Input,
+    identity: Identity,
+    settings: &ApplySettings,
+    context: &Context,
+) -> Result<(Machine, Option<Environment>, String)> {
+    let read = || input.machine(settings.read.options()?, context);
+    let tutor = match (identity, &settings.task) {
+        (_, Some(task)) => {
+            let Task::Tutor(tutor) = task.task(Level::default(), None, context)? else {
+                return Err(error!("--task names a task on a tape, and {task} is none"));
+            };
+            let taught = tutor.with_machine(&read()?);
+            taught.map_err(|error| error.in_file(input.place()))?
+        }
+        (Identity::BuiltIn(Task::Tutor(tutor)) | Identity::Tutor(tutor), None) => *tutor,
+        _ => {
+            let machine = read()?;
+            let Ok(tapes) = Environment::of(machine.alphabet(), machine.outputs()) else {
+                return Ok((machine, None, String::new()));
+            };
+            let task = input.tutor_name(&machine);
+            return Ok((machine.widened(&tapes.inputs)?, Some(tapes), task));
+        }
+    };
+    tutor.check_given()?;
+    Ok((tutor.machine, Some(tutor.environment), tutor.name))
 }
 
 /// What the lines say, up to the first that cannot be read; and why that cannot.
@@ -255,8 +294,8 @@ fn parse_each<T>(lines: &[&str], parse: impl Fn(&str) -> Result<T>) -> (Vec<T>, 
 }
 
 /// An answer is spaced as its problem was.
-fn gap_in(line: &str) -> &'static str {
-    let is_gap = |[a, b, c]: &[u8; 3]| a.is_ascii_digit() && *b == b' ' && c.is_ascii_digit();
+fn gap_in(line: &str, is_symbol: fn(&u8) -> bool) -> &'static str {
+    let is_gap = |[a, b, c]: &[u8; 3]| *b == b' ' && is_symbol(a) && is_symbol(c);
     if line.as_bytes().array_windows().any(is_gap) {
         " "
     } else {
@@ -322,7 +361,7 @@ fn in_writing(
             input: example.prompt,
             output: spelled(" "),
             trace: None,
-            as_typed: spelled(gap_in(line)),
+            as_typed: spelled(gap_in(line, u8::is_ascii_digit)),
             written: Some(written),
         });
     }

@@ -63,6 +63,7 @@ pub fn info(
     let (format, facts) = match input.identify(Level::default(), options)? {
         Identity::BuiltIn(_) => ("built-in", machine()?),
         Identity::GrammarFile(_) => ("grammar", machine()?),
+        Identity::Tutor(_) => ("task", machine()?),
         Identity::WeightsFile(path) => ("safetensors", of_weights(path)?),
         Identity::Text => {
             let path = input.place();

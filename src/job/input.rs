@@ -44,6 +44,7 @@ enum Origin {
     /// What a file of a machine or of words would hold.
     Text(Arc<str>, Option<InputFormat>),
     Memory(Object),
+    Tutor(Arc<Tutor>),
 }
 
 #[derive(Debug, Clone)]
@@ -61,6 +62,8 @@ pub(crate) enum Object {
 pub(crate) enum Identity<'a> {
     BuiltIn(Task),
     GrammarFile(&'a Path),
+    /// A task on declared tapes, from a task file or from memory.
+    Tutor(Box<Tutor>),
     /// A checkpoint or a certificate.
     WeightsFile(&'a Path),
     /// A machine or words, in a file or in memory. [`Input::contents`] tells which.
@@ -108,7 +111,7 @@ impl Input {
         match &self.origin {
             Origin::NameOrFile(name) => Some(Path::new(name)),
             Origin::File(path) => Some(path),
-            Origin::Nothing | Origin::Text(..) | Origin::Memory(_) => None,
+            Origin::Nothing | Origin::Text(..) | Origin::Memory(_) | Origin::Tutor(_) => None,
         }
     }
 
@@ -125,6 +128,7 @@ impl Input {
         let path = match &self.origin {
             Origin::Nothing => return Err(error!("the job was given no input")),
             Origin::Memory(object) => return Ok(Identity::Memory(object)),
+            Origin::Tutor(tutor) => return Ok(Identity::Tutor(Box::new(Tutor::clone(tutor)))),
             Origin::Text(..) => return Ok(Identity::Text),
             Origin::File(path) => path,
             Origin::NameOrFile(name) => match Task::builtin(name, level) {
@@ -134,7 +138,11 @@ impl Input {
         };
         let extension = file::extension(path);
         Ok(if extension == "toml" && options.format.is_none() {
-            Identity::GrammarFile(path)
+            if Tutor::is_in(path) {
+                Identity::Tutor(Box::new(Tutor::load(path)?))
+            } else {
+                Identity::GrammarFile(path)
+            }
         } else if extension == "safetensors" || Signature::is_on_safetensors(path) {
             Identity::WeightsFile(path)
         } else {
@@ -172,6 +180,7 @@ impl Input {
             Origin::Memory(Object::Certificate(_)) => "a certificate",
             #[cfg(feature = "train")]
             Origin::Memory(Object::Checkpoint(_)) => "a model",
+            Origin::Tutor(_) => "a tutor",
             Origin::Text(..) => "text",
             _ => "nothing",
         };
@@ -188,6 +197,7 @@ impl Input {
         let grammar = |grammar| Task::Grammar(Box::new(grammar));
         match self.identify(level, ReadOptions::default())? {
             Identity::BuiltIn(task) => return Ok(task),
+            Identity::Tutor(tutor) => return Ok(Task::Tutor(tutor)),
             Identity::GrammarFile(path) => return Grammar::load(path).map(grammar),
             Identity::Memory(Object::Grammar(own)) => return Ok(grammar(Grammar::clone(own))),
             Identity::Memory(Object::Machine(machine)) => return Task::new(&self.name, machine),
@@ -214,6 +224,7 @@ impl Input {
         let machine = match self.identify(Level::default(), options)? {
             Identity::BuiltIn(task) => task.machine().expect("no data is built in").clone(),
             Identity::GrammarFile(path) => Grammar::load(path)?.machine().clone(),
+            Identity::Tutor(tutor) => tutor.machine,
             Identity::Memory(Object::Grammar(grammar)) => grammar.machine().clone(),
             Identity::Memory(Object::Machine(machine)) => Machine::clone(machine),
             Identity::Memory(_) => return Err(self.is_not("a machine")),
@@ -377,6 +388,15 @@ impl From<Grammar> for Input {
     fn from(grammar: Grammar) -> Self {
         let name = grammar.name().to_owned();
         Self::in_memory(&name, Object::Grammar(Arc::new(grammar)))
+    }
+}
+
+impl From<Tutor> for Input {
+    fn from(tutor: Tutor) -> Self {
+        Self {
+            name: tutor.name.clone(),
+            origin: Origin::Tutor(Arc::new(tutor)),
+        }
     }
 }
 

@@ -32,6 +32,8 @@ mod extract;
 mod faults;
 mod generate;
 #[cfg(feature = "train")]
+mod grade;
+#[cfg(feature = "train")]
 mod harden;
 mod held_out;
 #[cfg(feature = "train")]
@@ -106,6 +108,8 @@ pub use apply::{Answer, ApplySettings, Step, apply};
 pub use black_box::*;
 #[cfg(feature = "train")]
 pub use extract::{ExtractResult, ExtractSettings, ExtractionReport, extract};
+#[cfg(feature = "train")]
+pub use grade::{GradeResult, GradeSettings, Mistake, grade};
 #[cfg(feature = "train")]
 pub use harden::*;
 #[cfg(feature = "train")]

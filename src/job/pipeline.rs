@@ -12,10 +12,10 @@ use crate::format::file;
 use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::network::Network;
-use crate::prove::{Proof, ProveConfig, prove_with};
+use crate::prove::{Finding, Proof, ProveConfig, decide};
 use crate::report::{OutputFormat, check_drawable};
 use crate::task::Task;
-use crate::task::tape::TapeSupervision;
+use crate::task::tape::{Controller, TapeSupervision, Tutor};
 use crate::train::{Model, TrainConfig, Trainer, quick_proof};
 
 pub(crate) struct Pipeline {
@@ -35,7 +35,7 @@ pub(super) struct Outcome {
     /// With few demonstrations, whether state merging gets the tutor's machine from the same ones.
     pub(super) merging_equivalent: Option<bool>,
     /// Whether the network equals the extracted machine.
-    pub(super) proof: Proof,
+    pub(super) proof: Finding,
 }
 
 impl Pipeline {
@@ -71,9 +71,9 @@ impl Pipeline {
 
         // The model is written first, so that a fault in what follows does not lose it.
         if let Some(files) = files {
-            files.write(&model, &extraction.machine, &proof)?;
+            files.write(&model, &extraction.machine, &proof.proof)?;
         }
-        let check = Check::new(&extraction.machine, task, self.train.seed)?;
+        let check = Check::new(&extraction.machine, task, self.train.seed, progress)?;
         if let Some(files) = files {
             files.write_comparison(&check)?;
         }
@@ -84,7 +84,7 @@ impl Pipeline {
             _ => Vec::new(),
         };
         let is_right = |merged: &Machine| {
-            Check::new(merged, task, self.train.seed).is_ok_and(|check| check.passes())
+            Check::new(merged, task, self.train.seed, progress).is_ok_and(|check| check.passes())
         };
         let merged = trainer.dataset.merged();
         Ok(Outcome {
@@ -105,7 +105,7 @@ impl Pipeline {
         network: &Network,
         known: Option<(Extraction, Option<Proof>)>,
         progress: &Progress,
-    ) -> Result<(Extraction, Agreement, Proof)> {
+    ) -> Result<(Extraction, Agreement, Finding)> {
         progress.check()?;
         progress.status(format_args!("extracting"));
         let (extraction, proof) = match known {
@@ -115,8 +115,11 @@ impl Pipeline {
         let fidelity = fidelity(network, &extraction.machine, self.extract.seed, progress)?;
         progress.status(format_args!("proving"));
         let proof = match proof {
-            Some(proof) => proof,
-            None => prove_with(network, &extraction.machine, &self.prove, progress)?,
+            Some(proof) => Finding {
+                proof,
+                shortest: false,
+            },
+            None => decide(network, &extraction.machine, &self.prove, progress)?,
         };
         Ok((extraction, fidelity, proof))
     }
@@ -145,7 +148,12 @@ impl Check {
         self.is_equivalent() == Some(true) || matches!(self, Self::OnData { wrong: 0, .. })
     }
 
-    fn new(machine: &Machine, task: &Task, seed: u64) -> Result<Self> {
+    fn new(machine: &Machine, task: &Task, seed: u64, progress: &Progress) -> Result<Self> {
+        if let Task::Tutor(tutor) = task
+            && tutor.tapes().is_some()
+        {
+            return Self::on_declared_tapes(machine, tutor, progress);
+        }
         let Task::Data(data) = task else {
             let truth = task.machine().expect("only data has no ground truth");
             let comparison = Comparison::new(machine, truth, task.name())?;
@@ -158,6 +166,29 @@ impl Check {
             wrong: verdicts.iter().filter(|&&is_right| !is_right).count(),
             held_out: held_out.transpose()?.unwrap_or_default(),
         })
+    }
+
+    /// Both machines are idle outside their protocols, so all words count.
+    fn on_declared_tapes(machine: &Machine, tutor: &Tutor, progress: &Progress) -> Result<Self> {
+        if !tutor.is_given() {
+            let controller = Controller::Machine(machine);
+            let misses = (tutor.environment).misses(controller, &tutor.pairs, progress)?;
+            return Ok(Self::OnData {
+                wrong: misses.len(),
+                held_out: HeldOut::default(),
+            });
+        }
+        // The tutor's observations come first in both, so the word has the same symbols.
+        let machine = tutor.aligned(machine, machine)?;
+        let mut comparison = Comparison::new(&machine, &tutor.machine, &tutor.name)?;
+        if comparison.word.is_some()
+            && let Some(difference) = tutor.difference(&machine)?
+            && let Some(problem) = &difference.problem
+        {
+            comparison.problem = Some(tutor.spell(problem, " "));
+            comparison.word = Some(difference.observations);
+        }
+        Ok(Self::Exact(Box::new(comparison)))
     }
 }
 

@@ -80,8 +80,8 @@ impl<'a> ModelUnderTest<'a> {
             return Self::on_own_task(model);
         };
         let network = model.network();
-        let tape = Environment::of(network.alphabet(), network.outputs());
-        let level = tape.map(|tape| tape.level).unwrap_or_default();
+        let tape = Environment::of_network(network);
+        let level = tape.map(|tape| tape.level()).unwrap_or_default();
         Self::on_task(model, task.task(level, None, context)?)
     }
 
@@ -89,7 +89,11 @@ impl<'a> ModelUnderTest<'a> {
         if let Some(record) = &model.training
             && let Some(truth) = &record.machine
         {
-            return Self::on_task(model, Task::new(&record.task, &truth.0)?);
+            let task = match model.network().tapes() {
+                Some(tapes) => Task::Tutor(Box::new(Tutor::stored(&record.task, tapes, &truth.0)?)),
+                None => Task::new(&record.task, &truth.0)?,
+            };
+            return Self::on_task(model, task);
         }
         Err(error!("this model does not know its task").with_help("name it with --task"))
     }

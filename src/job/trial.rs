@@ -9,7 +9,7 @@ use crate::network::Network;
 use crate::oracle::BlackBox;
 use crate::random::Rng;
 use crate::seq2seq::Generator;
-use crate::task::tape::{Controller, Problem, Split, Tutor, spell};
+use crate::task::tape::{Controller, Problem, Split, Tutor};
 use crate::word::{Alphabet, Symbol, Word};
 
 pub(super) struct Trial<'a> {
@@ -78,20 +78,29 @@ impl Trial<'_> {
         let length = score.length;
         Problem::check_length(length)?;
         let tape = &tutor.environment;
-        let mut problems = tape.tests(length, score.alpha.unwrap_or_default(), *split, rng);
+        let mut problems = tutor.tests(length, score.alpha.unwrap_or_default(), *split, rng);
         for size in chunk_sizes(self.count, length) {
             report(self.progress, score)?;
-            let problems: Vec<_> = problems.by_ref().take(size).collect();
+            let problems = problems.by_ref().take(size).collect::<Result<Vec<_>>>()?;
             score.held_out &= !split.shares_any(&problems);
-            let answers = tape.play(Controller::Network(network), &problems, |_, _| {})?;
-            let truths = tutor.answers(&problems)?;
+            let answers = tape.play(
+                Controller::Network(network),
+                &problems,
+                self.progress,
+                |_, _| {},
+            )?;
+            let truths = tutor.expected(&problems, self.progress)?;
             for ((ours, truth), problem) in answers.into_iter().zip(truths).zip(&problems) {
                 score.add(ours.as_ref() == Ok(&truth), || {
                     let ours = match ours {
-                        Ok(digits) => spell(&digits, " "),
+                        Ok(digits) => tape.spell_output(&digits, " "),
                         Err(fault) => fault.to_string(),
                     };
-                    [tutor.spell(problem, " "), spell(&truth, " "), ours]
+                    [
+                        tutor.spell(problem, " "),
+                        tape.spell_output(&truth, " "),
+                        ours,
+                    ]
                 });
             }
         }

@@ -3,9 +3,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{BreadthFirst, Kind, Machine, OUTSIDE, State};
+use super::{BreadthFirst, Kind, Machine, NO_OUTPUT, OUTSIDE, State};
 use crate::error::{Result, ensure};
-use crate::word::Symbol;
+use crate::word::{Alphabet, Symbol};
 
 impl Machine {
     /// The machine that agrees with this one inside `protocol`, and says [`OUTSIDE`] beyond it.
@@ -42,6 +42,27 @@ impl Machine {
             next,
             emit,
         ))
+    }
+
+    /// The minimal machine that has no output where this one says [`OUTSIDE`], or at any time after.
+    pub(crate) fn idle_outside(&self) -> Result<Self> {
+        let mut outputs = Alphabet::new([NO_OUTPUT])?;
+        let sink = self.states as State;
+        let width = self.inputs.len();
+        let mut next = vec![sink; (self.states + 1) * width];
+        let mut emit = vec![0; next.len()];
+        for (state, input, target) in self.transitions() {
+            if let Some(output) = self.claim(state, input) {
+                let at = state as usize * width + input as usize;
+                next[at] = target;
+                emit[at] = outputs.intern(self.outputs.name(output))?;
+            }
+        }
+        let machine = Self {
+            start: self.start,
+            ..Self::from_table(Kind::Mealy, self.inputs.clone(), outputs, next, emit)
+        };
+        Ok(machine.minimised())
     }
 
     /// Whether this protocol allows all that `other` does.

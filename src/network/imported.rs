@@ -50,7 +50,7 @@ impl Network {
         let (inputs, outputs) = (self.inputs.clone(), self.outputs.clone());
         let Some(module) = &self.module else {
             let network = Self::new(self.shape, inputs, outputs, self.temperature, weights)?;
-            return network.with_protocol(self.protocol());
+            return (network.with_tapes(self.tapes())).with_protocol(self.protocol());
         };
         assert_eq!(weights.len(), self.weights.len());
         let module = module.updated(&self.shape, &self.weights, &weights);

@@ -34,12 +34,13 @@ use std::sync::Arc;
 
 use crate::error::{Result, ensure};
 use crate::machine::{Kind, Machine};
+use crate::tape::Tapes;
 use crate::word::Alphabet;
 use module::Module;
 use recurrent::padded_weights::PaddedWeights;
 
 /// A trained network. It holds nothing of the task but what it can be shown: the alphabet and, for
-/// a controller, the tape's protocol.
+/// a controller, its tapes and their protocol.
 #[derive(Debug, Clone)]
 pub struct Network {
     shape: Shape,
@@ -51,6 +52,8 @@ pub struct Network {
     weights: Vec<f32>,
     /// The input sequences that a controller can meet. It is free on all others.
     protocol: Option<Machine>,
+    /// A controller's tapes, unless they are the decimal ones.
+    tapes: Option<Arc<Tapes>>,
     /// Only a second-order network has these.
     padded_weights: Option<Arc<PaddedWeights>>,
     /// Only an imported network has one.
@@ -67,6 +70,7 @@ impl PartialEq for Network {
             temperature,
             weights,
             protocol,
+            tapes,
             padded_weights: _,
             module: _,
         } = self;
@@ -76,6 +80,7 @@ impl PartialEq for Network {
             && *temperature == other.temperature
             && *weights == other.weights
             && *protocol == other.protocol
+            && *tapes == other.tapes
     }
 }
 
@@ -117,6 +122,7 @@ impl Network {
             temperature,
             weights,
             protocol: None,
+            tapes: None,
             module: None,
         })
     }
@@ -142,6 +148,18 @@ impl Network {
 
     pub(crate) fn protocol(&self) -> Option<&Machine> {
         self.protocol.as_ref()
+    }
+
+    /// The same controller on these tapes, whose observations its symbols must be.
+    pub(crate) fn with_tapes(self, tapes: Option<&Arc<Tapes>>) -> Self {
+        Self {
+            tapes: tapes.cloned(),
+            ..self
+        }
+    }
+
+    pub(crate) fn tapes(&self) -> Option<&Arc<Tapes>> {
+        self.tapes.as_ref()
     }
 
     /// The kind of machine that the network acts as.

@@ -11,12 +11,15 @@ use super::module::{Module, ModuleTensor};
 use super::{Network, Shape};
 use crate::error::{Error, Result, ensure, error};
 use crate::format::json::{Embedded, Stamp};
+use crate::tape::{Environment, Tapes};
 use crate::word::Alphabet;
 
 /// The one metadata key. With several, the keys would be written in random order.
 const KEY: &str = "nerode";
 /// The version of a file whose network [is extended](Shape::is_extended).
 const EXTENDED_VERSION: u32 = 2;
+/// The version of a file whose network runs on declared tapes.
+const TAPES_VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 struct NetworkHeader<T> {
@@ -27,6 +30,8 @@ struct NetworkHeader<T> {
     outputs: Alphabet,
     temperature: f32,
     protocol: Option<Embedded>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tapes: Option<Tapes>,
     /// A reader that ignores this still runs the network rightly, so it needs no new version.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     module: Option<Module>,
@@ -38,7 +43,9 @@ struct NetworkHeader<T> {
 /// The stamp's version is raised if the network needs it.
 pub(crate) fn encode(stamp: Stamp, network: &Network, contents: impl Serialize) -> Result<Vec<u8>> {
     let header = NetworkHeader {
-        stamp: if network.shape.is_extended() {
+        stamp: if network.tapes.is_some() {
+            stamp.at_least(TAPES_VERSION)
+        } else if network.shape.is_extended() {
             stamp.at_least(EXTENDED_VERSION)
         } else {
             stamp
@@ -48,6 +55,7 @@ pub(crate) fn encode(stamp: Stamp, network: &Network, contents: impl Serialize) 
         outputs: network.outputs.clone(),
         temperature: network.temperature,
         protocol: network.protocol.clone().map(Embedded),
+        tapes: network.tapes.as_deref().cloned(),
         module: network.module.as_deref().cloned(),
         contents,
     };
@@ -167,15 +175,21 @@ pub(crate) fn decode<T: DeserializeOwned>(stamp: &Stamp, bytes: &[u8]) -> Result
         outputs,
         temperature,
         protocol,
+        tapes,
         module,
         contents,
         ..
-    } = stamp.at_least(EXTENDED_VERSION).parse(&header(bytes)?)?;
+    } = stamp.at_least(TAPES_VERSION).parse(&header(bytes)?)?;
     let weights = decode_tensors(&shape, bytes)?;
     let protocol = protocol.map(|Embedded(protocol)| protocol);
     let mut network = Network::new(shape, alphabet, outputs, temperature, weights)?;
     if let Some(module) = module {
         network.module = Some(Arc::new(decode_module(module, &network, bytes)?));
+    }
+    if let Some(tapes) = tapes {
+        ensure!(shape.controller, "only a controller has tapes");
+        let environment = Environment::declared(Arc::new(tapes), network.inputs.clone())?;
+        network.tapes = Some(environment.tapes);
     }
     Ok((network.with_protocol(protocol.as_ref())?, contents))
 }

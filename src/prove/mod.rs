@@ -83,6 +83,7 @@ impl Proof {
 }
 
 /// A [`Proof`], and what more is known of a refutation.
+#[derive(Clone)]
 pub(crate) struct Finding {
     pub(crate) proof: Proof,
     /// Whether it is refuted by a word, and every shorter word is right.

@@ -1,103 +1,213 @@
-//! Which tape a controller is for.
+//! What a controller's symbols mean on its tapes.
 
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
-use super::{Action, Layout, Level, Observation};
+use super::action::Action;
+use super::decimal::{Decimal, START};
+use super::notation::{Command, DecimalAction, Layout, Level, Observation};
+use super::tapes::{BLANK, Tape, Tapes};
 use crate::error::{Result, ensure, error};
 use crate::word::{Alphabet, Symbol};
 
-/// The observation that opens an episode of a controller with one task.
-pub(crate) const START: &str = "start";
-/// The opening observations of a controller with several tasks, which tell it which one to do.
-pub(crate) const TASKS: [(&str, Layout); 3] = [
-    ("copy", Layout::Row),
-    ("reverse", Layout::Row),
-    ("add", Layout::Columns),
-];
+/// The head of the decimal tapes that writes the answer. The operands' come before it.
+const ANSWER: usize = 2;
 
-/// What a controller's symbols mean on a tape. Their names say which tape that is.
+/// Tapes, and the observations that a controller on them knows.
 #[derive(Debug, Clone)]
 pub(crate) struct Environment {
-    pub(crate) level: Level,
-    /// Every observation that the tape can give.
+    pub(crate) tapes: Arc<Tapes>,
+    /// The observations. The first are those that open an episode, one for each task.
     pub(crate) inputs: Alphabet,
-    /// Each task's opening observation and layout. These are the first of `inputs`.
-    pub(crate) tasks: Vec<(&'static str, Layout)>,
-    /// The symbol in `inputs` of each observation but the opening ones.
-    pub(crate) symbols: FxHashMap<Observation, Symbol>,
+    /// `None` for tapes that a task declares.
+    pub(crate) decimal: Option<Decimal>,
+    views: Vec<View>,
+}
+
+/// The observation for each combination of cells under some heads.
+#[derive(Debug, Clone)]
+struct View {
+    heads: Vec<usize>,
+    /// For each head, how many symbols and marks its tape has.
+    sizes: Vec<usize>,
+    /// In the order of [`Tapes::combinations`]. `None` for one that the controller does not know.
+    symbols: Vec<Option<Symbol>>,
+}
+
+impl View {
+    fn new(
+        tapes: &Tapes,
+        heads: Vec<usize>,
+        symbol: impl Fn(&[u8]) -> Option<Symbol>,
+    ) -> Result<Self> {
+        let combinations = tapes.combinations(&heads)?;
+        let size = |&head: &usize| tapes.under(head).names().count();
+        Ok(Self {
+            sizes: heads.iter().map(size).collect(),
+            symbols: combinations.iter().map(|cells| symbol(cells)).collect(),
+            heads,
+        })
+    }
 }
 
 impl Environment {
-    pub(crate) fn new(level: Level, tasks: Vec<(&'static str, Layout)>) -> Self {
-        let mut inputs = Alphabet::new(tasks.iter().map(|(name, _)| name)).expect("distinct names");
-        let mut symbols = FxHashMap::default();
-        for &(_, layout) in &tasks {
-            for observation in Observation::all(level, layout) {
-                let symbol = inputs.intern(&observation.to_string());
-                symbols.insert(observation, symbol.expect("a valid symbol"));
+    /// `inputs` has `start`, and then observations under their usual names.
+    pub(crate) fn declared(tapes: Arc<Tapes>, inputs: Alphabet) -> Result<Self> {
+        ensure!(
+            inputs.symbol(START) == Some(0),
+            "a controller's first observation is {START:?}"
+        );
+        let mut views = Vec::<View>::new();
+        for name in &inputs.names()[1..] {
+            let (heads, cells) = tapes.observation(name)?;
+            let usual = tapes.observation_name(&heads, &cells);
+            ensure!(
+                *name == usual,
+                "the observation {name:?} is spelled {usual:?}"
+            );
+            if views.iter().all(|view| view.heads != heads) {
+                let symbol = |cells: &[u8]| inputs.symbol(&tapes.observation_name(&heads, cells));
+                views.push(View::new(&tapes, heads.clone(), symbol)?);
             }
         }
-        Self {
-            level,
+        Ok(Self {
+            tapes,
             inputs,
-            tasks,
-            symbols,
-        }
+            decimal: None,
+            views,
+        })
     }
 
-    /// The environment of a controller with these symbols, which may be fewer than the tape's.
+    /// The environment of a controller that never chooses which heads it reads.
+    #[allow(dead_code, reason = "for the outcome search")]
+    pub(crate) fn open(tapes: Arc<Tapes>) -> Result<Self> {
+        let heads = tapes.usual_reads();
+        let mut inputs = Alphabet::new([START])?;
+        for cells in tapes.combinations(&heads)? {
+            inputs.push(&tapes.observation_name(&heads, &cells))?;
+        }
+        Self::declared(tapes, inputs)
+    }
+
+    /// The decimal tapes of a controller with these symbols, which may be fewer than the tapes'.
     pub(crate) fn of(inputs: &Alphabet, outputs: &Alphabet) -> Result<Self> {
-        let reads = |name: &str| inputs.symbol(name).is_some();
-        let level = if reads("end=F") {
-            Level::Actions
-        } else {
-            Level::Digits
+        Decimal::of(inputs, outputs).map(Self::from)
+    }
+
+    /// How many tasks it has. A problem says which of them it is for.
+    pub(crate) fn task_count(&self) -> usize {
+        self.decimal.as_ref().map_or(1, |own| own.tasks.len())
+    }
+
+    /// How a task's problems lie on the decimal tapes. `None` on any others.
+    pub(crate) fn layout(&self, task: usize) -> Option<Layout> {
+        Some(self.decimal.as_ref()?.tasks[task].1)
+    }
+
+    /// On declared tapes, as at level `digits`, the controller does all the work.
+    pub(crate) fn level(&self) -> Level {
+        self.decimal.as_ref().map_or(Level::Digits, |own| own.level)
+    }
+
+    /// What the action called `name` does in an episode of `task`.
+    pub(crate) fn action(&self, task: usize, name: &str) -> Result<Action> {
+        let mut action = match &self.decimal {
+            None => self.tapes.action(name)?,
+            Some(decimal) => {
+                let action = decimal.action(name);
+                let action = action.ok_or_else(|| error!("{name:?} is no action"))?;
+                on_tapes(action, decimal.tasks[task].1)
+            }
         };
-        let has_columns =
-            outputs.symbol("add").is_some() || inputs.names().iter().any(|name| name.contains('+'));
-        let tasks: Vec<_> = if !reads(START) {
-            TASKS.into_iter().filter(|(name, _)| reads(name)).collect()
-        } else if has_columns {
-            vec![(START, Layout::Columns)]
-        } else {
-            vec![(START, Layout::Row)]
+        action.view = (self.views.iter()).position(|view| view.heads == action.reads);
+        Ok(action)
+    }
+
+    /// For each task, the action that each output names, if it is one.
+    pub(crate) fn actions(&self, outputs: &Alphabet) -> Vec<Vec<Option<Action>>> {
+        let of_task = |task| {
+            let names = outputs.names().iter();
+            names.map(|name| self.action(task, name).ok()).collect()
         };
-        ensure!(
-            !tasks.is_empty(),
-            "this is no controller for a tape: it does not read {START:?}"
-        );
-        let environment = Self::new(level, tasks);
-        ensure!(
-            environment.actions(outputs).iter().any(Option::is_some),
-            "this is no controller for a tape: none of its outputs is an action"
-        );
-        let is_unknown = |name: &&String| environment.inputs.symbol(name).is_none();
-        match inputs.names().iter().find(is_unknown) {
-            Some(name) => Err(error!("this tape gives no observation {name:?}")
-                .with_help(format!("it gives {}", environment.inputs))),
-            None => Ok(environment),
+        (0..self.task_count()).map(of_task).collect()
+    }
+
+    /// How many sets of heads its observations show.
+    pub(crate) fn view_count(&self) -> usize {
+        self.views.len()
+    }
+
+    /// The observation after `action`, given the cell under each head, if the controller knows it.
+    #[inline]
+    pub(crate) fn observe(&self, action: &Action, cell: impl Fn(usize) -> u8) -> Option<Symbol> {
+        let view = &self.views[action.view?];
+        let mut index = 0;
+        for (&head, &size) in view.heads.iter().zip(&view.sizes) {
+            index = index * (size + 1) + usize::from(cell(head)).min(size);
         }
+        view.symbols[index]
     }
 
-    /// Whether a Mealy machine with these symbols is meant for a tape, though it may have faults.
-    pub(crate) fn is_meant_by(inputs: &Alphabet, outputs: &Alphabet) -> bool {
-        let could_be = |level| {
-            let environment = Self::new(level, TASKS.to_vec());
-            let reads = |&symbol: &Symbol| inputs.symbol(environment.inputs.name(symbol)).is_some();
-            environment.symbols.values().any(reads)
-                && environment.actions(outputs).iter().any(Option::is_some)
-        };
-        Self::of(inputs, outputs).is_ok() || could_be(Level::Actions) || could_be(Level::Digits)
+    /// Every known observation that can follow an action which reads `heads`.
+    pub(super) fn observations(&self, heads: &[usize]) -> impl Iterator<Item = Symbol> {
+        let views = self.views.iter().filter(move |view| view.heads == heads);
+        views.flat_map(|view| view.symbols.iter().flatten().copied())
     }
+}
 
-    /// The action that each output names, if it is one at this level.
-    pub(crate) fn actions(&self, outputs: &Alphabet) -> Vec<Option<Action>> {
-        let all = Action::all(self.level);
-        let named = |name: &String| {
-            all.iter()
-                .copied()
-                .find(|action| action.to_string() == name.replace(' ', ""))
+/// The heads that together are the cursor.
+fn cursor_heads(layout: Layout) -> Vec<usize> {
+    match layout {
+        Layout::Row => vec![0],
+        Layout::Columns => vec![0, 1],
+    }
+}
+
+/// On columns, `3,lmov` is `a< b< answer=3<`; on a row, `3,rmov` is `a>? answer=3>`.
+fn on_tapes(DecimalAction(digit, command): DecimalAction, layout: Layout) -> Action {
+    let mut action = Action::default();
+    match command {
+        Command::Left | Command::Right => {
+            let shift = if command == Command::Left { -1 } else { 1 };
+            action.reads = cursor_heads(layout);
+            action.moves = action.reads.iter().map(|&head| (head, shift)).collect();
+        }
+        Command::Halt => action.halts = true,
+        Command::Work(layout) => action.work = Some(layout),
+    }
+    if let Some(digit) = digit {
+        action.writes.push((ANSWER, digit));
+        action.moves.push((ANSWER, layout.onwards()));
+    }
+    action
+}
+
+/// The decimal tapes are two input tapes, whose heads move as one, and an output tape.
+impl From<Decimal> for Environment {
+    fn from(decimal: Decimal) -> Self {
+        const DIGITS: &str = "0123456789";
+        let [a, b] = ["a", "b"].map(|name| Tape::input(name, DIGITS));
+        let tapes = Tapes::new([a, b, Tape::output("answer", DIGITS)], "a + b");
+        let tapes = tapes.expect("a valid declaration");
+        let digit = |cell: u8| (cell != BLANK).then_some(cell);
+        let symbol = |cells: &[u8]| {
+            let is_off = cells.iter().all(|&cell| cell == BLANK);
+            let observation = match (decimal.level, cells) {
+                (_, []) => Observation::Done,
+                (Level::Actions, _) => Observation::Left(is_off),
+                _ if is_off => Observation::End,
+                (_, &[a]) => Observation::Digit(a),
+                _ => Observation::Column(digit(cells[0]), digit(cells[1])),
+            };
+            decimal.symbols.get(&observation).copied()
         };
-        outputs.names().iter().map(named).collect()
+        let heads = [Layout::Row, Layout::Columns].map(cursor_heads);
+        let views = heads.into_iter().chain([Vec::new()]);
+        let views = views.map(|heads| View::new(&tapes, heads, symbol).expect("a small view"));
+        Self {
+            views: views.collect(),
+            tapes: Arc::new(tapes),
+            inputs: decimal.inputs.clone(),
+            decimal: Some(decimal),
+        }
     }
 }

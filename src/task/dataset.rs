@@ -1,6 +1,7 @@
 //! What training sees of a task: batches of labelled examples, and nothing else.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +9,7 @@ use crate::choice::choices;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::random::Rng;
+use crate::tape::Tapes;
 use crate::word::{Alphabet, Symbol, Word};
 
 /// The target at a position on which no loss is taken.
@@ -54,6 +56,12 @@ pub(crate) trait Dataset {
     /// The lengths that a curriculum may ask for.
     fn lengths(&self) -> RangeInclusive<usize>;
 
+    /// The lengths of words that can take every transition. On a tape, [`Self::lengths`] are those
+    /// of problems.
+    fn word_lengths(&self) -> RangeInclusive<usize> {
+        self.lengths()
+    }
+
     fn batch(&self, size: usize, longest: usize, rng: &mut Rng) -> Result<Vec<Example>>;
 
     /// The examples, and the greatest length among them.
@@ -61,6 +69,11 @@ pub(crate) trait Dataset {
 
     /// The input sequences that a controller can meet.
     fn protocol(&self) -> Option<&Machine> {
+        None
+    }
+
+    /// A controller's tapes, unless they are the decimal ones.
+    fn tapes(&self) -> Option<&Arc<Tapes>> {
         None
     }
 

@@ -22,7 +22,7 @@ pub(crate) use regular::{RegularDataset, usual_lengths};
 
 use crate::error::Result;
 use crate::machine::{Kind, Machine};
-use tape::{Environment, Level, Tutor};
+use tape::{Decimal, Level, Tutor};
 use transducer::Transducer;
 
 #[derive(Debug, Clone)]
@@ -37,7 +37,7 @@ pub(crate) enum Task {
 impl Task {
     pub(crate) fn new(name: &str, machine: &Machine) -> Result<Self> {
         if machine.kind() == Kind::Mealy
-            && Environment::is_meant_by(machine.alphabet(), machine.outputs())
+            && Decimal::is_meant_by(machine.alphabet(), machine.outputs())
         {
             return Ok(Self::Tutor(Box::new(Tutor::new(name, machine)?)));
         }

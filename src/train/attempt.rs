@@ -373,6 +373,7 @@ impl<'a> Attempt<'a> {
             temperature,
             weights,
         )?
+        .with_tapes(dataset.tapes())
         .with_protocol(dataset.protocol())
     }
 

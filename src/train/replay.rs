@@ -137,13 +137,13 @@ impl<'a> ReplayBuffer<'a> {
     ) -> Result<Probe> {
         let dataset = self.dataset;
         let coverage = Coverage::new(guess)?;
-        let lengths = dataset.lengths();
+        let lengths = dataset.word_lengths();
         let mut faults = Vec::new();
         let mut asked = 0;
         let count = (PROBES * dataset.transition_count().unwrap_or(0)).max(FEWEST_PROBES);
         while asked < count && faults.len() < ENOUGH {
             progress.check()?;
-            let mut examples = dataset.batch(12 * BATCH, *lengths.end(), rng)?;
+            let mut examples = dataset.batch(12 * BATCH, *dataset.lengths().end(), rng)?;
             // Only words drawn from the guess itself reach the states that the network has made up.
             examples
                 .extend((0..4 * BATCH).map_while(|_| dataset.label(coverage.word(&lengths, rng))));

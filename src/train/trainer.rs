@@ -12,7 +12,7 @@ use crate::error::{Result, ensure};
 use crate::format::json::Embedded;
 use crate::monitor::Progress;
 use crate::random::stream;
-use crate::task::tape::{Demonstrations, TapeSupervision};
+use crate::task::tape::{Demonstrations, Supervision, TapeSupervision, Transitions};
 use crate::task::{Dataset, ExtraLabels, Labels, RegularDataset, SampleDataset, Task};
 use crate::wording::percent;
 
@@ -27,6 +27,8 @@ pub(crate) struct Trainer<'a> {
     config: &'a TrainConfig,
     supervision: Option<TapeSupervision>,
     pub(crate) dataset: Box<dyn Dataset + 'a>,
+    /// The same dataset, if the task is on a tape.
+    demonstrations: Option<Demonstrations>,
 }
 
 impl<'a> Trainer<'a> {
@@ -43,6 +45,7 @@ impl<'a> Trainer<'a> {
         );
         let lengths = config.lengths.clone();
         let validated = config.longest_validated();
+        let mut demonstrations = None;
         let dataset: Box<dyn Dataset> = match task {
             Task::Grammar(_) | Task::Transducer(_) => {
                 let machine = task.regular().expect("these have a machine");
@@ -54,14 +57,12 @@ impl<'a> Trainer<'a> {
                 )?)
             }
             Task::Data(data) => Box::new(SampleDataset::new(data, config.seed)),
-            Task::Tutor(tutor) => Box::new(Demonstrations::new(
-                tutor,
-                supervision,
-                lengths,
-                validated,
-                config.seed,
-                progress,
-            )?),
+            Task::Tutor(tutor) => {
+                let seed = config.seed;
+                let own =
+                    Demonstrations::new(tutor, supervision, lengths, validated, seed, progress);
+                Box::new(demonstrations.insert(own?).clone())
+            }
         };
         let supervision = matches!(task, Task::Tutor(_)).then(|| supervision.clone());
         Ok(Self {
@@ -69,6 +70,7 @@ impl<'a> Trainer<'a> {
             config,
             supervision,
             dataset,
+            demonstrations,
         })
     }
 
@@ -94,6 +96,15 @@ impl<'a> Trainer<'a> {
         self.train_recorded(member, &mut Recorder::default(), progress, accept)
     }
 
+    /// On declared tapes, the dataset that teaches every transition of the tutor.
+    fn transitions(&self, progress: &Progress) -> Result<Option<Transitions<'_>>> {
+        let (Some(episodes), Some(supervision)) = (&self.demonstrations, &self.supervision) else {
+            return Ok(None);
+        };
+        let mut rng = stream(self.config.seed, "transitions");
+        Transitions::new(episodes, supervision.kind, &mut rng, progress)
+    }
+
     fn train_recorded(
         &self,
         member: Option<Member>,
@@ -102,14 +113,25 @@ impl<'a> Trainer<'a> {
         accept: &mut Accept,
     ) -> Result<Model> {
         let config = self.config;
-        let (validation, validation_length) = self
-            .dataset
-            .validation(&mut stream(config.seed, "validation"))?;
+        let transitions = self.transitions(progress)?;
+        let dataset: &dyn Dataset = match &transitions {
+            Some(transitions) => transitions,
+            None => &*self.dataset,
+        };
+        let mut supervision = self.supervision.clone();
+        if let Some(supervision) = &mut supervision
+            && supervision.kind == Supervision::Demonstrations
+            && transitions.as_ref().is_some_and(Transitions::has_words)
+        {
+            supervision.kind = Supervision::Protocol;
+        }
+        let (validation, validation_length) =
+            dataset.validation(&mut stream(config.seed, "validation"))?;
         let mut configs = config.attempts(self.task.regular());
         // A later attempt that would pass a limit must not cost what the earlier ones found.
         let fitting = configs
             .iter()
-            .take_while(|config| config.shape(&*self.dataset).is_ok());
+            .take_while(|config| config.shape(dataset).is_ok());
         configs.truncate(fitting.count().max(1));
         let config_of = |number: usize| &configs[number.min(configs.len() - 1)];
         let mut best: Option<(Candidate, Labels)> = None;
@@ -124,7 +146,7 @@ impl<'a> Trainer<'a> {
                 .regular()
                 .map(|machine| ExtraLabels::new(machine, current.labels));
             let setup = AttemptConfig {
-                dataset: &*self.dataset,
+                dataset,
                 validation: &validation,
                 config: current,
                 hints: hints.transpose()?.flatten().map(Arc::new),
@@ -135,7 +157,7 @@ impl<'a> Trainer<'a> {
             let mut attempt = Attempt::new(setup, member.clone(), recorder)?;
             attempt.run(progress)?;
             // Over many symbols, a few searches for a proof take longer than the next attempt will.
-            let is_hurried = changes_cell && self.dataset.inputs().len() > FEW_SYMBOLS;
+            let is_hurried = changes_cell && dataset.inputs().len() > FEW_SYMBOLS;
             attempt.satisfy(accept, if is_hurried { 1 } else { ROUNDS }, progress)?;
             attempt.record_machine(progress)?;
             steps += attempt.schedule.steps;
@@ -168,7 +190,7 @@ impl<'a> Trainer<'a> {
         let training = TrainingRecord {
             task: self.task.name().to_owned(),
             machine: self.task.machine().cloned().map(Embedded),
-            supervision: self.supervision.clone(),
+            supervision,
             lengths: config.lengths.clone().into_inner(),
             labels,
             hidden_noise: config.hidden_noise,

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::symbols::Symbols;
 use super::table::settings;
 use super::value::LONGEST_WORD;
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, error};
 use crate::job::context::Context;
 use crate::job::input::Input;
 use crate::machine::Machine;
@@ -23,6 +23,9 @@ settings! {
         alphabet: Option<Symbols>;
         /// What to call the regex's language [default: regex].
         name: Option<String>;
+        /// For a task on a tape, a file of problems and answers. Training sees no other problems,
+        /// and the tutor must be right on these.
+        pairs: Option<Input> => value("FILE"), heading("Tapes");
     }
 }
 
@@ -32,6 +35,7 @@ impl TaskSettings {
         let alphabet = Symbols::given(&self.alphabet)?;
         if let Some(regex) = &self.regex {
             ensure!(input.is_nothing(), "give a task or --regex, not both");
+            ensure!(self.pairs.is_none(), "--pairs is for a task on a tape");
             let machine = Machine::from_regex(regex, alphabet.as_ref())?;
             return Task::new(self.name.as_deref().unwrap_or("regex"), &machine);
         }
@@ -42,7 +46,17 @@ impl TaskSettings {
             alphabet.is_none() || matches!(task, Task::Data(_)),
             "--alphabet is for --regex and for files of words; {input} has its own"
         );
-        Ok(task)
+        match (task, &self.pairs) {
+            (task, None) => Ok(task),
+            (Task::Tutor(tutor), Some(pairs)) => {
+                let listed = tutor.with_pairs(&*pairs.pairs(context)?);
+                let listed = listed.map_err(|error| error.in_file(pairs.place()))?;
+                Ok(Task::Tutor(Box::new(listed)))
+            }
+            _ => Err(error!(
+                "--pairs is for a task on a tape, and {input} is none"
+            )),
+        }
     }
 }
 
@@ -50,7 +64,7 @@ settings! {
     /// How long examples are, and how problems are written.
     pub struct StyleSettings under "Task" {
         /// Symbols in a word, or digits in the longer operand, both ends included [default: 0..20,
-        /// or longer if the machine needs it; on a tape 1..5].
+        /// or longer if the machine needs it; on a tape the task's own, or 1..5].
         length: Option<RangeInclusive<usize>> => range(0, LONGEST_WORD);
         /// How copy, reverse and add are written [default: tutor; plain with --markers,
         /// --positions or --lm].
@@ -65,7 +79,7 @@ impl StyleSettings {
         let lengths = self.length.clone().unwrap_or_else(|| match task {
             Task::Grammar(grammar) => usual_lengths(grammar.machine()),
             Task::Transducer(transducer) => usual_lengths(&transducer.machine),
-            Task::Tutor(_) => 1..=5,
+            Task::Tutor(tutor) => tutor.lengths.clone(),
             Task::Data(data) => data.sample.lengths().0..=data.sample.lengths().1,
         });
         ensure!(!lengths.is_empty(), "the shorter length comes first");

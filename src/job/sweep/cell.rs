@@ -125,7 +125,7 @@ impl PlannedCell {
                 record.machine = Some(MachineSummary {
                     states: outcome.extraction.machine.state_count(),
                     equivalent: outcome.check.is_equivalent(),
-                    proof: outcome.proof.verdict().to_owned(),
+                    proof: outcome.proof.proof.verdict().to_owned(),
                 });
             }
         }

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use crate::error::Result;
 use crate::machine::{Kind, Machine};
 use crate::network::Network;
-use crate::tape::{Environment, Layout, Level, START, protocol};
+use crate::tape::{Decimal, Environment, Layout, Level, START, decimal_protocol, protocol};
 
 /// A protocol that `machine` needs and the network's does not cover, if there is one.
 pub(crate) fn uncovered(network: &Network, machine: &Machine) -> Result<Option<Machine>> {
@@ -16,13 +16,17 @@ pub(crate) fn uncovered(network: &Network, machine: &Machine) -> Result<Option<M
         return Ok(None);
     };
     let inputs = network.alphabet();
-    let tapes = tapes(network);
     let mut needed = Vec::new();
-    for environment in &tapes {
-        needed.push(protocol(&machine.reordered(&environment.inputs)?, environment).0);
+    if let Some(tapes) = network.tapes() {
+        let environment = Environment::declared(tapes.clone(), inputs.clone())?;
+        needed.push(protocol(&machine.reordered(inputs)?, &environment));
+    } else {
+        for decimal in &decimal_tapes(network) {
+            needed.push(decimal_protocol(&machine.reordered(&decimal.inputs)?, decimal).0);
+        }
     }
     // With no tape, nothing limits what a controller may be given.
-    if tapes.is_empty() {
+    if needed.is_empty() {
         needed.push(Machine::universal(inputs));
     }
     // The longest episodes give the search for a counterexample the most to try.
@@ -35,20 +39,18 @@ pub(crate) fn uncovered(network: &Network, machine: &Machine) -> Result<Option<M
     Ok(None)
 }
 
-/// Every tape that gives exactly the network's observations.
-fn tapes(network: &Network) -> Vec<Environment> {
-    let mut tapes = match Environment::of(network.alphabet(), network.outputs()) {
+/// Every decimal tape that gives exactly the network's observations.
+fn decimal_tapes(network: &Network) -> Vec<Decimal> {
+    let mut tapes = match Decimal::of(network.alphabet(), network.outputs()) {
         // At this level a row and columns show the same, and only the actions tell them apart. The
         // network's need not be those of the task that it is said to do.
-        Ok(environment)
-            if environment.level == Level::Actions && environment.tasks[0].0 == START =>
-        {
+        Ok(decimal) if decimal.level == Level::Actions && decimal.tasks[0].0 == START => {
             [Layout::Row, Layout::Columns]
-                .map(|layout| Environment::new(Level::Actions, vec![(START, layout)]))
+                .map(|layout| Decimal::new(Level::Actions, vec![(START, layout)]))
                 .to_vec()
         }
-        environment => Vec::from_iter(environment),
+        decimal => Vec::from_iter(decimal),
     };
-    tapes.retain(|environment| environment.inputs.len() == network.alphabet().len());
+    tapes.retain(|decimal| decimal.inputs.len() == network.alphabet().len());
     tapes
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use rand::RngExt;
 
-use super::episode::Tape;
+use super::episode::Episode;
 use super::merging::merge;
 use super::problem::Problem;
 use super::split::Split;
@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::machine::{Machine, State};
 use crate::monitor::Progress;
 use crate::random::Rng;
-use crate::tape::{Action, Environment};
+use crate::tape::Action;
 use crate::task::Example;
 use crate::word::Symbol;
 
@@ -44,10 +44,10 @@ pub(super) fn demonstrations(
             guess
                 .as_ref()
                 .expect("the first merge, of no demonstrations, succeeds"),
-            environment,
+            tutor,
             &examples,
         );
-        let problem = counts.most_novel(lengths, rng);
+        let problem = counts.most_novel(lengths, rng)?;
         examples.extend(tutor.demonstrate(&[problem])?);
     }
     Ok(examples)
@@ -55,18 +55,21 @@ pub(super) fn demonstrations(
 
 struct TransitionCounts<'a> {
     guess: &'a Machine,
-    environment: &'a Environment,
-    actions: Vec<Option<Action>>,
+    /// Only its tapes and its problems are used.
+    tutor: &'a Tutor,
+    /// For each task, and each output of the guess.
+    actions: Vec<Vec<Option<Action>>>,
     /// How often the demonstrations have taken each transition of the guess.
     uses: Vec<u32>,
 }
 
 impl<'a> TransitionCounts<'a> {
-    fn new(guess: &'a Machine, environment: &'a Environment, examples: &[Example]) -> Self {
+    fn new(guess: &'a Machine, tutor: &'a Tutor, examples: &[Example]) -> Self {
+        let environment = &tutor.environment;
         let uses = vec![0; guess.state_count() * environment.inputs.len()];
         let mut counts = Self {
             guess,
-            environment,
+            tutor,
             actions: environment.actions(guess.outputs()),
             uses,
         };
@@ -82,24 +85,27 @@ impl<'a> TransitionCounts<'a> {
     }
 
     fn transition(&self, state: State, input: Symbol) -> usize {
-        state as usize * self.environment.inputs.len() + input as usize
+        state as usize * self.guess.alphabet().len() + input as usize
     }
 
-    fn most_novel(&self, lengths: &RangeInclusive<usize>, rng: &mut Rng) -> Problem {
+    fn most_novel(&self, lengths: &RangeInclusive<usize>, rng: &mut Rng) -> Result<Problem> {
         let scored = |problem| (self.novelty(&problem), problem);
-        let candidates = (0..CANDIDATES).map(|_| {
-            scored(
-                self.environment
-                    .random(lengths.clone(), 0.1, Split::Training, rng),
-            )
-        });
-        let mut best = candidates
+        let mut draw = |_| {
+            self.tutor
+                .random(lengths.clone(), 0.1, Split::Training, rng)
+        };
+        let candidates = (0..CANDIDATES).map(&mut draw).collect::<Result<Vec<_>>>()?;
+        let mut best = (candidates.into_iter().map(scored))
             .max_by(|a, b| a.0.total_cmp(&b.0))
             .expect("there are candidates");
+        // On declared tapes, an edit may make a problem malformed.
+        if self.tutor.tapes().is_some() {
+            return Ok(best.1);
+        }
         for _ in 0..EDITS {
             let mut edited = best.1.clone();
             let from_right = rng.random_range(0..edited.len());
-            for number in [&mut edited.first, &mut edited.second] {
+            for number in &mut edited.operands {
                 if let Some(digit) = number.iter_mut().rev().nth(from_right) {
                     *digit = rng.random_range(0..10);
                 }
@@ -111,13 +117,13 @@ impl<'a> TransitionCounts<'a> {
                 }
             }
         }
-        best.1
+        Ok(best.1)
     }
 
     /// Plays the guess. Where it has no action, it does what any other state would, or goes on as
     /// before.
     fn novelty(&self, problem: &Problem) -> f64 {
-        let mut tape = Tape::new(problem, self.environment.level);
+        let mut episode = Episode::new(&self.tutor.environment, problem);
         let mut taken = Vec::new();
         let mut novelty = 0.0;
         let mut state = self.guess.start();
@@ -131,7 +137,8 @@ impl<'a> TransitionCounts<'a> {
             }
             let known = |from| {
                 Some((
-                    self.actions[self.guess.step_output(from, input) as usize]?,
+                    self.actions[problem.task][self.guess.step_output(from, input) as usize]
+                        .as_ref()?,
                     self.guess.next(from, input),
                 ))
             };
@@ -142,8 +149,8 @@ impl<'a> TransitionCounts<'a> {
                 action = Some(known);
                 state = next;
             }
-            match action.map(|action| tape.act(action)) {
-                Some(Ok(Some(observation))) => input = self.environment.symbols[&observation],
+            match action.map(|action| episode.act(action)) {
+                Some(Ok(Some(observation))) => input = observation,
                 _ => return novelty,
             }
         }

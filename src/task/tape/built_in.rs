@@ -1,14 +1,90 @@
 //! The tutors that come with nerode.
 
+use super::multiply;
 use super::problem::Problem;
+use super::tutor::{ALL, Tutor};
+use super::unfold::unfold_machine;
+use crate::error::{Result, ensure, error};
 use crate::format::{InputFormat, parse_machine};
 use crate::machine::{Kind, Machine, NO_OUTPUT, State};
-use crate::tape::{Environment, Layout, Level, Observation, START, TASKS};
+use crate::tape::{Decimal, Layout, Level, Observation, START, TASKS, Tapes};
 use crate::word::Alphabet;
 
-/// The task that is all three, told apart by the first observation.
-pub(super) const ALL: &str = "multitask";
 const SUBTRACT: &str = include_str!("../../../tutors/subtract.dot");
+
+impl Tutor {
+    pub(crate) const NAMES: [&str; 6] = ["add", "copy", "reverse", "subtract", ALL, "multiply"];
+
+    /// `add` at `level`, `tutor:add` at level `actions`, or `tutor:add:digits`; and so on.
+    pub(crate) fn builtin(argument: &str, level: Level) -> Option<Result<Self>> {
+        let argument = argument.to_lowercase();
+        if let Some(tutor) = declared(argument.strip_prefix("tutor:").unwrap_or(&argument)) {
+            let error = error!("{argument} declares its own tapes, which do no arithmetic");
+            return Some(match level {
+                Level::Digits => tutor,
+                Level::Actions => Err(error.with_help("leave out --level")),
+            });
+        }
+        let (name, level) = match argument.split(':').collect::<Vec<_>>()[..] {
+            [name] if Self::NAMES.contains(&name) => (name, level),
+            ["tutor", name] | ["tutor", name, "actions"] => (name, Level::Actions),
+            ["tutor", name, "digits"] => (name, Level::Digits),
+            ["tutor", ..] => ("", level),
+            _ => return None,
+        };
+        let unknown = || {
+            error!("there is no such tutor as {argument:?} at this level").with_help(
+                "add, copy, reverse and multitask have levels actions and digits, as in \
+                 tutor:add:digits; subtract has digits only",
+            )
+        };
+        Some(
+            machine(name, level)
+                .ok_or_else(unknown)
+                .and_then(|machine| Self::new(name, &machine)),
+        )
+    }
+
+    /// Fails if this tutor has a built-in one's name, but acts otherwise. What is known of a task
+    /// by its name, such as its right answers, is then not true of it.
+    pub(crate) fn check_name(&self) -> Result<()> {
+        let Some(Ok(namesake)) = Self::builtin(&self.name, self.environment.level()) else {
+            return Ok(());
+        };
+        ensure!(
+            namesake.is_like(self),
+            "this tutor is called {}, but does not act as the built-in one does",
+            self.name
+        );
+        Ok(())
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        self.tapes() == other.tapes() && matches!(self.difference(&other.machine), Ok(None))
+    }
+
+    /// The tutor that a model's file holds. A built-in one gets its generator back.
+    pub(crate) fn stored(name: &str, tapes: &Tapes, machine: &Machine) -> Result<Self> {
+        let stored = Self::unfolded(name, tapes.clone(), unfold_machine(tapes, machine)?)?;
+        let namesake = declared(name).transpose()?;
+        Ok(namesake
+            .filter(|own| own.is_like(&stored))
+            .unwrap_or(stored))
+    }
+
+    /// The right answer to a built-in task, worked out with no tutor and no tape.
+    pub(crate) fn solution(&self, problem: &Problem) -> Option<Vec<u8>> {
+        match self.tapes() {
+            Some(_) => self.reference_answer(problem)?.ok(),
+            None => solution(&self.name, problem),
+        }
+    }
+}
+
+/// The built-in tutors that declare their tapes.
+fn declared(name: &str) -> Option<Result<Tutor>> {
+    (name == "multiply").then(multiply::tutor)
+}
 
 /// The action and next state of a task's tutor. Each has at most two states.
 fn rule(task: &str, state: State, observation: Option<Observation>) -> Option<(String, State)> {
@@ -35,7 +111,7 @@ fn rule(task: &str, state: State, observation: Option<Observation>) -> Option<(S
     }
 }
 
-pub(super) fn machine(name: &str, level: Level) -> Option<Machine> {
+fn machine(name: &str, level: Level) -> Option<Machine> {
     if (name, level) == ("subtract", Level::Digits) {
         return Some(
             parse_machine(SUBTRACT, InputFormat::Dot, None)
@@ -47,7 +123,7 @@ pub(super) fn machine(name: &str, level: Level) -> Option<Machine> {
         .into_iter()
         .filter(|(task, _)| name == ALL || name == *task)
         .collect();
-    let environment = Environment::new(
+    let decimal = Decimal::new(
         level,
         if name == ALL {
             tasks.clone()
@@ -55,8 +131,8 @@ pub(super) fn machine(name: &str, level: Level) -> Option<Machine> {
             vec![(START, tasks.first()?.1)]
         },
     );
-    let mut meanings = vec![None; environment.inputs.len()];
-    for (&observation, &symbol) in &environment.symbols {
+    let mut meanings = vec![None; decimal.inputs.len()];
+    for (&observation, &symbol) in &decimal.symbols {
         meanings[symbol as usize] = Some(observation);
     }
 
@@ -79,18 +155,18 @@ pub(super) fn machine(name: &str, level: Level) -> Option<Machine> {
             emit.push(outputs.intern(&action).expect("a valid symbol"));
         }
     }
-    Some(Machine::from_table(Kind::Mealy, environment.inputs, outputs, next, emit).minimised())
+    Some(Machine::from_table(Kind::Mealy, decimal.inputs, outputs, next, emit).minimised())
 }
 
-/// The right answer to a built-in task, worked out with no tutor and no tape.
+/// For a task on the decimal tapes.
 pub(super) fn solution(task: &str, problem: &Problem) -> Option<Vec<u8>> {
-    let backwards = problem.first.iter().rev().copied();
+    let backwards = problem.first().iter().rev().copied();
     match task {
-        "copy" => Some(problem.first.clone()),
+        "copy" => Some(problem.first().to_vec()),
         "reverse" => Some(backwards.collect()),
         "add" => {
             let mut sum = vec![0; problem.len() + 1];
-            for number in [&problem.first, &problem.second] {
+            for number in &problem.operands {
                 for (total, digit) in sum.iter_mut().rev().zip(number.iter().rev()) {
                     *total += digit;
                 }

@@ -1,20 +1,20 @@
-//! A controller wired to a tape, and run in closed loop.
+//! A controller wired to its tapes, and run in closed loop.
 
-use std::ops::RangeInclusive;
+use std::cmp::Reverse;
 
-use rand::RngExt;
-
-use super::episode::{Fault, Tape};
-use super::problem::{Problem, spell};
-use super::split::Split;
-use crate::error::{Result, error};
-use crate::machine::Machine;
+use super::episode::{Episode, Fault};
+use super::problem::Problem;
+use crate::error::{Error, Result, ensure, error};
+use crate::machine::{Machine, NO_OUTPUT, State};
+use crate::monitor::Progress;
 use crate::network::{Network, Runner};
-use crate::random::Rng;
-use crate::tape::{Environment, Layout, START};
+use crate::tape::{Action, Environment};
 use crate::word::{Alphabet, Symbol};
 
-const EPISODES_AT_ONCE: usize = 64;
+pub(super) const EPISODES_AT_ONCE: usize = 64;
+const STEPS_BETWEEN_CHECKS: u64 = 256;
+/// A network is taken to have no more states than this for each of its units or centroids.
+const STATES_PER_UNIT: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Controller<'a> {
@@ -22,79 +22,37 @@ pub(crate) enum Controller<'a> {
     Network(&'a Network),
 }
 
-/// One step of an episode.
-pub(crate) struct Move {
+/// One step of an episode, in the controller's symbols.
+pub(crate) struct Move<'a> {
     pub(crate) observation: Symbol,
     pub(crate) action: Symbol,
-    /// Where the cursor was before the action: 1 is the leftmost digit.
-    pub(crate) cursor: usize,
+    /// As it was before the action.
+    pub(crate) episode: &'a Episode<'a>,
 }
 
+/// Why an episode gave no answer, and at which step.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Failure {
+    pub(crate) fault: Fault,
+    pub(crate) error: Error,
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.error.fmt(f)
+    }
+}
+
+pub(crate) type Played = Result<Vec<u8>, Failure>;
+
 impl Environment {
-    pub(crate) fn random(
-        &self,
-        lengths: RangeInclusive<usize>,
-        alpha: f64,
-        split: Split,
-        rng: &mut Rng,
-    ) -> Problem {
-        let task = rng.random_range(0..self.tasks.len());
-        split.pick(lengths, |lengths| {
-            Problem::random(task, self.tasks[task].1, lengths, alpha, rng)
-        })
-    }
-
-    /// The all-nines problems that `split` has, then random ones without end.
-    pub(crate) fn tests(
-        &self,
-        length: usize,
-        alpha: f64,
-        split: Split,
-        rng: &mut Rng,
-    ) -> impl Iterator<Item = Problem> {
-        let hardest = self
-            .tasks
-            .iter()
-            .enumerate()
-            .flat_map(move |(task, &(_, layout))| Problem::hardest(task, layout, length));
-        hardest
-            .filter(move |problem| split.has(problem))
-            .chain(std::iter::repeat_with(move || {
-                self.random(length..=length, alpha, split, rng)
-            }))
-    }
-
-    /// Reads a problem. Where there are several tasks, the line begins with one's name.
-    pub(crate) fn parse(&self, line: &str, signs: &[char]) -> Result<Problem> {
-        if let [(START, layout)] = self.tasks[..] {
-            return Problem::parse(0, layout, line, signs);
+    /// The tapes of a network, if it is a controller.
+    pub(crate) fn of_network(network: &Network) -> Option<Self> {
+        let inputs = network.alphabet();
+        match network.tapes() {
+            Some(tapes) => Self::declared(tapes.clone(), inputs.clone()).ok(),
+            None => Self::of(inputs, network.outputs()).ok(),
         }
-        let (name, rest) = line
-            .trim()
-            .split_once(char::is_whitespace)
-            .unwrap_or((line.trim(), ""));
-        let task = self
-            .tasks
-            .iter()
-            .position(|(known, _)| known.eq_ignore_ascii_case(name));
-        let task = task.ok_or_else(|| {
-            error!("this line names no task").with_help("write, say, `add 786 + 467` or `copy 93`")
-        })?;
-        Problem::parse(task, self.tasks[task].1, rest, signs)
-    }
-
-    /// A problem as text, with `gap` between digits.
-    pub(crate) fn spell(&self, problem: &Problem, gap: &str, sign: char) -> String {
-        let name = Some(self.tasks[problem.task].0)
-            .filter(|&name| name != START)
-            .map(str::to_owned);
-        let second = (problem.layout() == Layout::Columns)
-            .then(|| format!("{sign} {}", spell(&problem.second, gap)));
-        let parts: Vec<String> = [name, Some(spell(&problem.first, gap)), second]
-            .into_iter()
-            .flatten()
-            .collect();
-        parts.join(" ")
     }
 
     /// Each problem's answer. `watch` sees every move, with its problem's index.
@@ -102,56 +60,260 @@ impl Environment {
         &self,
         controller: Controller,
         problems: &[Problem],
+        progress: &Progress,
         mut watch: impl FnMut(usize, Move),
-    ) -> Result<Vec<Result<Vec<u8>, Fault>>> {
-        let (inputs, outputs) = controller.alphabets();
-        let their_symbol = self.inputs.matched_with(inputs)?;
-        let actions = self.actions(outputs);
-        let mut answers = Vec::with_capacity(problems.len());
-        for batch in problems.chunks(EPISODES_AT_ONCE) {
-            let mut respond = controller.responder(batch.len());
-            let mut tapes: Vec<Tape> = batch
-                .iter()
-                .map(|problem| Tape::new(problem, self.level))
-                .collect();
-            let mut observations: Vec<Symbol> = batch
-                .iter()
-                .map(|problem| their_symbol[problem.task])
-                .collect();
-            let mut ends: Vec<Option<Result<(), Fault>>> = vec![None; batch.len()];
-            while ends.contains(&None) {
-                for (lane, action) in respond(&observations).into_iter().enumerate() {
-                    if ends[lane].is_some() {
-                        continue;
-                    }
-                    watch(
-                        answers.len() + lane,
-                        Move {
-                            observation: observations[lane],
-                            action,
-                            cursor: tapes[lane].cursor,
-                        },
-                    );
-                    match actions[action as usize]
-                        .ok_or(Fault::Illegal)
-                        .and_then(|action| tapes[lane].act(action))
-                    {
-                        Ok(Some(observation)) => {
-                            observations[lane] = their_symbol[self.symbols[&observation] as usize]
-                        }
-                        end => ends[lane] = Some(end.map(drop)),
-                    }
-                }
-            }
-            for (tape, end) in tapes.into_iter().zip(ends.into_iter().flatten()) {
-                answers.push(end.and(Ok(tape.answer())));
-            }
+    ) -> Result<Vec<Played>> {
+        let (inputs, _) = controller.alphabets();
+        if let Controller::Network(network) = controller {
+            ensure!(
+                network.tapes() == self.decimal.is_none().then_some(&self.tapes),
+                "the network was trained on other tapes than this task's"
+            );
         }
-        Ok(answers)
+        if self.decimal.is_none() && *inputs != self.inputs {
+            let own = Self::declared(self.tapes.clone(), inputs.clone())?;
+            return Wiring::new(&own, controller)?.play(problems, progress, &mut watch);
+        }
+        Wiring::new(self, controller)?.play(problems, progress, &mut watch)
     }
 }
 
-type Responder<'a> = Box<dyn FnMut(&[Symbol]) -> Vec<Symbol> + 'a>;
+/// A controller's symbols, matched with those of its environment.
+pub(super) struct Wiring<'a> {
+    environment: &'a Environment,
+    controller: Controller<'a>,
+    /// For each observation of the environment.
+    their_symbol: Vec<Symbol>,
+    /// For each task, and each of the controller's outputs.
+    actions: Vec<Vec<Option<Action>>>,
+    /// A network on declared tapes acts only within this, as its tutor does.
+    protocol: Option<&'a Machine>,
+    /// An episode whose tapes are the same more often than this is in a loop.
+    most_returns: usize,
+}
+
+/// An episode, and what is needed to go on with it.
+struct Lane<'a> {
+    /// The problem's place among all.
+    index: usize,
+    episode: Episode<'a>,
+    /// In the controller's symbols.
+    observation: Symbol,
+    /// The state of the protocol.
+    stage: State,
+    /// The episode as it was at a power of two steps, and how often it has been so since.
+    earlier: Option<(Episode<'a>, usize)>,
+    end: Option<Played>,
+}
+
+impl<'a> Wiring<'a> {
+    pub(super) fn new(environment: &'a Environment, controller: Controller<'a>) -> Result<Self> {
+        let (inputs, outputs) = controller.alphabets();
+        let (protocol, states) = match controller {
+            Controller::Machine(machine) => (None, machine.state_count()),
+            Controller::Network(network) => (
+                network.tapes().and(network.protocol()),
+                STATES_PER_UNIT * network.shape().hidden.max(network.shape().centroids),
+            ),
+        };
+        Ok(Self {
+            their_symbol: environment.inputs.matched_with(inputs)?,
+            actions: environment.actions(outputs),
+            // On the same tapes, a step depends on the state and on which heads are read.
+            most_returns: states * (environment.view_count() + 1),
+            environment,
+            controller,
+            protocol,
+        })
+    }
+
+    pub(super) fn play(
+        &self,
+        problems: &[Problem],
+        progress: &Progress,
+        watch: &mut impl FnMut(usize, Move),
+    ) -> Result<Vec<Played>> {
+        let mut answers = Vec::with_capacity(problems.len());
+        for batch in problems.chunks(EPISODES_AT_ONCE) {
+            let open = |(index, problem)| self.open(index, problem);
+            let mut lanes = Vec::from_iter((answers.len()..).zip(batch).map(open));
+            match self.controller {
+                Controller::Machine(machine) => {
+                    for lane in &mut lanes {
+                        self.run_machine(machine, lane, progress, watch)?;
+                    }
+                }
+                Controller::Network(network) => {
+                    self.run_network(network, &mut lanes, progress, watch)?;
+                }
+            }
+            answers.extend(lanes.into_iter().filter_map(|lane| lane.end));
+        }
+        Ok(answers)
+    }
+
+    fn open(&self, index: usize, problem: &'a Problem) -> Lane<'a> {
+        Lane {
+            index,
+            episode: Episode::new(self.environment, problem),
+            observation: self.their_symbol[problem.task],
+            stage: self.protocol.map_or(0, Machine::start),
+            earlier: None,
+            end: None,
+        }
+    }
+
+    fn run_machine(
+        &self,
+        machine: &Machine,
+        lane: &mut Lane<'a>,
+        progress: &Progress,
+        watch: &mut impl FnMut(usize, Move),
+    ) -> Result<()> {
+        let mut state = machine.start();
+        while lane.end.is_none() {
+            if (lane.episode.steps + 1).is_multiple_of(STEPS_BETWEEN_CHECKS) {
+                progress.check()?;
+            }
+            let action = machine.step_output(state, lane.observation);
+            state = machine.next(state, lane.observation);
+            self.take(lane, action, watch);
+        }
+        Ok(())
+    }
+
+    /// The longest problems get the first lanes, so that the network can stop running the others
+    /// as their episodes end.
+    fn run_network(
+        &self,
+        network: &Network,
+        lanes: &mut [Lane<'a>],
+        progress: &Progress,
+        watch: &mut impl FnMut(usize, Move),
+    ) -> Result<()> {
+        lanes.sort_by_key(|lane| Reverse(lane.episode.problem.size()));
+        let mut runner = Runner::new(network, lanes.len());
+        let mut observations = Vec::new();
+        while let Some(last) = lanes.iter().rposition(|lane| lane.end.is_none()) {
+            if lanes[last]
+                .episode
+                .steps
+                .is_multiple_of(STEPS_BETWEEN_CHECKS)
+            {
+                progress.check()?;
+            }
+            observations.clear();
+            observations.extend(lanes[..=last].iter().map(|lane| lane.observation));
+            runner.step(&observations);
+            for (number, lane) in lanes[..=last].iter_mut().enumerate() {
+                if lane.end.is_none() {
+                    self.take(lane, runner.output(number), watch);
+                }
+            }
+        }
+        lanes.sort_by_key(|lane| lane.index);
+        Ok(())
+    }
+
+    /// Carries out the controller's answer to the lane's observation.
+    #[inline]
+    fn take(&self, lane: &mut Lane<'a>, action: Symbol, watch: &mut impl FnMut(usize, Move)) {
+        let step = lane.episode.steps + 1;
+        let observation = lane.observation;
+        if let Some(protocol) = self.protocol {
+            lane.stage = protocol.next(lane.stage, observation);
+            if protocol.state_output(lane.stage) == 0 {
+                lane.end = Some(Err(self.no_action(step, observation)));
+                return;
+            }
+        }
+        let episode = &lane.episode;
+        let seen = Move {
+            observation,
+            action,
+            episode,
+        };
+        watch(lane.index, seen);
+        let meant = self.actions[episode.problem.task][action as usize].as_ref();
+        let acted = meant.ok_or(Fault::Illegal);
+        match acted.and_then(|meant| lane.episode.act(meant)) {
+            Ok(Some(_)) if lane.returns() > self.most_returns => {
+                lane.end = Some(Err(self.failure(Fault::Loop, step, lane, action)));
+            }
+            Ok(Some(next)) => lane.observation = self.their_symbol[next as usize],
+            Ok(None) => lane.end = Some(Ok(lane.episode.answer())),
+            Err(fault) => lane.end = Some(Err(self.failure(fault, step, lane, action))),
+        }
+    }
+
+    fn no_action(&self, step: u64, observation: Symbol) -> Failure {
+        no_action(step, self.controller.alphabets().0.name(observation))
+    }
+
+    #[cold]
+    fn failure(&self, fault: Fault, step: u64, lane: &Lane, action: Symbol) -> Failure {
+        let (inputs, outputs) = self.controller.alphabets();
+        let episode = &lane.episode;
+        let task = episode.problem.task;
+        let name = outputs.name(action);
+        let error = match fault {
+            Fault::Illegal if name == NO_OUTPUT => return self.no_action(step, lane.observation),
+            Fault::NoAction => {
+                let taken = self.actions[task][action as usize].as_ref();
+                let heads = taken.map_or(&[][..], |taken| &taken.reads);
+                let cells = Vec::from_iter(heads.iter().map(|&head| episode.under(head)));
+                let seen = self.environment.tapes.observation_name(heads, &cells);
+                return no_action(step + 1, &seen);
+            }
+            Fault::Illegal => {
+                let seen = inputs.name(lane.observation);
+                let error = error!("at step {step}, on {seen:?}, the action {name:?} is not legal");
+                match &self.environment.decimal {
+                    Some(decimal) => {
+                        let legal = decimal.legal(decimal.tasks[task].1, episode.may_move());
+                        error.with_help(format!("the legal actions there are {legal}"))
+                    }
+                    None => error,
+                }
+            }
+            Fault::TooLong => error!("it has not halted within its limit of {} steps", step - 1),
+            Fault::Runaway => error!(
+                "it does not halt: by step {step}, the action {name:?} has taken a head past the \
+                 limit of its tape"
+            ),
+            Fault::Loop => error!(
+                "it never halts: by step {step} it is in a loop, which has the action {name:?}"
+            ),
+        };
+        Failure { fault, error }
+    }
+}
+
+fn no_action(step: u64, observation: &str) -> Failure {
+    let error = error!("at step {step} there is no action for {observation:?}");
+    Failure {
+        fault: Fault::NoAction,
+        error: error.with_help("either the problem is malformed, or the tutor lacks a transition"),
+    }
+}
+
+impl Lane<'_> {
+    /// How often the tapes have come back to what they were at the last power of two steps. This
+    /// is Brent's way to find a cycle.
+    #[inline]
+    fn returns(&mut self) -> usize {
+        let steps = self.episode.steps;
+        if steps >= STEPS_BETWEEN_CHECKS && steps.is_power_of_two() {
+            self.earlier = Some((self.episode.clone(), 0));
+        } else if let Some((earlier, returns)) = &mut self.earlier
+            && self.episode.is_as(earlier)
+        {
+            *returns += 1;
+            return *returns;
+        }
+        0
+    }
+}
 
 impl<'a> Controller<'a> {
     /// Its inputs and outputs.
@@ -159,30 +321,6 @@ impl<'a> Controller<'a> {
         match self {
             Self::Machine(machine) => (machine.alphabet(), machine.outputs()),
             Self::Network(network) => (network.alphabet(), network.outputs()),
-        }
-    }
-
-    /// A function from each episode's next observation to its action.
-    fn responder(self, episodes: usize) -> Responder<'a> {
-        match self {
-            Self::Network(network) => {
-                let mut runner = Runner::new(network, episodes);
-                Box::new(move |observations| {
-                    runner.step(observations);
-                    (0..episodes).map(|lane| runner.output(lane)).collect()
-                })
-            }
-            Self::Machine(machine) => {
-                let mut states = vec![machine.start(); episodes];
-                Box::new(move |observations| {
-                    let step = |(state, &input): (&mut u32, _)| {
-                        let action = machine.step_output(*state, input);
-                        *state = machine.next(*state, input);
-                        action
-                    };
-                    states.iter_mut().zip(observations).map(step).collect()
-                })
-            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A tutor's demonstrations, as a dataset.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 
@@ -15,20 +16,22 @@ use crate::error::{Result, ensure};
 use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::random::{Rng, stream};
+use crate::tape::Tapes;
 use crate::task::dataset::{Dataset, Example, VALIDATION_WORDS};
 use crate::word::Alphabet;
 
 const MOST_DEMONSTRATIONS: usize = 100_000;
 const MOST_ASKED: usize = 2000;
 
+#[derive(Clone)]
 pub(crate) struct Demonstrations {
     /// Under outcome supervision, the controller that search found.
-    tutor: Tutor,
+    pub(super) tutor: Tutor,
     lengths: RangeInclusive<usize>,
-    validation_length: usize,
+    pub(super) validation_length: usize,
     alpha: f64,
     /// All that the learner gets, validation included, if their number is limited.
-    fixed: Option<Vec<Example>>,
+    pub(super) fixed: Option<Vec<Example>>,
 }
 
 impl Demonstrations {
@@ -52,6 +55,11 @@ impl Demonstrations {
                 .is_none_or(|count| (1..=most).contains(&count)),
             "the number of demonstrations lies between 1 and {most}"
         );
+        ensure!(
+            supervision.kind != Supervision::Protocol
+                || (tutor.tapes().is_some() && supervision.demos.is_none()),
+            "--supervision protocol is for a task that declares its tapes, and not with --demos"
+        );
         let alpha = supervision.alpha;
         let mut rng = stream(seed, "demonstrations");
         if supervision.kind == Supervision::Outcome {
@@ -64,6 +72,7 @@ impl Demonstrations {
                 fixed: None,
             });
         }
+        tutor.test(progress)?;
         let mut dataset = Self {
             tutor: tutor.clone(),
             lengths,
@@ -87,20 +96,15 @@ impl Demonstrations {
         Ok(dataset)
     }
 
-    fn fresh(
+    pub(super) fn fresh(
         &self,
         count: usize,
         lengths: RangeInclusive<usize>,
         split: Split,
         rng: &mut Rng,
     ) -> Result<Vec<Example>> {
-        let problems: Vec<_> = (0..count)
-            .map(|_| {
-                self.tutor
-                    .environment
-                    .random(lengths.clone(), self.alpha, split, rng)
-            })
-            .collect();
+        let draw = |_| self.tutor.random(lengths.clone(), self.alpha, split, rng);
+        let problems = (0..count).map(draw).collect::<Result<Vec<_>>>()?;
         self.tutor.demonstrate(&problems)
     }
 }
@@ -116,6 +120,10 @@ impl Dataset for Demonstrations {
 
     fn protocol(&self) -> Option<&Machine> {
         Some(&self.tutor.protocol)
+    }
+
+    fn tapes(&self) -> Option<&Arc<Tapes>> {
+        self.tutor.tapes()
     }
 
     fn merged(&self) -> Option<Option<Machine>> {
@@ -146,7 +154,7 @@ impl Dataset for Demonstrations {
         if let Some(fixed) = &self.fixed {
             return Ok((fixed.clone(), longest));
         }
-        let count = VALIDATION_WORDS * self.tutor.environment.tasks.len();
+        let count = VALIDATION_WORDS * self.tutor.environment.task_count();
         let mut fresh = |count, lengths| self.fresh(count, lengths, Split::Validation, rng);
         let mut examples = fresh(8 * count, self.lengths())?;
         examples.extend(fresh(2 * count, longest..=self.validation_length)?);

@@ -2,17 +2,25 @@
 
 mod ask;
 mod built_in;
+mod checking;
 mod closed_loop;
 mod demonstrations;
+mod difference;
 mod episode;
+mod file;
 mod merging;
+mod multiply;
 mod outcome;
 mod problem;
+mod source;
 mod split;
 mod supervision;
 #[cfg(test)]
 mod tests;
+mod transitions;
 mod tutor;
+mod unfold;
+mod written;
 
 pub(crate) use closed_loop::Controller;
 pub(crate) use demonstrations::Demonstrations;
@@ -20,6 +28,7 @@ pub(crate) use problem::{Problem, spell};
 pub(crate) use split::Split;
 pub use supervision::Supervision;
 pub(crate) use supervision::TapeSupervision;
-pub(crate) use tutor::Tutor;
+pub(crate) use transitions::Transitions;
+pub use tutor::Tutor;
 
-pub(crate) use crate::tape::{Environment, Layout, Level};
+pub(crate) use crate::tape::{Decimal, Environment, Layout, Level};

@@ -6,8 +6,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use super::built_in;
-use super::episode::Tape;
+use super::episode::Episode as Tape;
 use super::problem::Problem;
 use super::split::Split;
 use super::supervision::TapeSupervision;
@@ -38,13 +37,13 @@ pub(super) fn find_controller(
     } = tutor;
     let unsupported =
         || error!("outcome supervision needs one task with known answers: add, copy or reverse");
-    let [(START, layout)] = environment.tasks[..] else {
+    let Some(&[(START, layout)]) = environment.decimal.as_ref().map(|own| &own.tasks[..]) else {
         return Err(unsupported());
     };
     let mut pairs = Vec::new();
     for _ in 0..supervision.demos.unwrap_or(PAIRS) {
-        let problem = environment.random(lengths.clone(), supervision.alpha, Split::Training, rng);
-        let mut answer = built_in::solution(name, &problem).ok_or_else(unsupported)?;
+        let problem = tutor.random(lengths.clone(), supervision.alpha, Split::Training, rng)?;
+        let mut answer = tutor.solution(&problem).ok_or_else(unsupported)?;
         if layout == Layout::Columns {
             answer.reverse();
         }
@@ -81,9 +80,9 @@ type ConflictSet = BTreeSet<usize>;
 
 struct Search<'a> {
     environment: &'a Environment,
-    actions: Vec<Action>,
+    actions: Vec<(String, Action)>,
     states: usize,
-    table: Vec<Option<(Action, usize)>>,
+    table: Vec<Option<(usize, usize)>>,
     /// The episodes that wait on each transition.
     waiting: Vec<Vec<Episode<'a>>>,
     budget: usize,
@@ -99,14 +98,19 @@ impl<'a> Search<'a> {
     ) -> Self {
         let mut waiting = vec![Vec::new(); states * environment.inputs.len()];
         let open = |(problem, wanted): &'a (Problem, Vec<u8>)| Episode {
-            tape: Tape::new(problem, environment.level),
+            tape: Tape::new(environment, problem),
             wanted,
             used: Vec::new(),
         };
         waiting[0] = pairs.iter().map(open).collect();
+        let names = environment
+            .decimal
+            .iter()
+            .flat_map(|own| own.action_names());
+        let action = |name: String| environment.action(0, &name).ok().map(|it| (name, it));
         Self {
             environment,
-            actions: Action::all(environment.level),
+            actions: names.filter_map(action).collect(),
             states,
             table: vec![None; waiting.len()],
             waiting,
@@ -121,8 +125,8 @@ impl<'a> Search<'a> {
         let mut next = Vec::new();
         let mut emit = Vec::new();
         for (transition, choice) in self.table.iter().enumerate() {
-            let name = choice.map_or(NO_OUTPUT.to_owned(), |(action, _)| action.to_string());
-            emit.push(outputs.intern(&name).ok()?);
+            let name = choice.map_or(NO_OUTPUT, |(action, _)| &self.actions[action].0);
+            emit.push(outputs.intern(name).ok()?);
             let source = transition / self.environment.inputs.len();
             next.push(choice.map_or(source, |(_, target)| target) as State);
         }
@@ -150,7 +154,7 @@ impl<'a> Search<'a> {
         for index in 0..self.actions.len() {
             for target in 0..self.states.min(reached + 1) {
                 self.spend()?;
-                self.table[transition] = Some((self.actions[index], target));
+                self.table[transition] = Some((index, target));
                 let sizes: Vec<usize> = self.waiting.iter().map(Vec::len).collect();
                 let Err(mut culprits) = self.follow(transition, reached.max(target + 1)) else {
                     return Ok(());
@@ -201,11 +205,15 @@ impl<'a> Search<'a> {
                     break;
                 };
                 episode.used.push(transition);
-                match episode.tape.act(action) {
-                    Ok(None) if episode.tape.written == episode.wanted => break,
-                    Ok(Some(observation)) if episode.wanted.starts_with(&episode.tape.written) => {
-                        transition = target * self.environment.inputs.len()
-                            + self.environment.symbols[&observation] as usize;
+                let acted = episode.tape.act(&self.actions[action].1);
+                let mut written = episode.tape.output();
+                if self.environment.layout(0) == Some(Layout::Columns) {
+                    written.reverse();
+                }
+                match acted {
+                    Ok(None) if written == episode.wanted => break,
+                    Ok(Some(observation)) if episode.wanted.starts_with(&written) => {
+                        transition = target * self.environment.inputs.len() + observation as usize;
                     }
                     _ => return Err(episode.used.into_iter().collect()),
                 }

@@ -6,25 +6,45 @@ use rand::RngExt;
 
 use crate::error::{Result, ensure, error};
 use crate::random::Rng;
-use crate::tape::{Layout, Observation};
+use crate::tape::{Layout, Observation, Tapes};
 
-/// One or two numbers, most significant digit first. Leading zeros are digits like any other.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// What the input tapes hold at the start. Leading zeros are symbols like any other.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Problem {
     /// Which of an environment's tasks this is for.
     pub(super) task: usize,
-    pub(in crate::task) first: Vec<u8>,
-    /// Empty on a row.
-    pub(in crate::task) second: Vec<u8>,
+    /// The numbers of the symbols, left to right. The decimal tapes always have two operands, and
+    /// on a row the second is empty.
+    pub(in crate::task) operands: Vec<Vec<u8>>,
+    /// The most symbols from which an operand is made.
+    pub(super) radix: u8,
 }
 
 impl Problem {
-    pub(super) fn layout(&self) -> Layout {
-        if self.second.is_empty() {
-            Layout::Row
-        } else {
-            Layout::Columns
+    pub(in crate::task) fn decimal(task: usize, first: Vec<u8>, second: Vec<u8>) -> Self {
+        Self {
+            task,
+            operands: vec![first, second],
+            radix: 10,
         }
+    }
+
+    pub(super) fn on(tapes: &Tapes, operands: Vec<Vec<u8>>) -> Self {
+        let size = |&tape: &usize| tapes.tapes[tape].symbols().len() as u8;
+        Self {
+            task: 0,
+            operands,
+            radix: tapes.operands.iter().map(size).max().unwrap_or(1),
+        }
+    }
+
+    pub(in crate::task) fn first(&self) -> &[u8] {
+        &self.operands[0]
+    }
+
+    /// Of a decimal problem.
+    pub(in crate::task) fn second(&self) -> &[u8] {
+        &self.operands[1]
     }
 
     pub(crate) fn check_length(shortest: usize) -> Result<()> {
@@ -35,18 +55,23 @@ impl Problem {
         Ok(())
     }
 
-    /// The digits in the longer operand.
+    /// The symbols in all operands.
+    pub(super) fn size(&self) -> usize {
+        self.operands.iter().map(Vec::len).sum()
+    }
+
+    /// The symbols in the longest operand.
     pub(crate) fn len(&self) -> usize {
-        self.first.len().max(self.second.len())
+        self.operands.iter().map(Vec::len).max().unwrap_or(0)
     }
 
     /// Whether the first number is less than the second.
     pub(crate) fn is_ascending(&self) -> bool {
         let padded = |number: &[u8]| [&vec![0; self.len() - number.len()], number].concat();
-        padded(&self.first) < padded(&self.second)
+        padded(self.first()) < padded(self.second())
     }
 
-    pub(super) fn at(&self, place: usize) -> Observation {
+    fn at(&self, place: usize) -> Observation {
         if place == 0 || place > self.len() {
             return Observation::End;
         }
@@ -55,9 +80,9 @@ impl Problem {
                 .checked_sub(self.len() + 1)
                 .map(|index| number[index])
         };
-        match self.layout() {
-            Layout::Row => Observation::Digit(self.first[place - 1]),
-            Layout::Columns => Observation::Column(digit(&self.first), digit(&self.second)),
+        match self.second() {
+            [] => Observation::Digit(self.first()[place - 1]),
+            second => Observation::Column(digit(self.first()), digit(second)),
         }
     }
 
@@ -73,11 +98,7 @@ impl Problem {
         let length = rng.random_range(lengths);
         let first = digits(length, alpha, rng);
         if layout == Layout::Row {
-            return Self {
-                task,
-                first,
-                second: Vec::new(),
-            };
+            return Self::decimal(task, first, Vec::new());
         }
         let other_length = if rng.random() {
             length
@@ -94,17 +115,9 @@ impl Problem {
             }
         }
         if rng.random() {
-            Self {
-                task,
-                first,
-                second,
-            }
+            Self::decimal(task, first, second)
         } else {
-            Self {
-                task,
-                first: second,
-                second: first,
-            }
+            Self::decimal(task, second, first)
         }
     }
 
@@ -117,11 +130,7 @@ impl Problem {
         };
         seconds
             .into_iter()
-            .map(|second| Self {
-                task,
-                first: vec![9; length],
-                second,
-            })
+            .map(|second| Self::decimal(task, vec![9; length], second))
             .collect()
     }
 
@@ -144,11 +153,7 @@ impl Problem {
         };
         ensure!(!text.trim().is_empty(), "there is no number on this line");
         if layout == Layout::Row {
-            return Ok(Self {
-                task,
-                first: number(text)?,
-                second: Vec::new(),
-            });
+            return Ok(Self::decimal(task, number(text)?, Vec::new()));
         }
         let (first, second) = text.split_once(signs).unwrap_or((text, ""));
         let first = number(first)?;
@@ -158,15 +163,11 @@ impl Problem {
             "an operand is missing: expected two, as in 786 {} 467",
             signs[0]
         );
-        Ok(Self {
-            task,
-            first,
-            second,
-        })
+        Ok(Self::decimal(task, first, second))
     }
 
-    /// The places near `cursor`, with brackets round the one that it is on.
-    pub(crate) fn with_cursor(&self, cursor: usize) -> String {
+    /// The places of a decimal problem near `cursor`, with brackets round the one that it is on.
+    pub(super) fn with_cursor(&self, cursor: usize) -> String {
         const SHOWN: usize = 12;
         let first = cursor
             .saturating_sub(SHOWN / 2)
@@ -183,15 +184,6 @@ impl Problem {
             }
         };
         (first..self.len() + 2).take(SHOWN).map(place).collect()
-    }
-
-    /// An answer to this problem as text, with `gap` between digits. A sum loses its leading zeros.
-    pub(crate) fn spell_answer(&self, answer: &[u8], gap: &str) -> String {
-        let zeros = answer
-            .iter()
-            .take_while(|&&digit| digit == 0 && self.layout() == Layout::Columns)
-            .count();
-        spell(&answer[zeros.min(answer.len().saturating_sub(1))..], gap)
     }
 }
 

@@ -1,12 +1,13 @@
 //! Which problems are for training, which for validation and which for tests.
 
+use std::convert::Infallible;
 use std::ops::RangeInclusive;
 
 use super::problem::Problem;
 use crate::random::fingerprint;
 
-/// Where there are fewer problems of a length than ten to this power, every split has all of them.
-const FEWEST_DIGITS: usize = 3;
+/// Where there are fewer problems of a size than this, every split has all of them.
+const FEWEST_PROBLEMS: u32 = 1000;
 /// The draws after which a split is taken to have no problem of the kind asked for.
 const ATTEMPTS: usize = 2000;
 
@@ -23,11 +24,13 @@ pub(crate) enum Split {
 impl Split {
     /// The same whatever the seed, style or task.
     fn of(problem: &Problem) -> Self {
-        if problem.first.len() + problem.second.len() < FEWEST_DIGITS {
+        let size = u32::try_from(problem.size()).unwrap_or(u32::MAX);
+        if u32::from(problem.radix).saturating_pow(size) < FEWEST_PROBLEMS {
             return Self::Any;
         }
-        let digits = problem.first.iter().chain(&[10]).chain(&problem.second);
-        match (fingerprint(digits.copied()) >> 32) % 20 {
+        let others = problem.operands[1..].iter();
+        let others = others.flat_map(|operand| [10].iter().chain(operand));
+        match (fingerprint(problem.first().iter().chain(others).copied()) >> 32) % 20 {
             0 => Self::Validation,
             1 | 2 => Self::Test,
             _ => Self::Training,
@@ -37,6 +40,11 @@ impl Split {
     /// Whether some of these problems, drawn for this split alone, are not its own.
     pub(crate) fn shares_any(self, problems: &[Problem]) -> bool {
         self != Self::Any && problems.iter().any(|problem| Self::of(problem) != self)
+    }
+
+    /// Whether training or validation may see it.
+    pub(super) fn is_for_learning(problem: &Problem) -> bool {
+        Self::of(problem) != Self::Test
     }
 
     pub(super) fn has(self, problem: &Problem) -> bool {
@@ -50,13 +58,22 @@ impl Split {
         lengths: RangeInclusive<usize>,
         mut draw: impl FnMut(RangeInclusive<usize>) -> Problem,
     ) -> Problem {
-        let mut problem = draw(lengths);
+        let Ok(problem) = self.try_pick::<Infallible>(lengths, |lengths| Ok(draw(lengths)));
+        problem
+    }
+
+    pub(super) fn try_pick<E>(
+        self,
+        lengths: RangeInclusive<usize>,
+        mut draw: impl FnMut(RangeInclusive<usize>) -> Result<Problem, E>,
+    ) -> Result<Problem, E> {
+        let mut problem = draw(lengths)?;
         for _ in 0..ATTEMPTS {
             if self.has(&problem) {
                 break;
             }
-            problem = draw(problem.len()..=problem.len());
+            problem = draw(problem.len()..=problem.len())?;
         }
-        problem
+        Ok(problem)
     }
 }

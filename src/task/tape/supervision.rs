@@ -8,11 +8,16 @@ choices! {
     #[serde(rename_all = "lowercase")]
     #[non_exhaustive]
     pub enum Supervision {
-        /// The tutor's action at every step
+        /// The tutor's action at every step of real episodes; on declared tapes, as protocol if
+        /// those are not enough
         #[default]
         Demonstrations = "demonstrations",
         /// Only the answer: a small controller is found by search, and the network learns from that
         Outcome = "outcome",
+        /// The tutor's actions in real episodes, and never any others
+        Episodes = "episodes",
+        /// Also its actions on words of the protocol, which no episode need give
+        Protocol = "protocol",
     }
 }
 
@@ -43,6 +48,6 @@ impl Default for TapeSupervision {
 impl TapeSupervision {
     /// Whether the network meets one set of demonstrations, in validation too.
     pub(crate) fn is_fixed(&self) -> bool {
-        self.demos.is_some() && self.kind == Supervision::Demonstrations
+        self.demos.is_some() && self.kind != Supervision::Outcome
     }
 }

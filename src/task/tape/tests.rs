@@ -3,17 +3,20 @@ use std::collections::HashSet;
 use num_bigint::BigUint;
 use proptest::prelude::*;
 
+use super::difference::Difference;
 use super::episode::Fault;
-use super::tutor::Difference;
 use super::*;
 use crate::extract::extract;
 use crate::machine::testing::seeded;
 use crate::machine::{Kind, Machine};
+use crate::monitor::Progress;
 use crate::network::testing::random_weights;
 use crate::network::{Cell, Network, Part, Shape};
 use crate::prove::prove;
 use crate::random::{Rng, stream};
 use crate::task::{Dataset, Example};
+
+const DECIMAL: [&str; 5] = ["add", "copy", "reverse", "subtract", "multitask"];
 
 fn tutor(name: &str, level: Level) -> Tutor {
     Tutor::builtin(name, level).unwrap().unwrap()
@@ -159,7 +162,7 @@ fn whatever_is_proved_acts_as_its_machine_does_in_closed_loop() {
         let tutor = tutor(name, level);
         let mut rng = stream(0, "problems");
         let problems: Vec<_> = (0..20)
-            .map(|_| tutor.environment.random(1..=4, 0.1, Split::Any, &mut rng))
+            .map(|_| tutor.random(1..=4, 0.1, Split::Any, &mut rng).unwrap())
             .collect();
         let moves = |controller| {
             let mut moves = Vec::new();
@@ -169,7 +172,7 @@ fn whatever_is_proved_acts_as_its_machine_does_in_closed_loop() {
             };
             tutor
                 .environment
-                .play(controller, &problems, watch)
+                .play(controller, &problems, &Progress::silent(), watch)
                 .unwrap();
             moves
         };
@@ -216,8 +219,9 @@ fn a_protocol_that_allows_too_little_proves_nothing() {
 #[test]
 fn alpha_is_the_chance_of_a_repeat() {
     for alpha in [0.0, 0.1, 0.9] {
-        let digits =
-            Problem::random(0, Layout::Row, 20_000..=20_000, alpha, &mut stream(0, "")).first;
+        let digits = Problem::random(0, Layout::Row, 20_000..=20_000, alpha, &mut stream(0, ""))
+            .operands
+            .remove(0);
         let repeats = digits.windows(2).filter(|pair| pair[0] == pair[1]).count();
         assert!((repeats as f64 / 20_000.0 - alpha).abs() < 0.01);
     }
@@ -240,9 +244,15 @@ fn illegal_actions_and_endless_episodes_are_faults() {
             emit,
         );
         copy.environment
-            .play(Controller::Machine(&machine), &problem, |_, _| {})
+            .play(
+                Controller::Machine(&machine),
+                &problem,
+                &Progress::silent(),
+                |_, _| {},
+            )
             .unwrap()
             .remove(0)
+            .map_err(|failure| failure.fault)
     };
     assert_eq!(play(["rmov", "lmov"]), Err(Fault::TooLong));
     assert_eq!(play(["lmov", "rmov"]), Err(Fault::Illegal));
@@ -260,24 +270,25 @@ proptest! {
     ) {
         let level = if digits { Level::Digits } else { Level::Actions };
         let number = |digits: &[u8]| BigUint::from_radix_be(digits, 10).unwrap();
-        for name in Tutor::NAMES.into_iter().filter(|&name| digits || name != "subtract") {
+        for name in DECIMAL.into_iter().filter(|&name| digits || name != "subtract") {
             let tutor = tutor(name, level);
             let environment = &tutor.environment;
             let mut rng = stream(seed, "");
             let problems: Vec<_> = (1..20)
-                .map(|n| environment.random(1..=n * n, alpha, Split::Any, &mut rng))
+                .map(|n| tutor.random(1..=n * n, alpha, Split::Any, &mut rng).unwrap())
                 .collect();
-            for (problem, answer) in problems.iter().zip(tutor.answers(&problems).unwrap()) {
-                let listed = environment.tasks[problem.task].0;
+            let answers = tutor.answers(&problems, &Progress::silent()).unwrap();
+            for (problem, answer) in problems.iter().zip(answers) {
+                let listed = environment.decimal.as_ref().unwrap().tasks[problem.task].0;
                 let task = if name == "multitask" { listed } else { name };
-                let a = number(&problem.first);
-                let b = number(&problem.second);
+                let a = number(problem.first());
+                let b = number(problem.second());
                 let wrap = BigUint::from(10u8).pow(problem.len() as u32);
                 match task {
                     "add" => prop_assert_eq!(number(&answer), a + b),
                     "subtract" => prop_assert_eq!(number(&answer), (a + &wrap - b) % wrap),
-                    "copy" => prop_assert_eq!(&answer, &problem.first),
-                    _ => prop_assert!(answer.iter().rev().eq(&problem.first)),
+                    "copy" => prop_assert_eq!(&answer, problem.first()),
+                    _ => prop_assert!(answer.iter().rev().eq(problem.first())),
                 }
                 let solution = built_in::solution(task, problem);
                 prop_assert!(solution.is_none_or(|solution| solution == answer));
@@ -292,7 +303,7 @@ proptest! {
 
     #[test]
     fn a_changed_action_is_shown_on_a_real_problem(
-        name in prop::sample::select(&Tutor::NAMES[..]),
+        name in prop::sample::select(&DECIMAL[..]),
         pick: usize,
     ) {
         let tutor = tutor(name, Level::Digits);
@@ -326,9 +337,9 @@ fn no_kind_of_supervision_shows_a_test_problem() {
     };
     let mut rng = stream(0, "");
     let tests: Vec<_> = tutor
-        .environment
         .tests(3, 0.1, Split::Test, &mut rng)
         .take(2000)
+        .map(Result::unwrap)
         .collect();
     let tests = episodes(tutor.demonstrate(&tests).unwrap());
     assert!((80..120).contains(&tests.len()), "a tenth of 1,000");
@@ -338,15 +349,8 @@ fn no_kind_of_supervision_shows_a_test_problem() {
             ask,
             ..TapeSupervision::default()
         };
-        let dataset = Demonstrations::new(
-            &tutor,
-            &supervision,
-            3..=3,
-            3,
-            0,
-            &crate::monitor::Progress::silent(),
-        )
-        .unwrap();
+        let dataset =
+            Demonstrations::new(&tutor, &supervision, 3..=3, 3, 0, &Progress::silent()).unwrap();
         let training = episodes(dataset.batch(5000, 3, &mut rng).unwrap());
         let validation = episodes(dataset.validation(&mut rng).unwrap().0);
         assert!(
@@ -362,8 +366,8 @@ fn a_split_keeps_the_lengths_even() {
     let mut rng = stream(0, "");
     let is_short = |_: &_| {
         tutor
-            .environment
             .random(1..=4, 0.1, Split::Validation, &mut rng)
+            .unwrap()
             .len()
             <= 2
     };

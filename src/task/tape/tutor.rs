@@ -1,271 +1,389 @@
-//! A tutor: a Mealy machine that does a task on a tape.
+//! A tutor: a Mealy machine that does a task on tapes.
 
-use super::built_in;
-use super::closed_loop::Controller;
-use super::episode::Fault;
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::hash::Hash;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::closed_loop::{Controller, EPISODES_AT_ONCE, Move, Played, Wiring};
 use super::problem::Problem;
+use super::source::{Reference, Source};
 use super::split::Split;
+use super::unfold::{unfold, unfold_machine, within};
 use crate::error::{Result, ensure, error};
 use crate::machine::{Kind, Machine, NO_OUTPUT};
-use crate::random::stream;
-use crate::tape::{Environment, Layout, Level, Observation, protocol};
-use crate::task::{Example, UNLABELLED};
+use crate::monitor::Progress;
+use crate::random::{Rng, stream};
+use crate::tape::{Decimal, Environment, START, Tapes, decimal_protocol, protocol};
+use crate::task::dataset::{Example, UNLABELLED};
 use crate::word::Word;
 
-/// The random problems tried in search of one that shows a difference.
-const REPLAYS: usize = 5000;
+/// The task that is copy, reverse and add, told apart by the first observation.
+pub(super) const ALL: &str = "multitask";
+const USUAL_LENGTHS: RangeInclusive<usize> = 1..=5;
+/// On declared tapes, a demonstration stops after this many steps of its episode.
+const LONGEST_DEMONSTRATION: usize = 2000;
 
+/// A task on tapes, with a controller that is taken to be right. A network learns to act as it does.
+///
+/// ```
+/// use nerode::{Head, Tape, Tapes, Tutor};
+///
+/// let tapes = [Tape::input("a", "01").head(Head::Right), Tape::output("next", "01")];
+/// let tutor = Tutor::from_fn("increment", Tapes::new(tapes, "a")?, 1, |&carry, seen| {
+///     let (carry, action) = match (seen.get("a").copied(), carry) {
+///         (None, _) => (1, "stay"),
+///         (Some("_"), 0) => (0, "halt"),
+///         (Some("_"), _) => (0, "next=1 halt"),
+///         (Some("0"), 0) => (0, "a< next=0<"),
+///         (Some("1"), 1) => (1, "a< next=0<"),
+///         _ => (0, "a< next=1<"),
+///     };
+///     Some((carry, action.to_owned()))
+/// })?;
+/// assert_eq!(tutor.answer("1011")?, "1 1 0 0");
+/// # Ok::<(), nerode::Error>(())
+/// ```
 #[derive(Debug, Clone)]
-pub(crate) struct Tutor {
+pub struct Tutor {
     pub(crate) name: String,
     pub(crate) machine: Machine,
     pub(crate) environment: Environment,
     pub(crate) protocol: Machine,
-}
-
-/// Where a controller differs from a tutor.
-pub(crate) struct Difference {
-    /// The observations up to the first action that differs.
-    pub(crate) observations: Word,
-    /// A problem on which a real tape gives them, if one was found.
-    pub(crate) problem: Option<Problem>,
+    /// The training lengths, where the user gives none.
+    pub(crate) lengths: RangeInclusive<usize>,
+    /// Problems with their answers, which the user has given.
+    pub(crate) pairs: Vec<(Problem, Vec<u8>)>,
+    pub(super) source: Source,
 }
 
 impl Tutor {
+    /// A tutor on the decimal tapes. Its symbols say which.
     pub(crate) fn new(name: &str, machine: &Machine) -> Result<Self> {
         ensure!(
             machine.kind() == Kind::Mealy,
             "this is a {}, and a task is a DFA or a tutor's Mealy machine",
             machine.kind()
         );
-        let environment = Environment::of(machine.alphabet(), machine.outputs())?;
-        let machine = machine.widened(&environment.inputs)?;
-        let (protocol, first_illegal) = protocol(&machine, &environment);
-        if let Some((state, input)) = first_illegal {
-            let action = machine.outputs().name(machine.step_output(state, input));
-            let name = machine.state_name(state);
-            let input = environment.inputs.name(input);
-            return Err(match action {
+        let decimal = Decimal::of(machine.alphabet(), machine.outputs())?;
+        let machine = machine.widened(&decimal.inputs)?;
+        let (protocol, first_illegal) = decimal_protocol(&machine, &decimal);
+        if let Some(illegal) = first_illegal {
+            let action = machine.step_output(illegal.state, illegal.input);
+            let name = machine.state_name(illegal.state);
+            let input = decimal.inputs.name(illegal.input);
+            let error = match machine.outputs().name(action) {
                 NO_OUTPUT => error!(
                     "in state {name:?} the tape can show {input:?}, and the tutor has no \
                      action for it"
                 ),
-                _ => error!(
+                action => error!(
                     "in state {name:?}, on {input:?}, the tutor's action {action:?} is not legal"
                 ),
-            });
+            };
+            return Err(error.with_help(format!(
+                "that can be step {} of an episode; the legal actions there are {}",
+                illegal.step, illegal.legal
+            )));
         }
-        Ok(Self {
+        Ok(Self::assembled(name, machine, decimal.into(), &protocol))
+    }
+
+    fn assembled(
+        name: &str,
+        machine: Machine,
+        environment: Environment,
+        protocol: &Machine,
+    ) -> Self {
+        Self {
             name: name.to_owned(),
             // Minimising forgets what the tutor's moves do not show, such as its carry.
             protocol: protocol.minimised(),
+            lengths: USUAL_LENGTHS,
+            pairs: Vec::new(),
+            source: Source::default(),
             machine,
             environment,
+        }
+    }
+
+    /// `machine` is what unfolding gave.
+    pub(super) fn unfolded(name: &str, tapes: Tapes, machine: Machine) -> Result<Self> {
+        let source = Source::of(&tapes)?;
+        let environment = Environment::declared(Arc::new(tapes), machine.alphabet().clone())?;
+        let protocol = protocol(&machine, &environment);
+        Ok(Self {
+            source,
+            ..Self::assembled(name, machine, environment, &protocol)
         })
     }
 
-    pub(crate) const NAMES: [&str; 5] = ["add", "copy", "reverse", "subtract", built_in::ALL];
-
-    /// `add` at `level`, `tutor:add` at level `actions`, or `tutor:add:digits`; and so on.
-    pub(crate) fn builtin(argument: &str, level: Level) -> Option<Result<Self>> {
-        let argument = argument.to_lowercase();
-        let (name, level) = match argument.split(':').collect::<Vec<_>>()[..] {
-            [name] if Self::NAMES.contains(&name) => (name, level),
-            ["tutor", name] | ["tutor", name, "actions"] => (name, Level::Actions),
-            ["tutor", name, "digits"] => (name, Level::Digits),
-            ["tutor", ..] => ("", level),
-            _ => return None,
-        };
-        let unknown = || {
-            error!("there is no such tutor as {argument:?} at this level").with_help(
-                "add, copy, reverse and multitask have levels actions and digits, as in \
-                 tutor:add:digits; subtract has digits only",
-            )
-        };
-        Some(
-            built_in::machine(name, level)
-                .ok_or_else(unknown)
-                .and_then(|machine| Self::new(name, &machine)),
-        )
+    /// Unfolds `step` into a machine, by calling it on every state and observation that `start` can
+    /// lead to.
+    ///
+    /// `step` gets a state, and the symbol under each head that the last action read, by the head's
+    /// name. That map is empty at the first step. It returns the next state and an action, such as
+    /// `"a< sum=1<"`, or `None` for what cannot happen on a well-formed problem.
+    pub fn from_fn<S: Clone + Eq + Hash + Debug>(
+        name: &str,
+        tapes: Tapes,
+        start: S,
+        step: impl FnMut(&S, &BTreeMap<&str, &str>) -> Option<(S, String)>,
+    ) -> Result<Self> {
+        let machine = unfold(&tapes, start, step)?;
+        Self::unfolded(name, tapes, machine)?.started()
     }
 
-    /// Fails if this tutor has a built-in one's name, but acts otherwise. What is known of a task
-    /// by its name, such as its right answers, is then not true of it.
-    pub(crate) fn check_name(&self) -> Result<()> {
-        let Some(Ok(namesake)) = Self::builtin(&self.name, self.environment.level) else {
-            return Ok(());
-        };
-        ensure!(
-            matches!(namesake.difference(&self.machine), Ok(None)),
-            "this tutor is called {}, but does not act as the built-in one does",
-            self.name
-        );
-        Ok(())
+    /// The tutor that acts as a Mealy machine does, whose inputs are observations, such as
+    /// `a=1 b=0`, and whose outputs are actions.
+    pub fn from_machine(name: &str, tapes: Tapes, machine: &Machine) -> Result<Self> {
+        let machine = unfold_machine(&tapes, machine)?;
+        Self::unfolded(name, tapes, machine)?.started()
     }
 
-    /// The signs that may stand between two operands. What a user's tutor does is not known to us.
+    fn started(self) -> Result<Self> {
+        if self.is_given() {
+            return Ok(self);
+        }
+        let error = error!("the tutor has no action for {START:?}, the first observation");
+        Err(error.with_help("no head is read until an action has been taken; `stay` is enough"))
+    }
+
+    /// The same task, with another controller for its tutor.
+    pub(crate) fn with_machine(&self, machine: &Machine) -> Result<Self> {
+        let other = match self.tapes() {
+            Some(tapes) => Self::from_machine(&self.name, Tapes::clone(tapes), machine)?,
+            None => Self::new(&self.name, machine)?,
+        };
+        Ok(Self {
+            lengths: self.lengths.clone(),
+            pairs: self.pairs.clone(),
+            source: self.source.clone(),
+            ..other
+        })
+    }
+
+    /// Sets the lengths of training problems, where a job's settings give none. They are 1 to 5 at
+    /// first.
+    #[must_use]
+    pub fn trained_on(mut self, lengths: RangeInclusive<usize>) -> Self {
+        self.lengths = lengths;
+        self
+    }
+
+    pub(crate) fn with_reference(mut self, reference: Reference) -> Self {
+        self.source.reference = Some(reference);
+        self
+    }
+
+    /// The task's name, after which its result files are called.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// On declared tapes it is minimal, and has a sink in which it halts.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// `None` on the decimal tapes.
+    pub(crate) fn tapes(&self) -> Option<&Arc<Tapes>> {
+        let environment = &self.environment;
+        environment.decimal.is_none().then_some(&environment.tapes)
+    }
+
+    /// Whether there is a controller. A task file may give only tapes and pairs.
+    pub(crate) fn is_given(&self) -> bool {
+        self.protocol.label(&[0]) == 1
+    }
+
+    /// The signs that may stand between two operands on the decimal tapes. What a user's tutor does
+    /// is not known to us.
     pub(crate) fn signs(name: &str) -> &'static [char] {
         match name {
-            "add" | built_in::ALL => &['+'],
+            "add" | ALL => &['+'],
             "subtract" => &['-', '−'],
             _ => &['+', '-', '−', '*', ','],
         }
     }
 
-    /// A problem as text, with `gap` between digits.
+    pub(crate) fn parse(&self, line: &str) -> Result<Problem> {
+        self.environment.parse(line, Self::signs(&self.name))
+    }
+
+    /// A problem as text, with `gap` between symbols.
     pub(crate) fn spell(&self, problem: &Problem, gap: &str) -> String {
         self.environment
             .spell(problem, gap, Self::signs(&self.name)[0])
+    }
+
+    pub(crate) fn random(
+        &self,
+        lengths: RangeInclusive<usize>,
+        alpha: f64,
+        split: Split,
+        rng: &mut Rng,
+    ) -> Result<Problem> {
+        (self.source).random(&self.environment, lengths, alpha, split, rng)
+    }
+
+    /// The hardest problems that `split` has, such as all nines, then random ones without end.
+    pub(crate) fn tests(
+        &self,
+        length: usize,
+        alpha: f64,
+        split: Split,
+        rng: &mut Rng,
+    ) -> impl Iterator<Item = Result<Problem>> {
+        let hardest = self.source.hardest(&self.environment, length).into_iter();
+        let random = move || self.random(length..=length, alpha, split, rng);
+        (hardest.filter(move |problem| split.has(problem)).map(Ok))
+            .chain(std::iter::repeat_with(random))
     }
 
     /// Hands `take` random problems and their answers, as text.
     pub(crate) fn generate_each(
         &self,
         count: usize,
-        lengths: std::ops::RangeInclusive<usize>,
+        lengths: RangeInclusive<usize>,
         alpha: f64,
         seed: u64,
         mut take: impl FnMut(String, String) -> Result<()>,
     ) -> Result<()> {
         Problem::check_length(*lengths.start())?;
         let mut rng = stream(seed, "generate");
+        let wiring = self.wiring()?;
         for _ in 0..count {
-            let problem = self
-                .environment
-                .random(lengths.clone(), alpha, Split::Any, &mut rng);
-            let answers = self.answers(std::slice::from_ref(&problem))?;
-            take(
-                self.spell(&problem, " "),
-                problem.spell_answer(&answers[0], " "),
-            )?;
+            let problem = [self.random(lengths.clone(), alpha, Split::Any, &mut rng)?];
+            let answers = self.play_on(&wiring, &problem, &Progress::silent(), |_, _| {})?;
+            let answer = self.environment.spell_answer(&problem[0], &answers[0], " ");
+            take(self.spell(&problem[0], " "), answer)?;
         }
         Ok(())
     }
 
-    pub(crate) fn answers(&self, problems: &[Problem]) -> Result<Vec<Vec<u8>>> {
-        self.all_answered(
-            problems,
-            self.environment
-                .play(Controller::Machine(&self.machine), problems, |_, _| {})?,
-        )
+    /// The answer to a problem, with spaces between its symbols. An error says at which step the
+    /// tutor failed.
+    pub fn answer(&self, problem: &str) -> Result<String> {
+        let problem = [self.parse(problem)?];
+        let answers = self.answers(&problem, &Progress::silent())?;
+        Ok(self.environment.spell_answer(&problem[0], &answers[0], " "))
     }
 
+    pub(crate) fn answers(
+        &self,
+        problems: &[Problem],
+        progress: &Progress,
+    ) -> Result<Vec<Vec<u8>>> {
+        self.play_on(&self.wiring()?, problems, progress, |_, _| {})
+    }
+
+    /// What the task's reference function answers, if it has one.
+    pub(super) fn reference_answer(&self, problem: &Problem) -> Option<Result<Vec<u8>>> {
+        let answer = (self.source.reference.as_ref()?.solve)(&self.spell(problem, " "));
+        Some(self.environment.parse_answer(&answer))
+    }
+
+    /// The right answers: the reference function's if there is one, and otherwise the tutor's.
+    pub(crate) fn expected(
+        &self,
+        problems: &[Problem],
+        progress: &Progress,
+    ) -> Result<Vec<Vec<u8>>> {
+        let answers = problems
+            .iter()
+            .map(|problem| self.reference_answer(problem));
+        Option::from_iter(answers).unwrap_or_else(|| self.answers(problems, progress))
+    }
+
+    pub(crate) fn check_given(&self) -> Result<()> {
+        ensure!(
+            self.is_given(),
+            "the task {} names no tutor, so it needs --supervision outcome",
+            self.name
+        );
+        Ok(())
+    }
+
+    fn wiring(&self) -> Result<Wiring<'_>> {
+        self.check_given()?;
+        Wiring::new(&self.environment, Controller::Machine(&self.machine))
+    }
+
+    /// The episodes of problems that the tutor must answer.
     pub(super) fn demonstrate(&self, problems: &[Problem]) -> Result<Vec<Example>> {
-        let mut examples = vec![
-            Example {
-                inputs: Word::new(),
-                targets: vec![UNLABELLED]
-            };
-            problems.len()
-        ];
-        let answers = self.environment.play(
-            Controller::Machine(&self.machine),
-            problems,
-            |index, step| {
-                examples[index].inputs.push(step.observation);
-                examples[index].targets.push(step.action);
-            },
-        )?;
-        self.all_answered(problems, answers)?;
+        let mut examples = vec![unread(); problems.len()];
+        let watch = |index: usize, step: Move| self.note(&mut examples[index], &step);
+        self.play_on(&self.wiring()?, problems, &Progress::silent(), watch)?;
         Ok(examples)
     }
 
-    fn all_answered(
+    /// As [`Self::demonstrate`], but an episode that fails is given as far as the tutor acts.
+    pub(super) fn episodes(&self, problems: &[Problem]) -> Result<Vec<Example>> {
+        let mut examples = vec![unread(); problems.len()];
+        let none = self.machine.outputs().symbol(NO_OUTPUT);
+        let mut watch = |index: usize, step: Move| {
+            if Some(step.action) != none {
+                self.note(&mut examples[index], &step);
+            }
+        };
+        (self.wiring()?).play(problems, &Progress::silent(), &mut watch)?;
+        Ok(examples)
+    }
+
+    #[inline]
+    fn note(&self, example: &mut Example, step: &Move) {
+        if example.inputs.len() < LONGEST_DEMONSTRATION || self.environment.decimal.is_some() {
+            example.inputs.push(step.observation);
+            example.targets.push(step.action);
+        }
+    }
+
+    /// Fails soon after the first problem that has no answer, as others may take as long to fail.
+    fn play_on(
         &self,
+        wiring: &Wiring,
         problems: &[Problem],
-        answers: Vec<Result<Vec<u8>, Fault>>,
+        progress: &Progress,
+        mut watch: impl FnMut(usize, Move),
     ) -> Result<Vec<Vec<u8>>> {
-        let check = |(problem, answer): (_, Result<_, Fault>)| {
-            answer.map_err(|fault| {
-                error!(
-                    "the tutor {} fails on {}: {fault}",
-                    self.name,
-                    self.spell(problem, "")
-                )
-            })
-        };
-        problems.iter().zip(answers).map(check).collect()
-    }
-
-    /// `None` if `controller` acts as the tutor does throughout the protocol, and so on every
-    /// input.
-    pub(crate) fn difference(&self, controller: &Machine) -> Result<Option<Difference>> {
-        let controller = controller.widened(&self.environment.inputs)?;
-        let [ours, theirs] =
-            [&self.machine, &controller].map(|machine| machine.within(&self.protocol));
-        let Some(observations) = ours?.counterexample(&theirs?)? else {
-            return Ok(None);
-        };
-
-        let mut problems = self.problems_like(&observations);
-        let mut rng = stream(0, "replay");
-        problems.extend((0..REPLAYS).map(|index| {
-            self.environment
-                .random(1..=2 + index / 200, 0.3, Split::Any, &mut rng)
-        }));
-        for (problem, example) in problems.iter().zip(self.demonstrate(&problems)?) {
-            let theirs = controller
-                .trace(&example.inputs)
-                .map(|action| controller.outputs().name(action));
-            let ours = example.targets[1..]
-                .iter()
-                .map(|&action| self.machine.outputs().name(action));
-            if let Some(step) = ours.zip(theirs).position(|(ours, theirs)| ours != theirs) {
-                return Ok(Some(Difference {
-                    observations: example.inputs[..=step].to_vec(),
-                    problem: Some(problem.clone()),
-                }));
+        let mut answers = Vec::with_capacity(problems.len());
+        for batch in problems.chunks(EPISODES_AT_ONCE) {
+            let done = answers.len();
+            let played = wiring.play(batch, progress, &mut |index, step| {
+                watch(done + index, step)
+            })?;
+            for (problem, played) in batch.iter().zip(played) {
+                answers.push(self.answered(problem, played)?);
             }
         }
-        Ok(Some(Difference {
-            observations,
-            problem: None,
-        }))
+        Ok(answers)
     }
 
-    /// Problems made of the digits in each pass of `observations`, read in either direction.
-    fn problems_like(&self, observations: &[u32]) -> Vec<Problem> {
-        let task = observations[0] as usize;
-        let meaning = |symbol: &u32| {
-            self.environment
-                .symbols
-                .iter()
-                .find(|(_, known)| *known == symbol)
-                .map(|(&observed, _)| observed)
-        };
-        let observed: Vec<Observation> = observations.iter().filter_map(meaning).collect();
-        let mut problems = Vec::new();
-        for pass in observed
-            .split(|observed| matches!(observed, Observation::End | Observation::Left(true)))
-        {
-            let mut problem = Problem {
-                task,
-                first: Vec::new(),
-                second: Vec::new(),
-            };
-            for &observed in pass {
-                let (a, b) = match observed {
-                    Observation::Column(a, b) => (a, b),
-                    Observation::Digit(digit) => (Some(digit), None),
-                    Observation::Left(_) => (
-                        Some(1),
-                        (self.environment.tasks[task].1 == Layout::Columns).then_some(1),
-                    ),
-                    Observation::End | Observation::Done => continue,
-                };
-                problem.first.extend(a);
-                problem.second.extend(b);
-            }
-            if !problem.first.is_empty() && problem.layout() == self.environment.tasks[task].1 {
-                let backwards = |digits: &[u8]| digits.iter().rev().copied().collect();
-                problems.push(Problem {
-                    task,
-                    first: backwards(&problem.first),
-                    second: backwards(&problem.second),
-                });
-                problems.push(problem);
-            }
+    fn answered(&self, problem: &Problem, played: Played) -> Result<Vec<u8>> {
+        played.map_err(|failure| {
+            let problem = self.shown(problem);
+            let place = format_args!("the tutor {} fails on {problem}", self.name);
+            within(failure.error, place)
+        })
+    }
+
+    /// A problem as a message shows it: cut short if it is long.
+    pub(super) fn shown(&self, problem: &Problem) -> String {
+        const MOST: usize = 60;
+        let text = self.spell(problem, "");
+        match text.char_indices().nth(MOST) {
+            Some((end, _)) => format!("{}…", &text[..end]),
+            None => text,
         }
-        problems
+    }
+}
+
+/// A demonstration of no steps.
+pub(super) fn unread() -> Example {
+    Example {
+        inputs: Word::new(),
+        targets: vec![UNLABELLED],
     }
 }

@@ -15,9 +15,7 @@ impl PromptFormat {
                 let problem =
                     Problem::random(0, self.operation.layout(), lengths.clone(), alpha, rng);
                 let is_padded = |digits: &Vec<u8>| matches!(digits[..], [0, _, ..]);
-                if self.operation != Operation::Add
-                    || ![&problem.first, &problem.second].into_iter().any(is_padded)
-                {
+                if self.operation != Operation::Add || !problem.operands.iter().any(is_padded) {
                     return problem;
                 }
             }

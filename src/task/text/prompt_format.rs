@@ -108,7 +108,7 @@ impl PromptFormat {
         let text = text.trim_end().trim_end_matches('=');
         let mut problem = Problem::parse(0, self.operation.layout(), text, &['+'])?;
         if self.operation == Operation::Add {
-            for operand in [&mut problem.first, &mut problem.second] {
+            for operand in &mut problem.operands {
                 let zeros = operand.iter().take_while(|&&digit| digit == 0).count();
                 operand.drain(..zeros.min(operand.len() - 1));
             }
@@ -121,7 +121,7 @@ impl PromptFormat {
     pub(crate) fn write(&self, problem: &Problem, rng: &mut Rng) -> TextExample {
         let names = self.names(problem.len(), rng);
         let [first, second] =
-            [&problem.first, &problem.second].map(|digits| Number::new(digits, &names));
+            [problem.first(), problem.second()].map(|digits| Number::new(digits, &names));
         let columns = steps::columns(&first, &second, &names);
         let answer = match self.operation {
             Operation::Copy => first.clone(),

@@ -57,9 +57,9 @@ proptest! {
         let example = prompt_format.write(&problem, &mut rng);
         let number = |digits| BigUint::from_radix_be(digits, 10).unwrap();
         let expected = match prompt_format.operation {
-            Operation::Copy => problem.first.clone(),
-            Operation::Reverse => problem.first.iter().rev().copied().collect(),
-            Operation::Add => (number(&problem.first) + number(&problem.second)).to_radix_be(10),
+            Operation::Copy => problem.first().to_vec(),
+            Operation::Reverse => problem.first().iter().rev().copied().collect(),
+            Operation::Add => (number(problem.first()) + number(problem.second())).to_radix_be(10),
         };
         prop_assert_eq!(&example.answer, &expected);
         prop_assert_eq!(prompt_format.read(&example.target), Some(expected));

@@ -1,0 +1,96 @@
+//! Does a tutor compute its function? That is tested on problems, and never proved.
+
+use super::closed_loop::{Controller, EPISODES_AT_ONCE, Played};
+use super::problem::Problem;
+use super::tutor::Tutor;
+use super::unfold::within;
+use crate::error::{Result, error};
+use crate::format::pairs::Pairs;
+use crate::monitor::Progress;
+use crate::tape::Environment;
+
+/// A problem on which a controller is wrong.
+pub(crate) struct Miss {
+    /// Its place among those that were tried.
+    pub(crate) index: usize,
+    pub(crate) expected: String,
+    /// The controller's answer, or why it has none.
+    pub(crate) output: Result<String>,
+}
+
+/// A problem with its right answer.
+pub(crate) type Solved = (Problem, Vec<u8>);
+
+impl Environment {
+    /// The problem and the answer of each pair. An error names its line.
+    pub(crate) fn read_pairs(&self, pairs: &Pairs, signs: &[char]) -> Result<Vec<Solved>> {
+        let read = pairs.rows.iter().map(|pair| {
+            let problem = self.parse(&pairs.input(pair).join(" "), signs);
+            let answer = self.parse_answer(&pairs.output(pair).join(" "));
+            let both = problem.and_then(|problem| Ok((problem, answer?)));
+            both.map_err(|error| error.on_line(pair.line))
+        });
+        read.collect()
+    }
+
+    /// The pairs on which `controller` fails, or gives another answer.
+    pub(crate) fn misses(
+        &self,
+        controller: Controller,
+        pairs: &[Solved],
+        progress: &Progress,
+    ) -> Result<Vec<Miss>> {
+        let problems = Vec::from_iter(pairs.iter().map(|(problem, _)| problem.clone()));
+        let played = self.play(controller, &problems, progress, |_, _| {})?;
+        let miss = |(index, (played, (problem, answer))): (usize, (Played, &Solved))| {
+            let spelled = |answer: &[u8]| self.spell_answer(problem, answer, " ");
+            let output = played.map(|it| spelled(&it)).map_err(|it| it.error);
+            let expected = spelled(answer);
+            (output.as_ref() != Ok(&expected)).then_some(Miss {
+                index,
+                expected,
+                output,
+            })
+        };
+        let tried = played.into_iter().zip(pairs).enumerate();
+        Ok(tried.filter_map(miss).collect())
+    }
+}
+
+impl Tutor {
+    /// Gives the task its problems: training sees these and no others, and the tutor is tested on
+    /// their answers first. The training lengths become theirs.
+    pub fn with_pairs(mut self, pairs: &Pairs) -> Result<Self> {
+        pairs.check_consistent()?;
+        self.pairs = self
+            .environment
+            .read_pairs(pairs, Self::signs(&self.name))?;
+        let problems = self.pairs.iter().map(|(problem, _)| problem);
+        let lengths = problems.clone().map(Problem::len);
+        self.lengths = lengths.clone().min().unwrap_or(1)..=lengths.max().unwrap_or(1);
+        self.source.list(problems.cloned().collect());
+        Ok(self)
+    }
+
+    /// Fails unless the tutor is right on all of the task's pairs.
+    pub(super) fn test(&self, progress: &Progress) -> Result<()> {
+        self.check_given()?;
+        let tutor = Controller::Machine(&self.machine);
+        // A few at a time, so that a tutor which never halts is not run on them all.
+        for pairs in self.pairs.chunks(EPISODES_AT_ONCE) {
+            let misses = self.environment.misses(tutor, pairs, progress)?;
+            let Some(miss) = misses.into_iter().next() else {
+                continue;
+            };
+            let problem = self.shown(&pairs[miss.index].0);
+            let place = format!("the tutor {} fails on {problem}", self.name);
+            let output = miss.output.map_err(|cause| within(cause, &place))?;
+            let error = error!(
+                "{place}: it answers {output:?}, and not {:?}",
+                miss.expected
+            );
+            return Err(error.with_help("`nerode grade` lists every pair that it gets wrong"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! Decimal long multiplication, on tapes that do no arithmetic.
+//!
+//! For each digit of `b`, from the right, the tutor multiplies every digit of `a` by it, and writes
+//! the units and the tens on two work tapes. It then adds the units to the product, and the tens
+//! one column further left. So it knows the multiplication table and the addition table, and
+//! remembers only a carry.
+
+use std::collections::BTreeMap;
+
+use super::source::Reference;
+use super::tutor::Tutor;
+use crate::error::Result;
+use crate::tape::{Head, Tape, Tapes};
+
+const DIGITS: &str = "0123456789";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Pass {
+    /// Rightwards along `a`.
+    Table,
+    /// Leftwards, with the carry.
+    AddUnits(u8),
+    /// Rightwards.
+    Rewind,
+    /// Leftwards, with the carry.
+    AddTens(u8),
+}
+
+pub(super) fn tutor() -> Result<Tutor> {
+    let tapes = [
+        Tape::input("a", DIGITS),
+        Tape::input("b", DIGITS).head(Head::Right),
+        Tape::work("units", DIGITS),
+        Tape::work("tens", &DIGITS[..9]),
+        Tape::output("product", DIGITS).trim("0"),
+    ];
+    let tutor = Tutor::from_fn("multiply", Tapes::new(tapes, "a * b")?, Pass::Table, step)?;
+    Ok(tutor.with_reference(Reference::solving(product)))
+}
+
+/// It has an action for just what real episodes show, so they are enough to learn it from.
+fn step(&pass: &Pass, seen: &BTreeMap<&str, &str>) -> Option<(Pass, String)> {
+    let digit = |head: &str| seen.get(head)?.parse::<u8>().ok();
+    let say = |pass, action: &str| Some((pass, action.to_owned()));
+    match pass {
+        _ if seen.is_empty() => say(Pass::Table, "a? b?"),
+        Pass::Table => match (digit("a"), digit("b")) {
+            (Some(a), Some(b)) => {
+                let [units, tens] = [a * b % 10, a * b / 10];
+                say(
+                    pass,
+                    &format!("a>? b? units={units}> tens={tens}> product>"),
+                )
+            }
+            (None, Some(_)) => say(Pass::AddUnits(0), "b< units<? tens< product?"),
+            (Some(_), None) => say(pass, "halt"),
+            (None, None) => None,
+        },
+        Pass::AddUnits(carry) => match (digit("units"), digit("product")) {
+            (None, None) => say(Pass::Rewind, &format!("units>? product={carry}")),
+            // The product is blank only in the first row, where nothing is carried.
+            (Some(units), product) if product.is_some() || carry == 0 => {
+                let sum = units + product.unwrap_or(0) + carry;
+                let action = format!("a< units<? product={}<?", sum % 10);
+                say(Pass::AddUnits(sum / 10), &action)
+            }
+            _ => None,
+        },
+        Pass::Rewind if digit("units").is_some() => say(pass, "units>? product>"),
+        Pass::Rewind => say(Pass::AddTens(0), "tens? product<?"),
+        Pass::AddTens(carry) => match (digit("tens"), digit("product")) {
+            (Some(tens), Some(product)) => {
+                let sum = tens + product + carry;
+                let action = format!("units< tens<? product={}<?", sum % 10);
+                say(Pass::AddTens(sum / 10), &action)
+            }
+            // A product has no more digits than its operands together, so no carry is left.
+            (None, None) if carry == 0 => say(Pass::Table, "a? b? tens>"),
+            _ => None,
+        },
+    }
+}
+
+/// By columns, with all carries at the end. It shares no step with the tutor.
+fn product(problem: &str) -> String {
+    let digits = |text: &str| Vec::from_iter(text.chars().filter_map(|c| c.to_digit(10)));
+    let (a, b) = problem.split_once('*').unwrap_or_default();
+    let [a, b] = [a, b].map(digits);
+    let mut columns = vec![0; a.len() + b.len()];
+    for (i, a) in a.iter().enumerate() {
+        for (column, b) in columns[i + 1..].iter_mut().zip(&b) {
+            *column += a * b;
+        }
+    }
+    for place in (1..columns.len()).rev() {
+        columns[place - 1] += columns[place] / 10;
+        columns[place] %= 10;
+    }
+    columns.iter().map(u32::to_string).collect()
+}

@@ -1,0 +1,192 @@
+//! Problems, answers and tapes as text.
+
+use super::episode::Episode;
+use super::problem::{Problem, spell};
+use crate::error::{Result, ensure, error};
+use crate::tape::{Decimal, Environment, Layout, START, Tape, Tapes};
+
+/// The cells that a trace shows on each side of a head.
+const SHOWN: isize = 3;
+/// Signs that people type, or that editors put, in place of the first of the pair.
+const LOOKALIKES: [(char, char); 3] = [('*', '×'), ('*', '·'), ('-', '−')];
+
+impl Environment {
+    /// Reads a problem. On the decimal tapes, any of `signs` may stand between two operands.
+    pub(crate) fn parse(&self, line: &str, signs: &[char]) -> Result<Problem> {
+        match &self.decimal {
+            Some(decimal) => parse_decimal(decimal, line, signs),
+            None => parse_declared(&self.tapes, line),
+        }
+    }
+
+    /// Reads the symbols of an answer.
+    pub(crate) fn parse_answer(&self, text: &str) -> Result<Vec<u8>> {
+        let tape = &self.tapes.tapes[self.tapes.output];
+        let (answer, _) = symbols_before(None, tape, &Vec::from_iter(tape.names()), text)?;
+        Ok(self.trimmed(answer))
+    }
+
+    /// `answer` without the leading symbols that its tape drops.
+    pub(super) fn trimmed(&self, mut answer: Vec<u8>) -> Vec<u8> {
+        let tape = &self.tapes.tapes[self.tapes.output];
+        if let Some(symbol) = &tape.trim {
+            let before_last = &answer[..answer.len().saturating_sub(1)];
+            let is_dropped = |&&cell: &&u8| tape.name_of(cell) == symbol;
+            answer.drain(..before_last.iter().take_while(is_dropped).count());
+        }
+        answer
+    }
+
+    /// A problem as text, with `gap` between symbols. `sign` is for the decimal tapes.
+    pub(crate) fn spell(&self, problem: &Problem, gap: &str, sign: char) -> String {
+        let tapes = &self.tapes;
+        let mut parts = Vec::new();
+        if let Some(decimal) = &self.decimal {
+            let (name, layout) = decimal.tasks[problem.task];
+            parts.extend((name != START).then(|| name.to_owned()));
+            parts.push(spell(problem.first(), gap));
+            if layout == Layout::Columns {
+                parts.extend([sign.to_string(), spell(problem.second(), gap)]);
+            }
+            return parts.join(" ");
+        }
+        parts.push(tapes.signs[0].clone());
+        for (index, operand) in problem.operands.iter().enumerate() {
+            parts.push(spell_on(&tapes.tapes[tapes.operands[index]], operand, gap));
+            parts.push(tapes.signs[index + 1].clone());
+        }
+        parts.join(" ").trim().to_owned()
+    }
+
+    /// The symbols on an output tape, with `gap` between them.
+    pub(crate) fn spell_output(&self, answer: &[u8], gap: &str) -> String {
+        spell_on(&self.tapes.tapes[self.tapes.output], answer, gap)
+    }
+
+    /// As [`Self::spell_output`], but on decimal columns an answer loses its leading zeros.
+    pub(crate) fn spell_answer(&self, problem: &Problem, answer: &[u8], gap: &str) -> String {
+        let is_number = self.layout(problem.task) == Some(Layout::Columns);
+        let zeros = answer.iter().take_while(|&&digit| digit == 0 && is_number);
+        let zeros = zeros.count().min(answer.len().saturating_sub(1));
+        self.spell_output(&answer[zeros..], gap)
+    }
+}
+
+/// Symbols of several characters are always spaced.
+fn spell_on(tape: &Tape, cells: &[u8], gap: &str) -> String {
+    let names = Vec::from_iter(tape.names());
+    let is_long = names.iter().any(|name| name.chars().count() > 1);
+    Vec::from_iter(cells.iter().map(|&cell| names[usize::from(cell)])).join(if is_long {
+        " "
+    } else {
+        gap
+    })
+}
+
+/// Where there are several tasks, the line begins with one's name.
+fn parse_decimal(decimal: &Decimal, line: &str, signs: &[char]) -> Result<Problem> {
+    if let [(START, layout)] = decimal.tasks[..] {
+        return Problem::parse(0, layout, line, signs);
+    }
+    let (name, rest) = line
+        .trim()
+        .split_once(char::is_whitespace)
+        .unwrap_or((line.trim(), ""));
+    let task = (decimal.tasks.iter()).position(|(known, _)| known.eq_ignore_ascii_case(name));
+    let task = task.ok_or_else(|| {
+        error!("this line names no task").with_help("write, say, `add 786 + 467` or `copy 93`")
+    })?;
+    Problem::parse(task, decimal.tasks[task].1, rest, signs)
+}
+
+/// What stands before the first operand and after the last may be left out.
+fn parse_declared(tapes: &Tapes, line: &str) -> Result<Problem> {
+    ensure!(!line.trim().is_empty(), "there is no problem on this line");
+    let mut rest = after(&tapes.signs[0], line).unwrap_or(line);
+    let mut operands = Vec::new();
+    for (&tape, sign) in tapes.operands.iter().zip(&tapes.signs[1..]) {
+        let tape = &tapes.tapes[tape];
+        let names = Vec::from_iter(tape.symbols().iter().map(|name| &name[..]));
+        let sign = Some(&sign[..]).filter(|sign| !sign.is_empty());
+        let (operand, left) = symbols_before(sign, tape, &names, rest)?;
+        ensure!(
+            !operand.is_empty(),
+            "the operand {} is missing: a problem is written {}",
+            tape.name,
+            tapes.problem
+        );
+        operands.push(operand);
+        rest = left;
+    }
+    ensure!(
+        rest.trim().is_empty(),
+        "there is more on this line than {}",
+        tapes.problem
+    );
+    Ok(Problem::on(tapes, operands))
+}
+
+/// The symbols of `text` up to `sign` or the end, and what follows. The longest of `names` wins.
+fn symbols_before<'a>(
+    sign: Option<&str>,
+    tape: &Tape,
+    names: &[&str],
+    mut text: &'a str,
+) -> Result<(Vec<u8>, &'a str)> {
+    let mut cells = Vec::new();
+    loop {
+        text = text.trim_start();
+        let found = (0..)
+            .zip(names)
+            .filter(|(_, name)| text.starts_with(**name));
+        if let Some((cell, name)) = found.max_by_key(|(_, name)| name.len()) {
+            cells.push(cell);
+            text = &text[name.len()..];
+        } else if let Some(rest) = sign.and_then(|sign| after(sign, text)) {
+            return Ok((cells, rest));
+        } else if let Some(first) = text.chars().next() {
+            let is_long = names.iter().any(|name| name.chars().count() > 1);
+            let word = text.split_whitespace().next().filter(|_| is_long);
+            let unknown = word.unwrap_or(&text[..first.len_utf8()]);
+            return Err(tape.lacks(unknown, names.iter().copied()));
+        } else {
+            return Ok((cells, text));
+        }
+    }
+}
+
+/// What follows `sign`, if `text` begins with it. Spaces do not count.
+fn after<'a>(sign: &str, mut text: &'a str) -> Option<&'a str> {
+    for wanted in sign.chars().filter(|c| !c.is_whitespace()) {
+        let is_it = |c: char| c == wanted || LOOKALIKES.contains(&(wanted, c));
+        text = text.trim_start().strip_prefix(is_it)?;
+    }
+    Some(text)
+}
+
+impl Episode<'_> {
+    /// The cells near each head, with brackets round the one that it is on.
+    pub(crate) fn picture(&self) -> String {
+        if self.environment.decimal.is_some() {
+            return self.problem.with_cursor(self.cursor());
+        }
+        let tapes = &self.environment.tapes;
+        let near = |head: usize| {
+            let tape = tapes.under(head);
+            let width = tape.names().map(|name| name.chars().count()).max();
+            let width = width
+                .filter(|&width| width > 1)
+                .map_or(1, |width| width + 1);
+            let cell = |offset| {
+                let name = tape.name_of(self.beside(head, offset));
+                match offset {
+                    0 => format!("[{name:^width$}]"),
+                    _ => format!("{name:^width$}"),
+                }
+            };
+            let cells = String::from_iter((-SHOWN..=SHOWN).map(cell));
+            format!("{} {cells}", tapes.heads[head].name)
+        };
+        Vec::from_iter((0..tapes.heads.len()).map(near)).join("  ")
+    }
+}
