@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeGuard, TypeVar
 
-from . import _aalpy, _inputs, _jobs, _native, _oracle
+from . import _aalpy, _generator, _inputs, _jobs, _native, _oracle
 from ._black_box import BlackBox
 from ._errors import Error, InputError
 from ._inputs import Source
@@ -47,7 +47,7 @@ _RUN_COLUMNS = (
 )
 _SCORE_COLUMNS = (
     *("model", "alpha", "length", "count", "accuracy", "ci_low", "ci_high"),
-    *("accuracy_accepted", "accuracy_rejected", "beyond"),
+    *("accuracy_accepted", "accuracy_rejected", "token_accuracy", "beyond"),
 )
 
 
@@ -141,10 +141,14 @@ def generate(
 def train(task: Source | None = None, **settings: Unpack[s.Train]) -> TrainResult:
     """Train a model on a task, as `run` takes one.
 
+    It may also be pairs of an input and its answer, or a generator: a function that
+    takes a length and a `random.Random`, and returns one such pair.
+
     `history` has a row for each step, and the result's picture is its plot. After
     Ctrl-C, the best model so far is kept only if there is an `out`.
     """
-    result = _one(TrainResult, "train", Request(_task(task)), settings)
+    with _generator.tasks(settings) as as_task:
+        result = _one(TrainResult, "train", Request(_task(as_task(task))), settings)
     result["history"] = table_of(result.pop("contents", b"").decode())
     result.history._draw = result._draw
     return result
@@ -244,7 +248,8 @@ def lengths(
     """Test models at each length. The table has a row for each, and a plot.
 
     The models may also be one list, or one dict whose keys name them. A BlackBox, or a
-    callable with `batch` as in `learn`, is tested alone, and needs `task`.
+    callable with `batch` as in `learn`, is tested alone, and needs `task`. So does a
+    model that was trained on a generator.
     """
     if len(models) == 1 and callable(models[0]):
         if settings.get("task") is None:
@@ -265,7 +270,9 @@ def lengths(
         inputs = [_named(*pair, "model") for pair in zip(models, names, strict=True)]
     else:
         inputs = [_inputs.native(named[key], "model").named(str(key)) for key in named]
-    return _rows("lengths", Request(inputs), settings, _SCORE_COLUMNS)
+    with _generator.tasks({"style": "plain"}) as as_task:
+        keywords = {**settings, "task": as_task(settings.get("task"))}
+        return _rows("lengths", Request(inputs), keywords, _SCORE_COLUMNS)
 
 
 @command
@@ -278,13 +285,23 @@ def prompt(task: str, **settings: Unpack[s.Prompt]) -> Table[Result]:
 
 
 @command
-def sweep(file: str | PathLike[str], **settings: Unpack[s.Sweep]) -> Table[Result]:
+def sweep(
+    file: str | PathLike[str],
+    *,
+    tasks: Mapping[str, Source] | None = None,
+    **settings: Unpack[s.Sweep],
+) -> Table[Result]:
     """Run the grid in a sweep file. With the same `out`, it goes on where it stopped.
 
     There is a row for each cell. One that fails has the status "failed", and a warning.
+    The file's key `task` may name any of `tasks`, each of which is as `train` takes it.
     """
     cells: Table[Result] = Table()
-    for outcome in _call("sweep", Request(path=file), settings):
+    with _generator.tasks({"style": "plain"}) as as_task:
+        given = (tasks or {}).items()
+        inputs = [_inputs.native(as_task(task)).named(name) for name, task in given]
+        outcomes = _call("sweep", Request(inputs, path=file), settings)
+    for outcome in outcomes:
         cells.append(_parse(outcome.json))
         try:
             outcome.check()

@@ -28,6 +28,8 @@ def with_symbols(source: Source, field: str) -> tuple[_native.Input, dict[str, A
         if found is None:
             raise InputError(f"this result holds no {field}")
         source = found
+    if isinstance(source, _native.Input):
+        return source, {}
     if _aalpy.is_automaton(source):
         source = Machine.from_aalpy(source)
     if isinstance(source, str | PathLike):

@@ -115,7 +115,8 @@ fn each_command(commands: &mut impl Visitor) {
         one(job::prompt(request.input(0), settings, monitor)?)
     });
     commands.command("sweep", |request, settings, monitor| {
-        let cells = job::sweep(request.path.unwrap_or_default(), settings, monitor)?;
+        let tasks = Vec::from_iter(request.all_inputs());
+        let cells = job::sweep_with(request.path.unwrap_or_default(), &tasks, settings, monitor)?;
         Ok(cells.into_iter().map(Outcome::from).collect())
     });
     commands.command("report", |request, settings, monitor| {

@@ -44,6 +44,12 @@ impl Input {
         Self(job::Input::default())
     }
 
+    /// `draw` takes a length and a seed, and returns an input and its answer.
+    #[staticmethod]
+    fn of_generator(draw: Py<PyAny>) -> Self {
+        Self(crate::generator::input(draw))
+    }
+
     fn named(&self, name: &str) -> Self {
         Self(self.0.clone().named(name))
     }

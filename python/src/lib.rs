@@ -4,6 +4,7 @@
 mod asking;
 mod commands;
 mod error;
+mod generator;
 mod input;
 mod job;
 mod machine;

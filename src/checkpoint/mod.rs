@@ -5,8 +5,8 @@ mod seq2seq;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use seq2seq::InitialWeights;
 pub use seq2seq::Seq2SeqModel;
+pub(crate) use seq2seq::{InitialWeights, Seq2SeqPlan, Writer};
 
 use crate::backend::Device;
 use crate::error::Result;

@@ -8,8 +8,12 @@ use crate::format::json::Stamp;
 use crate::monitor::Progress;
 use crate::network::storage;
 use crate::pretrained::FineTunedT5;
+use crate::seq2seq::pairs::{self, PairMetadata, PairModel, PairPlan};
 use crate::seq2seq::scratch::{self, ScratchTransformer};
 use crate::seq2seq::{Generator, Seq2SeqConfig, Seq2SeqRecord, TransformerConfig, stamp};
+
+/// Other models are still written as version 1, which earlier releases open.
+const VERSION_OF_PAIRS: u32 = 2;
 
 /// A model that reads a whole problem and writes its answer, with the record of its training.
 pub struct Seq2SeqModel {
@@ -20,6 +24,21 @@ pub struct Seq2SeqModel {
 enum Weights {
     Scratch(Box<ScratchTransformer>),
     FineTunedT5(Box<FineTunedT5>),
+    Pairs(Box<PairModel>),
+}
+
+/// How a model is asked.
+pub(crate) enum Writer<'a> {
+    /// About copy, reverse or add, in a style.
+    Styled(&'a dyn Generator),
+    /// In the tokens of its own task.
+    Pairs(&'a PairModel),
+}
+
+/// All that is settled before training.
+pub(crate) enum Seq2SeqPlan {
+    Styled(InitialWeights, Seq2SeqConfig),
+    Pairs(Box<PairPlan>),
 }
 
 /// The model to train.
@@ -42,31 +61,32 @@ struct Header<T> {
 enum Metadata {
     Transformer(scratch::TransformerMetadata),
     T5(crate::pretrained::T5Metadata),
+    Pairs(PairMetadata),
 }
 
 impl Seq2SeqModel {
-    pub(crate) fn train(
-        origin: &InitialWeights,
-        config: &Seq2SeqConfig,
-        progress: &Progress,
-    ) -> Result<Self> {
-        config.check()?;
-        let (network, fit) = match origin {
-            InitialWeights::Fresh(design) => scratch::train(design, config, progress)
-                .map(|(ours, fit)| (Weights::Scratch(Box::new(ours)), fit))?,
-            InitialWeights::Pretrained(name) => FineTunedT5::train(name, config, progress)
-                .map(|(tuned, fit)| (Weights::FineTunedT5(Box::new(tuned)), fit))?,
+    pub(crate) fn train(plan: &Seq2SeqPlan, progress: &Progress) -> Result<Self> {
+        let (network, record) = match plan {
+            Seq2SeqPlan::Styled(InitialWeights::Fresh(design), config) => {
+                scratch::train(design, config, progress)
+                    .map(|(ours, fit)| (Weights::Scratch(Box::new(ours)), fit))?
+            }
+            Seq2SeqPlan::Styled(InitialWeights::Pretrained(name), config) => {
+                config.check()?;
+                FineTunedT5::train(name, config, progress)
+                    .map(|(tuned, fit)| (Weights::FineTunedT5(Box::new(tuned)), fit))?
+            }
+            Seq2SeqPlan::Pairs(plan) => pairs::train(plan, progress)
+                .map(|(model, fit)| (Weights::Pairs(Box::new(model)), fit))?,
         };
-        Ok(Self {
-            network,
-            record: fit,
-        })
+        Ok(Self { network, record })
     }
 
-    pub(crate) fn generator(&self) -> &dyn Generator {
+    pub(crate) fn writer(&self) -> Writer<'_> {
         match &self.network {
-            Weights::Scratch(own) => &**own,
-            Weights::FineTunedT5(tuned) => &**tuned,
+            Weights::Scratch(own) => Writer::Styled(&**own),
+            Weights::FineTunedT5(tuned) => Writer::Styled(&**tuned),
+            Weights::Pairs(model) => Writer::Pairs(model),
         }
     }
 
@@ -74,11 +94,11 @@ impl Seq2SeqModel {
         matches!(self.network, Weights::FineTunedT5(_))
     }
 
-    pub(crate) fn architecture(&self) -> &'static str {
-        if self.is_pretrained() {
-            "t5"
-        } else {
-            "transformer"
+    pub(crate) fn architecture(&self) -> String {
+        match &self.network {
+            Weights::Scratch(own) => own.metadata.shape.architecture(),
+            Weights::FineTunedT5(_) => "t5".to_owned(),
+            Weights::Pairs(model) => model.metadata.shape.architecture(),
         }
     }
 
@@ -86,6 +106,7 @@ impl Seq2SeqModel {
         match &self.network {
             Weights::Scratch(own) => own.weights.len(),
             Weights::FineTunedT5(tuned) => tuned.parameters(),
+            Weights::Pairs(model) => model.weights.len(),
         }
     }
 
@@ -103,6 +124,13 @@ impl Seq2SeqModel {
             Weights::FineTunedT5(tuned) => tuned.encode(storage::metadata(&header(
                 Metadata::T5(tuned.metadata().clone()),
             ))?)?,
+            Weights::Pairs(model) => {
+                let header = Header {
+                    stamp: stamp().at_least(VERSION_OF_PAIRS),
+                    ..header(Metadata::Pairs(model.metadata.clone()))
+                };
+                storage::encode_tensors(&header, &model.metadata.shape, &model.weights)?
+            }
         };
         Ok(bytes)
     }
@@ -118,13 +146,16 @@ impl Seq2SeqModel {
         }
         let Header {
             training, model, ..
-        } = stamp().parse(&header)?;
+        } = stamp().at_least(VERSION_OF_PAIRS).parse(&header)?;
         let network = match model {
             Metadata::Transformer(metadata) => {
                 Weights::Scratch(Box::new(ScratchTransformer::decode(metadata, bytes)?))
             }
             Metadata::T5(metadata) => {
                 Weights::FineTunedT5(Box::new(FineTunedT5::decode(metadata, bytes, device()?)?))
+            }
+            Metadata::Pairs(metadata) => {
+                Weights::Pairs(Box::new(PairModel::decode(metadata, bytes)?))
             }
         };
         Ok(Some(Self {

@@ -7,13 +7,14 @@ use crate::wording::percent;
 
 /// The most characters of a failing example that the terminal gets.
 const SHOWN: usize = 200;
-const HEADER: [&str; 8] = [
+const HEADER: [&str; 9] = [
     "model",
     "α",
     "length",
     "inputs",
     "accuracy",
     "95% interval",
+    "tokens right",
     "in the language",
     "outside it",
 ];
@@ -38,6 +39,7 @@ fn row(model: &str, score: &Score) -> [Option<String>; HEADER.len()] {
         Some(score.count.to_string()),
         Some(score.accuracy.map_or("beyond".to_owned(), percent)),
         interval.map(|(low, high)| format!("{} to {}", percent(low), percent(high))),
+        score.token_accuracy.map(percent),
         score.accuracy_accepted.map(percent),
         score.accuracy_rejected.map(percent),
     ]

@@ -14,9 +14,11 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode train tomita4 --arch gru --out tomita4.safetensors",
         "nerode train tomita3 --out tomita3.safetensors --history steps.svg --machine-every 20",
         "nerode train reverse --markers ordered --out reverse.safetensors",
+        "nerode train deletang-reverse --style plain --arch lstm --out lstm.safetensors",
     ],
     arguments: |command| {
-        let help = "A built-in name, a grammar file, a machine file, or a file of words or traces";
+        let help = "A built-in name, a grammar file, a machine file, or a file of words, \
+                    traces or pairs";
         let command = command.arg(task_argument(help));
         command
             .args(flags::of::<TrainSettings>())
@@ -53,11 +55,26 @@ fn summary(result: &TrainResult) -> String {
             report.labels.unwrap_or_default(),
             counted(report.restarts, "restart"),
         ),
-        Checkpoint::Seq2Seq(model) => format!(
-            "{path}: {arch} of {} weights, {steps} in {seconds:.1} s; right on {accuracy} of \
-             validation problems of {} to {longest} digits",
-            model.parameters(),
-            model.record.lengths.0,
-        ),
+        Checkpoint::Seq2Seq(model) => {
+            let shortest = model.record.lengths.0;
+            let (labels, problems) = match report.labels {
+                Some(labels) => (
+                    match labels {
+                        "word" => "answers only, ".to_owned(),
+                        _ => format!("{labels} labels, "),
+                    },
+                    format!("inputs of length {shortest} to {longest}"),
+                ),
+                None => (
+                    String::new(),
+                    format!("problems of {shortest} to {longest} digits"),
+                ),
+            };
+            format!(
+                "{path}: {arch} of {} weights, {labels}{steps} in {seconds:.1} s; right on \
+                 {accuracy} of validation {problems}",
+                model.parameters(),
+            )
+        }
     }
 }

@@ -14,6 +14,7 @@ pub(crate) use layout::Form;
 use super::words::Field;
 use super::{InputFormat, file};
 use crate::error::{Result, ensure, error};
+use crate::sample::Sample;
 use crate::word::{Alphabet, Word};
 use tokens::{Cells, Column};
 
@@ -36,7 +37,6 @@ pub struct Pairs {
     pub(crate) rows: Vec<Pair>,
     /// What the reader had to guess.
     pub(crate) notes: Vec<String>,
-    #[allow(dead_code, reason = "not read yet")]
     pub(crate) form: Form,
 }
 
@@ -72,6 +72,22 @@ impl Pairs {
     pub fn parse(text: &str) -> Result<Self> {
         let text = file::with_line_feeds(text);
         Self::read(&text, InputFormat::guess(Path::new(""), &text))
+    }
+
+    /// Each word with its label or class, or each trace with its outputs.
+    pub(crate) fn of_sample(sample: &Sample) -> Self {
+        let rows = sample.rows.iter().map(|row| Pair {
+            input: row.word.clone(),
+            output: row.outputs().collect(),
+            line: row.line,
+        });
+        Self {
+            inputs: sample.inputs.clone(),
+            outputs: sample.outputs.clone(),
+            rows: rows.collect(),
+            notes: Vec::new(),
+            form: Form::Labelled,
+        }
     }
 
     /// Every line of `text` ends in LF alone.
@@ -149,7 +165,6 @@ impl Pairs {
         Vec::from_iter(pair.input.iter().map(|&token| self.inputs.name(token)))
     }
 
-    #[allow(dead_code, reason = "for tapes")]
     pub(crate) fn output(&self, pair: &Pair) -> Vec<&str> {
         Vec::from_iter(pair.output.iter().map(|&token| self.outputs.name(token)))
     }

@@ -7,13 +7,14 @@ use serde::Serialize;
 use super::context::Context;
 use super::input::{Identity, Input, Object};
 use super::settings::{DeviceChoice, ReadSettings, settings};
-use crate::checkpoint::{Checkpoint, Seq2SeqModel};
+use crate::checkpoint::{Checkpoint, Seq2SeqModel, Writer};
 use crate::error::{Result, ensure, error};
 use crate::machine::Machine;
 use crate::monitor::{Monitor, Progress};
 use crate::network::Network;
 use crate::random::stream;
 use crate::seq2seq::Generator;
+use crate::seq2seq::pairs::PairModel;
 use crate::task::Task;
 use crate::task::tape::{Controller, Environment, Layout, Level, Problem, Tutor, spell};
 use crate::train::Model;
@@ -171,7 +172,10 @@ impl<'a> Responder<'a> {
         let controller = match &self.source {
             Answerer::Seq2Seq(model) => {
                 let progress = self.context.progress("answering");
-                return in_writing(model.generator(), &lines, answers, &progress);
+                return match model.writer() {
+                    Writer::Styled(generator) => in_writing(generator, &lines, answers, &progress),
+                    Writer::Pairs(model) => in_own_tokens(model, &lines, answers, &progress),
+                };
             }
             other => other.controller().expect("all others are controllers"),
         };
@@ -334,6 +338,33 @@ fn network_outputs(network: &Network, words: &[Word]) -> Vec<Word> {
         }
     });
     traces
+}
+
+fn in_own_tokens(
+    model: &PairModel,
+    lines: &[&str],
+    answers: &mut Vec<Answer>,
+    progress: &Progress,
+) -> Result<()> {
+    let (inputs, fault) = parse_each(lines, |line| model.parse(line));
+    let outputs = &model.metadata.outputs;
+    for ((written, input), line) in model
+        .answer(&inputs, progress)?
+        .iter()
+        .zip(&inputs)
+        .zip(lines)
+    {
+        answers.push(Answer {
+            input: model.metadata.inputs.spell(input),
+            output: written.answer().map(|answer| outputs.spell(answer)),
+            trace: None,
+            as_typed: written
+                .answer()
+                .map(|answer| model.spell_like(answer, line)),
+            written: Some(outputs.spell(written.answer().unwrap_or(&written.tokens))),
+        });
+    }
+    fault
 }
 
 fn in_writing(

@@ -9,7 +9,7 @@ use super::context::Context;
 use super::input::{Identity, Input, Object};
 use super::settings::{ReadSettings, Symbols, settings};
 #[cfg(feature = "train")]
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Checkpoint, Writer};
 use crate::choice::Choice;
 use crate::error::Result;
 use crate::format::{Contents, Signature, file};
@@ -18,6 +18,8 @@ use crate::monitor::Monitor;
 use crate::network::Network;
 use crate::prove::Certificate;
 use crate::sample::Sample;
+#[cfg(feature = "train")]
+use crate::seq2seq::pairs::PairModel;
 use crate::task::tape::Level;
 
 settings! {
@@ -68,7 +70,14 @@ pub fn info(
         Identity::Text => {
             let path = input.place();
             let alphabet = Symbols::given(&settings.alphabet)?;
-            let (format, contents) = input.contents(options, alphabet.as_ref())?;
+            let read = input.contents(options, alphabet.as_ref());
+            let is_guessed = options.format.is_none() && options.kind.is_none();
+            if is_guessed && let Some(pairs) = input.pairs_instead(&read, false, &context)? {
+                context.note_all(&pairs.notes, path);
+                let first = Facts::default().with(json!({ "format": "pairs" }));
+                return Ok(first.with(of_pairs(&pairs).0.into()));
+            }
+            let (format, contents) = read?;
             let facts = match contents {
                 Contents::Machine(reading) => {
                     context.note_all(&reading.notes, path);
@@ -86,6 +95,7 @@ pub fn info(
                 Object::Grammar(_) | Object::Machine(_) => machine()?,
                 Object::Sample(sample) => of_sample(sample, input.place(), &context),
                 Object::Pairs(pairs) => of_pairs(pairs),
+                Object::Generator(_) => Facts::default().with(json!({ "kind": "generator" })),
                 Object::Certificate(certificate) => of_certificate(certificate),
                 #[cfg(feature = "train")]
                 Object::Checkpoint(checkpoint) => of_checkpoint(checkpoint),
@@ -205,7 +215,17 @@ fn of_checkpoint(checkpoint: &Checkpoint) -> Facts {
                 "arch": model.architecture(),
                 "parameters": model.parameters(),
             }))
-            .with(json!(model.generator().prompt_format()))
+            .with(match model.writer() {
+                Writer::Styled(generator) => json!(generator.prompt_format()),
+                Writer::Pairs(PairModel { metadata, .. }) => json!({
+                    "task": metadata.task,
+                    "style": "plain",
+                    "blanks": metadata.blanks,
+                    "labels": metadata.labels,
+                    "alphabet": metadata.inputs,
+                    "outputs": metadata.outputs,
+                }),
+            })
             .with(json!(model.record)),
     }
 }

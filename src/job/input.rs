@@ -17,6 +17,7 @@ use crate::format::{self, Contents, InputFormat, ReadOptions, Signature, file, w
 use crate::machine::{Machine, ParsedMachine};
 use crate::prove::Certificate;
 use crate::sample::Sample;
+use crate::task::pairs::PairGenerator;
 use crate::task::tape::{Level, Tutor};
 use crate::task::{Data, Grammar, Task};
 #[cfg(feature = "train")]
@@ -53,6 +54,7 @@ pub(crate) enum Object {
     Machine(Arc<Machine>),
     Sample(Arc<Sample>),
     Pairs(Arc<Pairs>),
+    Generator(PairGenerator),
     Certificate(Arc<Certificate>),
     #[cfg(feature = "train")]
     Checkpoint(Checkpoint),
@@ -91,7 +93,7 @@ impl Input {
         }
     }
 
-    fn in_memory(name: &str, object: Object) -> Self {
+    pub(super) fn in_memory(name: &str, object: Object) -> Self {
         Self {
             name: name.to_owned(),
             origin: Origin::Memory(object),
@@ -107,7 +109,7 @@ impl Input {
         Path::new(&self.name)
     }
 
-    fn path(&self) -> Option<&Path> {
+    pub(super) fn path(&self) -> Option<&Path> {
         match &self.origin {
             Origin::NameOrFile(name) => Some(Path::new(name)),
             Origin::File(path) => Some(path),
@@ -177,6 +179,7 @@ impl Input {
             Origin::Memory(Object::Grammar(_) | Object::Machine(_)) => "a machine",
             Origin::Memory(Object::Sample(_)) => "a sample",
             Origin::Memory(Object::Pairs(_)) => "a set of pairs",
+            Origin::Memory(Object::Generator(_)) => "a generator",
             Origin::Memory(Object::Certificate(_)) => "a certificate",
             #[cfg(feature = "train")]
             Origin::Memory(Object::Checkpoint(_)) => "a model",

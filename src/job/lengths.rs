@@ -25,7 +25,7 @@ use crate::task::tape::Level;
 settings! {
     /// Settings for [`lengths`].
     pub struct LengthsSettings {
-        /// The ground truth [default: the task that each model was trained on].
+        /// The ground truth, or a file of pairs [default: the task that each model was trained on].
         task: Option<Input>;
         /// A file to write: a plot as .svg or .png, or the table as .csv. May be repeated.
         out: Vec<PathBuf> => value("FILE");

@@ -50,6 +50,11 @@ mod learn_actively;
 mod learn_passively;
 #[cfg(feature = "train")]
 mod lengths;
+mod pair_input;
+#[cfg(feature = "train")]
+mod pair_plan;
+#[cfg(feature = "train")]
+mod pair_test;
 #[cfg(feature = "train")]
 mod pipeline;
 #[cfg(feature = "train")]
@@ -139,7 +144,7 @@ pub use settings::{DeviceChoice, TestSettings, TrainingSettings};
 #[cfg(feature = "train")]
 pub(crate) use sweep::sweep_each;
 #[cfg(feature = "train")]
-pub use sweep::{CellResult, CellStatus, Shard, SweepSettings, sweep};
+pub use sweep::{CellResult, CellStatus, Shard, SweepSettings, sweep, sweep_with};
 #[cfg(feature = "train")]
 pub use train::{TrainResult, TrainSettings, TrainingReport, train};
 #[cfg(feature = "train")]

@@ -36,6 +36,8 @@ pub struct Score {
     pub beyond: Option<String>,
     /// Among the lengths tested at this α.
     pub first_failing_length: Option<usize>,
+    /// For a model of pairs, the mean share of an answer's tokens that are right.
+    pub token_accuracy: Option<f64>,
     /// The first few inputs on which it is wrong.
     pub failures: Vec<Failure>,
 }

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::input::Input;
+use super::pair_test::{PairTest, task_of};
 use super::score::Score;
 use super::trial::Trial;
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Checkpoint, Writer};
 use crate::error::{Result, ensure, error};
 use crate::machine::{Kind, Machine};
 use crate::monitor::Progress;
@@ -15,6 +16,8 @@ use crate::network::Network;
 use crate::oracle::BlackBox;
 use crate::random::{Rng, stream};
 use crate::seq2seq::Generator;
+use crate::seq2seq::pairs::PairModel;
+use crate::task::pairs::PairTask;
 use crate::task::tape::{Environment, Split, Tutor};
 use crate::task::{Grammar, Task};
 use crate::train::Model;
@@ -49,6 +52,7 @@ enum Tested<'a> {
     Transducer(&'a Network, Box<Machine>),
     Controller(&'a Network, Box<Tutor>),
     Generator(&'a dyn Generator),
+    Pairs(PairTest<'a>),
 }
 
 impl<'a> ModelUnderTest<'a> {
@@ -60,6 +64,19 @@ impl<'a> ModelUnderTest<'a> {
         }
     }
 
+    pub(crate) fn on_pairs(
+        model: &'a PairModel,
+        trained: (usize, usize),
+        task: &PairTask,
+        context: &Context,
+    ) -> Result<Self> {
+        Ok(Self {
+            model: Tested::Pairs(PairTest::new(model, task, context)?),
+            trained: Some(trained),
+            knows_split: true,
+        })
+    }
+
     /// `task` is the ground truth, where that is not what the model was trained on.
     pub(crate) fn new(
         checkpoint: &'a Checkpoint,
@@ -69,11 +86,20 @@ impl<'a> ModelUnderTest<'a> {
         let model = match checkpoint {
             Checkpoint::Model(model) => model,
             Checkpoint::Seq2Seq(model) => {
-                ensure!(
-                    task.is_none(),
-                    "a model that writes in a style is tested on its own task: leave out --task"
-                );
-                return Ok(Self::generator(model.generator(), model.record.lengths));
+                let trained = model.record.lengths;
+                return match model.writer() {
+                    Writer::Pairs(model) => {
+                        Self::on_pairs(model, trained, &task_of(model, task, context)?, context)
+                    }
+                    Writer::Styled(generator) => {
+                        ensure!(
+                            task.is_none(),
+                            "a model that writes in a style is tested on its own task: leave out \
+                             --task"
+                        );
+                        Ok(Self::generator(generator, trained))
+                    }
+                };
             }
         };
         let Some(task) = task else {
@@ -128,21 +154,12 @@ impl<'a> ModelUnderTest<'a> {
     /// One score for each α and, within it, each length. Only problems of digits have an α.
     pub(crate) fn scores(&self, tests: &TestPlan, progress: &Progress) -> Result<Vec<Score>> {
         let longest = self.trained.map_or(0, |(_, longest)| longest);
-        let (usual, count) = match self.model {
-            Tested::Generator(generator) => {
-                let mut usual = vec![
-                    longest.div_ceil(2),
-                    longest,
-                    longest + 1,
-                    longest + 2,
-                    2 * longest,
-                    3 * longest,
-                    4 * longest,
-                ];
-                usual.sort_unstable();
-                usual.dedup();
-                (usual, generator.usual_count())
-            }
+        let (usual, count) = match &self.model {
+            Tested::Generator(generator) => (lengths_around(longest), generator.usual_count()),
+            Tested::Pairs(test) => (test.lengths()).map_or_else(
+                || (lengths_around(longest), USUAL_COUNT),
+                |all| (all, usize::MAX),
+            ),
             _ => (USUAL_LENGTHS.to_vec(), USUAL_COUNT),
         };
         let at = if tests.at.is_empty() {
@@ -150,7 +167,8 @@ impl<'a> ModelUnderTest<'a> {
         } else {
             &tests.at
         };
-        let alphas = match self.model {
+        let alphas = match &self.model {
+            Tested::Pairs(test) if !test.has_digits() => vec![None],
             Tested::Acceptor(..) | Tested::Transducer(..) => vec![None],
             _ => tests.alpha.iter().copied().map(Some).collect(),
         };
@@ -199,6 +217,7 @@ impl<'a> ModelUnderTest<'a> {
             Tested::Transducer(network, truth) => trial.on_walks(network, truth)?,
             Tested::Controller(network, tutor) => trial.on_tapes(network, tutor)?,
             Tested::Generator(generator) => trial.on_text(*generator)?,
+            Tested::Pairs(test) => test.run(&mut trial.score, count, &mut trial.rng, progress)?,
         }
         Ok(trial.score)
     }
@@ -236,6 +255,14 @@ pub(super) fn black_box_scores(
     }
     mark_first_failure(&mut scores, tests.pass);
     Ok(scores)
+}
+
+fn lengths_around(longest: usize) -> Vec<usize> {
+    let mut lengths = vec![longest.div_ceil(2), longest + 1, longest + 2];
+    lengths.extend((1..=4).map(|times| times * longest));
+    lengths.sort_unstable();
+    lengths.dedup();
+    lengths
 }
 
 fn rng_at(length: usize, seed: u64) -> Rng {

@@ -10,8 +10,9 @@ use super::context::Context;
 use super::history::History;
 use super::input::Input;
 use super::json;
+use super::pair_plan::AnyTask;
 use super::settings::{Plan, TapeSettings, TaskSettings, TrainingSettings, check_ranges, settings};
-use crate::checkpoint::{Checkpoint, Seq2SeqModel};
+use crate::checkpoint::{Checkpoint, Seq2SeqModel, Writer};
 use crate::choice::Choice;
 use crate::error::{Result, ensure, error};
 use crate::format::file;
@@ -123,10 +124,13 @@ impl TrainingReport {
             warn_if_unfitted(name, record, context);
         }
         Self {
-            arch: model.architecture().to_owned(),
+            arch: model.architecture(),
             hidden: None,
             centroids: None,
-            labels: None,
+            labels: match model.writer() {
+                Writer::Pairs(model) => Some(model.metadata.labels.name()),
+                Writer::Styled(_) => None,
+            },
             parameters: Some(model.parameters()),
             seed: record.seed,
             steps: record.steps,
@@ -190,12 +194,9 @@ pub fn train(
 ) -> Result<TrainResult> {
     check_ranges(settings)?;
     let context = Context::new(monitor);
-    let task = settings
-        .task
-        .task(&task.into(), settings.tape.level, &context)?;
-    let plan = settings
-        .training
-        .plan(&task, &settings.tape, settings.seed, &context)?;
+    let TrainSettings { training, tape, .. } = settings;
+    let task = AnyTask::new(&task.into(), &settings.task, training, tape, &context)?;
+    let plan = task.plan(training, tape, settings.seed, &context)?;
     settings
         .out
         .as_deref()
@@ -216,12 +217,12 @@ pub fn train(
     let (training, model) = match plan {
         Plan::Network(mut config, supervision) => {
             config.until_proved = settings.until_proved;
-            let trainer = Trainer::new(&task, &config, &supervision, &progress)?;
+            let trainer = Trainer::new(task.task()?, &config, &supervision, &progress)?;
             let model = trainer.train_alone(&mut recorder, &progress)?;
             let report = TrainingReport::of_network(&model, name, seconds(), &context);
             (report, model.into())
         }
-        Plan::Seq2Seq(weights, config) => {
+        Plan::Seq2Seq(plan) => {
             ensure!(
                 !settings.until_proved,
                 "a model that writes in a style cannot be proved: leave out --until-proved"
@@ -235,7 +236,7 @@ pub fn train(
                 settings.accuracy_every.is_some(),
                 "on a model that writes in a style, which is validated at fixed intervals",
             );
-            let mut model = Seq2SeqModel::train(&weights, &config, &progress)?;
+            let mut model = Seq2SeqModel::train(&plan, &progress)?;
             recorder.steps = std::mem::take(&mut model.record.history);
             let report = TrainingReport::of_seq2seq(&model, name, seconds(), &context);
             (report, Checkpoint::Seq2Seq(Arc::new(model)))

@@ -62,7 +62,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Panics unless the network is first-order.
-    pub(super) fn logits(&self, lane: usize) -> impl Iterator<Item = f32> {
+    pub(crate) fn logits(&self, lane: usize) -> impl Iterator<Item = f32> {
         match &self.states {
             LaneStates::FirstOrder(batch) => batch.logits(lane),
             _ => unreachable!("only a first-order runner keeps its logits"),

@@ -79,15 +79,16 @@ impl FineTunedT5 {
         let prompt_format = config.prompt_format;
         let (text, tokenizer) = files.text()?;
         text.check(&prompt_format)?;
-        let TextExample { prompt, target, .. } = prompt_format.longest(config.lengths.1);
-        let tokens = config.batch * text.encode(&format!("{prompt} {target}"))?.len();
+        let TextExample { prompt, target, .. } = prompt_format.longest(config.fit.lengths.1);
+        let tokens = config.fit.batch * text.encode(&format!("{prompt} {target}"))?.len();
         ensure_limit!(
             tokens <= MOST_TOKENS,
             "a step would take {tokens} tokens, and the limit is {MOST_TOKENS}: lower --batch or \
              --length"
         );
-        let mut weights = files.weights(t5.tensors(), config.device)?;
-        let adam = Adam::new(weights.variables().map_err(failed)?, config.rate).map_err(failed)?;
+        let mut weights = files.weights(t5.tensors(), config.fit.device)?;
+        let adam =
+            Adam::new(weights.variables().map_err(failed)?, config.fit.rate).map_err(failed)?;
         let metadata = T5Metadata {
             lm: model.to_owned(),
             prompt_format,

@@ -26,6 +26,12 @@ const SMOOTHING: f32 = 0.05;
 #[derive(Debug, Clone)]
 pub(crate) struct Seq2SeqConfig {
     pub(crate) prompt_format: PromptFormat,
+    pub(crate) fit: FitConfig,
+}
+
+/// The same, whatever the task.
+#[derive(Debug, Clone)]
+pub(crate) struct FitConfig {
     pub(crate) lengths: (usize, usize),
     pub(crate) alpha: f64,
     pub(crate) steps: usize,
@@ -60,12 +66,16 @@ impl Seq2SeqRecord {
 impl Seq2SeqConfig {
     pub(crate) fn check(&self) -> Result<()> {
         self.prompt_format.check()?;
-        self.prompt_format.check_lengths(self.lengths)?;
+        self.prompt_format.check_lengths(self.fit.lengths)?;
+        self.fit.check(self.prompt_format.reach)
+    }
+}
+
+impl FitConfig {
+    pub(super) fn check(&self, reach: Option<usize>) -> Result<()> {
         let longest = self.lengths.1;
         ensure!(
-            self.prompt_format
-                .reach
-                .is_none_or(|reach| reach >= longest),
+            reach.is_none_or(|reach| reach >= longest),
             "--reach is less than the longest training length, {longest}"
         );
         ensure!(self.steps > 0, "training takes at least one step");
@@ -81,7 +91,22 @@ impl Seq2SeqConfig {
     }
 }
 
-/// A model in training, with its optimiser.
+/// A model in training, with its examples and its validation problems.
+pub(super) trait Course {
+    type Trained;
+    const STEPS_BETWEEN_VALIDATIONS: usize;
+
+    /// Draws a batch and learns from it. Returns the loss before that, or `None` if it is skipped.
+    fn step(&mut self, rate: f64, rng: &mut Rng) -> Result<Option<f32>>;
+
+    /// A copy of the model as it is now.
+    fn snapshot(&self) -> Result<Self::Trained>;
+
+    /// The share of the validation problems that `model` answers exactly.
+    fn validate(&self, model: &Self::Trained, progress: &Progress) -> Result<f64>;
+}
+
+/// A model in training on problems in a style, with its optimiser.
 pub(crate) trait Trainable {
     type Trained: Generator;
     const VALIDATION_PROBLEMS: usize;
@@ -94,31 +119,71 @@ pub(crate) trait Trainable {
     fn snapshot(&self) -> Result<Self::Trained>;
 }
 
+struct StyledCourse<'a, T> {
+    trainable: T,
+    config: &'a Seq2SeqConfig,
+    validation: Vec<TextExample>,
+}
+
+impl Seq2SeqConfig {
+    fn examples(&self, count: usize, split: Split, rng: &mut Rng) -> Vec<TextExample> {
+        let FitConfig { lengths, alpha, .. } = self.fit;
+        (self.prompt_format).examples(count, lengths, alpha, split, rng)
+    }
+}
+
+impl<T: Trainable> Course for StyledCourse<'_, T> {
+    type Trained = T::Trained;
+    const STEPS_BETWEEN_VALIDATIONS: usize = T::STEPS_BETWEEN_VALIDATIONS;
+
+    fn step(&mut self, rate: f64, rng: &mut Rng) -> Result<Option<f32>> {
+        let config = self.config;
+        let examples = config.examples(config.fit.batch, Split::Training, rng);
+        self.trainable.step(&examples, rate, rng)
+    }
+
+    fn snapshot(&self) -> Result<T::Trained> {
+        self.trainable.snapshot()
+    }
+
+    fn validate(&self, model: &T::Trained, progress: &Progress) -> Result<f64> {
+        let attempts = model.evaluate(&self.validation, progress)?;
+        let right = attempts.iter().filter(|(_, is_right)| *is_right).count();
+        Ok(right as f64 / attempts.len() as f64)
+    }
+}
+
+/// As [`follow`], on problems in a style.
+pub(crate) fn fit<T: Trainable>(
+    trainable: T,
+    config: &Seq2SeqConfig,
+    progress: &Progress,
+) -> Result<(T::Trained, Seq2SeqRecord)> {
+    let mut rng = stream(config.fit.seed, "validation");
+    let course = StyledCourse {
+        trainable,
+        config,
+        validation: config.examples(T::VALIDATION_PROBLEMS, Split::Validation, &mut rng),
+    };
+    follow(course, &config.fit, progress)
+}
+
 /// Returns the snapshot that validates best; of equals, the last.
 ///
 /// If it is stopped, it returns the best so far, so that the caller can keep that. Before any
 /// validation has ended, that is the model as it stands, with an accuracy of 0.
-pub(crate) fn fit<T: Trainable>(
-    mut trainable: T,
-    config: &Seq2SeqConfig,
+pub(super) fn follow<C: Course>(
+    mut course: C,
+    config: &FitConfig,
     progress: &Progress,
-) -> Result<(T::Trained, Seq2SeqRecord)> {
-    let &Seq2SeqConfig {
-        prompt_format,
+) -> Result<(C::Trained, Seq2SeqRecord)> {
+    let &FitConfig {
         lengths,
         alpha,
         seed,
         ..
     } = config;
-    let count = T::VALIDATION_PROBLEMS;
-    let between = T::STEPS_BETWEEN_VALIDATIONS;
-    let validation = prompt_format.examples(
-        count,
-        lengths,
-        alpha,
-        Split::Validation,
-        &mut stream(seed, "validation"),
-    );
+    let between = C::STEPS_BETWEEN_VALIDATIONS;
     let mut rng = stream(seed, "training");
     let mut decay_from = config.steps * 2 / 3;
     let mut end = config.steps;
@@ -129,13 +194,7 @@ pub(crate) fn fit<T: Trainable>(
     for step in 1.. {
         let rising = step as f64 / WARM_UP.min(config.steps / 10 + 1) as f64;
         let falling = (end + 1 - step) as f64 / (end - decay_from) as f64;
-        let examples =
-            prompt_format.examples(config.batch, lengths, alpha, Split::Training, &mut rng);
-        let loss = trainable.step(
-            &examples,
-            config.rate * rising.min(falling).min(1.0),
-            &mut rng,
-        )?;
+        let loss = course.step(config.rate * rising.min(falling).min(1.0), &mut rng)?;
         history.push(StepRecord {
             step,
             attempt: 1,
@@ -160,17 +219,15 @@ pub(crate) fn fit<T: Trainable>(
         if !is_last && step % between != 0 {
             continue;
         }
-        let model = trainable.snapshot()?;
-        let attempts = match model.evaluate(&validation, progress) {
+        let model = course.snapshot()?;
+        accuracy = match course.validate(&model, progress) {
             Err(error) if error.kind() == ErrorKind::Interrupted => {
                 best.get_or_insert((model, 0.0));
                 end = step;
                 break;
             }
-            attempts => attempts?,
+            accuracy => accuracy?,
         };
-        let right = attempts.iter().filter(|(_, is_right)| *is_right).count();
-        accuracy = right as f64 / count as f64;
         history[step - 1].validation_accuracy = Some(accuracy);
 
         if best.as_ref().is_none_or(|(_, best)| accuracy >= *best) {

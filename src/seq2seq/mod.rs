@@ -3,10 +3,11 @@
 mod fit;
 mod generate;
 mod generator;
+pub(crate) mod pairs;
 pub(crate) mod scratch;
 mod tokens;
 
-pub(crate) use fit::{Seq2SeqConfig, Seq2SeqRecord, Trainable, fit};
+pub(crate) use fit::{FitConfig, Seq2SeqConfig, Seq2SeqRecord, Trainable, fit};
 pub(crate) use generator::{Generator, Question};
 pub(crate) use scratch::TransformerConfig;
 

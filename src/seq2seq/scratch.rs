@@ -2,7 +2,7 @@
 
 pub(crate) use super::tokens::TransformerMetadata;
 
-use super::fit::{Seq2SeqConfig, Seq2SeqRecord, Trainable, fit};
+use super::fit::{FitConfig, Seq2SeqConfig, Seq2SeqRecord, Trainable, fit};
 use super::tokens::{END, EQUALS, places_at, tokens_at};
 use crate::backend::batch::MOST_ACTIVATIONS;
 use crate::backend::optimiser::Optimiser;
@@ -86,23 +86,37 @@ impl TransformerConfig {
     pub(crate) fn check(&self, config: &Seq2SeqConfig) -> Result<usize> {
         config.check()?;
         let shape = self.describe(&config.prompt_format)?.shape;
-        let tokens = tokens_at(&config.prompt_format, config.lengths.1);
-        // In ordinary candle operations, every head's scores are kept at each stage, with their
-        // gradients.
-        let stages = if config.device == Device::Metal {
-            12
-        } else {
-            0
-        };
-        let scores = stages * shape.layers * HEADS * tokens;
-        let per_token = 16 * shape.hidden * (shape.layers + 1) + shape.classes + scores;
-        ensure_limit!(
-            tokens <= MOST_TOKENS
-                && config.batch * tokens * per_token + 20 * shape.size() <= MOST_ACTIVATIONS,
-            "a training step of this size and length passes the limit of 4 GB"
-        );
-        Ok(3 * config.batch * tokens * shape.size())
+        let tokens = tokens_at(&config.prompt_format, config.fit.lengths.1);
+        step_work(&shape, tokens, &config.fit)
     }
+}
+
+/// The multiplications in a step on sequences of so many tokens. Refuses one that is too large.
+pub(super) fn step_work(shape: &Shape, tokens: usize, config: &FitConfig) -> Result<usize> {
+    // In ordinary candle operations, every head's scores are kept at each stage, with their
+    // gradients.
+    let stages = if config.device == Device::Metal {
+        12
+    } else {
+        0
+    };
+    let scores = stages * shape.layers * HEADS * tokens;
+    let per_token = 16 * shape.hidden * (shape.layers + 1) + shape.classes + scores;
+    ensure_limit!(
+        tokens <= MOST_TOKENS
+            && config.batch * tokens * per_token + 20 * shape.size() <= MOST_ACTIVATIONS,
+        "a training step of this size and length passes the limit of 4 GB"
+    );
+    Ok(3 * config.batch * tokens * shape.size())
+}
+
+pub(super) fn fresh_optimiser(shape: Shape, config: &FitConfig) -> Result<Optimiser> {
+    let weights = init::weights(&shape, &mut stream(config.seed, "weights"));
+    let mut optimiser = Optimiser::new(shape, &weights, config.rate, &config.device.open()?)?;
+    let settings = &mut optimiser.adam.settings;
+    settings.weight_decay = WEIGHT_DECAY;
+    settings.beta2 = SECOND_MOMENT_DECAY;
+    Ok(optimiser)
 }
 
 impl ScratchTransformer {
@@ -150,16 +164,7 @@ pub(crate) fn train(
 ) -> Result<(ScratchTransformer, Seq2SeqRecord)> {
     transformer.check(config)?;
     let metadata = transformer.describe(&config.prompt_format)?;
-    let weights = init::weights(&metadata.shape, &mut stream(config.seed, "weights"));
-    let mut optimiser = Optimiser::new(
-        metadata.shape,
-        &weights,
-        config.rate,
-        &config.device.open()?,
-    )?;
-    let settings = &mut optimiser.adam.settings;
-    settings.weight_decay = WEIGHT_DECAY;
-    settings.beta2 = SECOND_MOMENT_DECAY;
+    let optimiser = fresh_optimiser(metadata.shape, &config.fit)?;
     fit(
         InTraining {
             metadata,
@@ -209,8 +214,7 @@ mod tests {
             reach: Some(400),
         };
         let fits = |device| {
-            let config = Seq2SeqConfig {
-                prompt_format,
+            let fit = FitConfig {
                 lengths: (1, 400),
                 alpha: 0.1,
                 steps: 1,
@@ -221,7 +225,7 @@ mod tests {
                 device,
             };
             transformer
-                .check(&config)
+                .check(&Seq2SeqConfig { prompt_format, fit })
                 .map(drop)
                 .map_err(|error| error.to_string().contains("4 GB"))
         };

@@ -5,6 +5,7 @@ mod data;
 mod dataset;
 mod extra_labels;
 mod grammar;
+pub(crate) mod pairs;
 mod regular;
 mod suites;
 pub(crate) mod tape;

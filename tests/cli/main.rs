@@ -14,6 +14,7 @@ mod layers;
 mod learn;
 mod methods;
 mod overwriting;
+mod pairs;
 mod proofs;
 mod shell;
 mod styles;

@@ -117,12 +117,12 @@ fn settings_that_do_not_go_together_are_refused() {
             "add --style plain --positions coupled",
             "coupled positions are for reversed addition",
         ),
-        ("add --style plain --arch gru", "only --arch transformer"),
+        ("add --style fine --arch gru", "only --arch transformer"),
         (
             "add --style tutor --positions rotary",
             "need a --style other than tutor",
         ),
-        ("parity --style plain", "only copy, reverse and add"),
+        ("parity --style fine", "only copy, reverse and add"),
         ("add --style plain --reach 3", "--reach is less"),
         ("add --style fine --length 900", "limit of 4 GB"),
         (
@@ -140,11 +140,11 @@ fn a_file_is_not_taken_for_the_built_in_task_of_its_name() {
     let shell = Shell::new();
     shell.write("add.csv", "word,label\nab,1\na,0\n");
     shell.refuses(
-        "train ./add.csv --style plain --out m",
+        "train ./add.csv --style fine --out m",
         "only the built-in add",
     );
     shell.json("convert subtract add.dot", 0);
-    for flags in ["--style plain", "--supervision outcome"] {
+    for flags in ["--style fine", "--supervision outcome"] {
         shell.refuses(
             &format!("train add.dot {flags} --out m"),
             "does not act as the built-in one does",

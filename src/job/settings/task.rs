@@ -66,8 +66,8 @@ settings! {
         /// Symbols in a word, or digits in the longer operand, both ends included [default: 0..20,
         /// or longer if the machine needs it; on a tape the task's own, or 1..5].
         length: Option<RangeInclusive<usize>> => range(0, LONGEST_WORD);
-        /// How copy, reverse and add are written [default: tutor; plain with --markers,
-        /// --positions or --lm].
+        /// How copy, reverse and add are written; plain is for any task [default: tutor; plain with
+        /// --markers, --positions, --blanks or --lm].
         style: Option<Style>;
         /// Names before the digits [default: none].
         markers: Option<Markers>;
@@ -94,6 +94,11 @@ impl StyleSettings {
     ) -> Result<Option<PromptFormat>> {
         let markers = self.markers.unwrap_or_default();
         let has_markers = markers != Markers::None;
+        // Any other task's own examples are already an input and its answer.
+        let is_bare = self.style == Some(Style::Plain) && implied.is_none() && !has_markers;
+        if is_bare && Operation::of(task).is_err() {
+            return Ok(None);
+        }
         let style = self
             .style
             .or(implied)

@@ -9,9 +9,9 @@ settings! {
     /// The lengths at which a model is tested, and on what.
     pub struct TestSettings under "Test" {
         /// The lengths to test, as in 5,10,100 or 1..8 [default: 10,30,100,300,1000; in a style,
-        /// around the training lengths].
+        /// around the training lengths; those of a file of pairs].
         at: Vec<usize> => value("N,N"), range(0, LONGEST_WORD);
-        /// Inputs at each length [default: 500; 50 for a pretrained model].
+        /// Inputs at each length [default: 500; 50 for a pretrained model; all of a file's].
         count: Option<usize> => range(1, LONGEST_WORD);
         /// The chances that a digit repeats the last [default: 0.1, which is uniform].
         alpha: Vec<f64> => value("P,P"), range(0, 1);

@@ -4,15 +4,15 @@ use super::device::DeviceChoice;
 use super::table::settings;
 use super::task::{StyleSettings, TapeSettings};
 use super::value::LONGEST_WORD;
-use crate::checkpoint::InitialWeights;
+use crate::checkpoint::{InitialWeights, Seq2SeqPlan};
 use crate::choice::Choice;
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, error};
 use crate::job::context::Context;
 use crate::machine::Kind;
 use crate::network::Positions;
-use crate::seq2seq::{Seq2SeqConfig, TransformerConfig};
+use crate::seq2seq::{FitConfig, Seq2SeqConfig, TransformerConfig};
 use crate::task::tape::{Level, TapeSupervision};
-use crate::task::text::{Operation, PromptFormat, Style};
+use crate::task::text::{Markers, Operation, PromptFormat, Style};
 use crate::task::{Labels, Task};
 use crate::train::{Architecture, TrainConfig, Unspecified};
 
@@ -23,7 +23,7 @@ settings! {
         /// The lengths and the style of the examples.
         examples: StyleSettings;
         /// Which labels training sees [default: prefix, then lookahead if that stalls; word for a
-        /// file of words].
+        /// file, and with --style plain].
         labels: Option<Labels> => heading("Task");
         /// The kind of network [default: sr-gru, then sr-second-order if that stalls; transformer
         /// in a style].
@@ -39,10 +39,12 @@ settings! {
         /// The positions that a Transformer attends to, its own included [default: all; 2 in
         /// sr-transformer].
         window: Option<usize>;
-        /// In a style, how the Transformer is told where a token is [default: rotary].
+        /// How a Transformer that writes its answers is told where a token is [default: rotary].
         positions: Option<Positions>;
-        /// In a style, the most digits that marker names and a table of positions cover [default:
-        /// 40, or 4 times the training length if more].
+        /// In the style plain, the model reads a blank in place of each token that it has written.
+        blanks: bool;
+        /// In a style, the greatest length that marker names and a table of positions cover
+        /// [default: 40, or 4 times the training length if more].
         reach: Option<usize> => range(0, LONGEST_WORD);
         /// Fine-tune this T5: a name on the Hugging Face hub, or a folder.
         lm: Option<String> => value("NAME_OR_DIR");
@@ -63,7 +65,8 @@ settings! {
         shrink: f32 = TrainConfig::default().shrink => heading("Training"), value("RATE");
         /// In a style, the problems in a step [default: 32; 16 with --lm].
         batch: Option<usize> => heading("Training");
-        /// In a style, the highest learning rate [default: 0.128 / hidden units; 0.0005 with --lm].
+        /// In a style, the highest learning rate [default: 0.128 / hidden units, or 0.64 / units in
+        /// a recurrent network, at most 0.01; 0.0005 with --lm].
         rate: Option<f64> => heading("Training");
         /// In a style, take all the steps even once the training lengths are fitted, as coupled
         /// positions do.
@@ -77,11 +80,11 @@ settings! {
 pub(crate) enum Plan {
     /// An acceptor or a controller.
     Network(TrainConfig, TapeSupervision),
-    Seq2Seq(InitialWeights, Seq2SeqConfig),
+    Seq2Seq(Seq2SeqPlan),
 }
 
 impl TrainingSettings {
-    /// Fails if the settings do not go together.
+    /// Fails if the settings do not go together, or ask for a model of pairs.
     pub(crate) fn plan(
         &self,
         task: &Task,
@@ -90,6 +93,10 @@ impl TrainingSettings {
         context: &Context,
     ) -> Result<Plan> {
         let supervision = tape.for_task(task)?;
+        if self.is_plain() && (self.blanks || Operation::of(task).is_err()) {
+            let error = error!("a model that writes its answers has no automaton to extract");
+            return Err(error.with_help("use `nerode train` and `nerode lengths`"));
+        }
         let implied = self.implied_style(task);
         if let Some(format) = self.examples.prompt_format(task, implied)? {
             self.check_for_style(tape, context)?;
@@ -97,12 +104,32 @@ impl TrainingSettings {
         }
         let is_tuned = self.reach.is_some() || self.batch.is_some() || self.rate.is_some();
         ensure!(
-            implied.is_none() && !is_tuned && !self.all_steps,
-            "--positions, --lm, --reach, --batch, --rate and --all-steps need a --style other \
-             than tutor"
+            implied.is_none() && !is_tuned && !self.all_steps && !self.blanks,
+            "--positions, --blanks, --lm, --reach, --batch, --rate and --all-steps need a --style \
+             other than tutor"
         );
         let config = self.network(task, &supervision, seed, context)?;
         Ok(Plan::Network(config, supervision))
+    }
+
+    /// Whether the settings ask for what only copy, reverse and add have.
+    pub(crate) fn is_styled(&self) -> bool {
+        let style = self.examples.style;
+        self.lm.is_some()
+            || self.examples.markers.unwrap_or_default() != Markers::None
+            || style.is_some_and(|style| style != Style::Plain)
+    }
+
+    /// Whether they ask for a model of our own that writes the answer alone.
+    pub(crate) fn is_plain(&self) -> bool {
+        !self.is_styled()
+            && (self.examples.style.is_some() || self.positions.is_some() || self.blanks)
+    }
+
+    /// Whether they leave it open that the model writes its answers.
+    pub(crate) fn may_write(&self) -> bool {
+        self.examples.style != Some(Style::Tutor)
+            && !self.arch.is_some_and(Architecture::has_centroids)
     }
 
     fn is_coupled(&self) -> bool {
@@ -132,15 +159,25 @@ impl TrainingSettings {
         ensure!(
             self.arch
                 .is_none_or(|arch| arch == Architecture::Transformer),
-            "only --arch transformer writes in a style; the others need --style tutor"
+            "only --arch transformer writes in this style; lstm, gru and rnn write in plain"
         );
+        ensure!(
+            self.labels.is_none() && !self.blanks,
+            "--labels and --blanks are not for a model that writes in this style"
+        );
+        self.check_for_writing(tape, context)
+    }
+
+    /// What holds for every model that writes its answers.
+    pub(crate) fn check_for_writing(&self, tape: &TapeSettings, context: &Context) -> Result<()> {
         let is_for_tape = tape.level != Level::default()
             || tape.demos.is_some()
+            || tape.ask
             || tape.supervision != Default::default();
         ensure!(
-            self.labels.is_none() && self.validation_length.is_none() && !is_for_tape,
-            "--labels, --level, --demos, --supervision and --validation-length are not for a \
-             model that writes in a style"
+            self.validation_length.is_none() && !is_for_tape,
+            "--level, --demos, --ask, --supervision and --validation-length are not for a model \
+             that writes in a style"
         );
         ensure!(
             self.window != Some(0),
@@ -186,8 +223,26 @@ impl TrainingSettings {
                 (InitialWeights::Fresh(transformer), 20_000, 32, rate)
             }
         };
-        let mut config = Seq2SeqConfig {
-            prompt_format,
+        let fit = self.fit(lengths, alpha, seed, (steps, batch, rate));
+        let mut config = Seq2SeqConfig { prompt_format, fit };
+        config.check()?;
+        let work = match self.lm {
+            Some(_) => usize::MAX,
+            None => transformer.check(&config)?,
+        };
+        config.fit.device = self.device.for_work(work, context)?;
+        Ok(Plan::Seq2Seq(Seq2SeqPlan::Styled(weights, config)))
+    }
+
+    /// The last argument holds the defaults.
+    pub(crate) fn fit(
+        &self,
+        lengths: (usize, usize),
+        alpha: f64,
+        seed: u64,
+        (steps, batch, rate): (usize, usize, f64),
+    ) -> FitConfig {
+        FitConfig {
             lengths,
             alpha,
             steps: self.steps.unwrap_or(steps),
@@ -196,14 +251,7 @@ impl TrainingSettings {
             all_steps: self.all_steps || self.is_coupled(),
             seed,
             device: Default::default(),
-        };
-        config.check()?;
-        let work = match self.lm {
-            Some(_) => usize::MAX,
-            None => transformer.check(&config)?,
-        };
-        config.device = self.device.for_work(work, context)?;
-        Ok(Plan::Seq2Seq(weights, config))
+        }
     }
 
     fn network(

@@ -11,10 +11,11 @@ use super::plan::Work;
 use super::record::{MachineSummary, Record, Stored, TrainingSummary};
 use super::result::CellStatus;
 use crate::backend::{Device, Member};
-use crate::checkpoint::{Checkpoint, Seq2SeqModel};
+use crate::checkpoint::{Checkpoint, Seq2SeqModel, Seq2SeqPlan, Writer};
 use crate::error::{Error, Result};
 use crate::format::file;
 use crate::job::context::Context;
+use crate::job::pair_plan::AnyTask;
 use crate::job::pipeline::RunFiles;
 use crate::job::score::Score;
 use crate::job::testing::{ModelUnderTest, TestPlan};
@@ -24,7 +25,7 @@ use crate::task::Task;
 
 pub(super) struct PlannedCell {
     pub(super) cell: GridCell,
-    pub(super) task: Task,
+    pub(super) task: AnyTask,
     pub(super) work: Work,
     pub(super) tests: TestPlan,
 }
@@ -54,7 +55,7 @@ impl PlannedCell {
                 let mut record = Record {
                     cell: name.clone(),
                     settings: self.cell.settings.clone(),
-                    task_digest: identity::of_task(&self.task),
+                    task_digest: self.digest(),
                     ..self.train(&files, member, &progress)?
                 };
                 record.complete_from(&files.model)?;
@@ -68,12 +69,23 @@ impl PlannedCell {
         Ok((CellStatus::Ran, Some(record)))
     }
 
+    fn digest(&self) -> Option<String> {
+        match &self.work {
+            Work::Seq2Seq(Seq2SeqPlan::Pairs(plan)) => identity::of_pairs(plan),
+            _ => identity::of_task(self.task.task().ok()?),
+        }
+    }
+
     /// `None` if there is none, or the task's file has changed since.
     fn earlier_record(&self, path: &Path, files: &RunFiles) -> Result<Option<Record>> {
         let Some(mut record) = Record::load(path)? else {
             return Ok(None);
         };
-        if identity::has_changed(&record, path, &self.task) {
+        let has_changed = match &self.task {
+            AnyTask::Task(task) => identity::has_changed(&record, path, task),
+            AnyTask::Pairs(_) => record.task_digest != self.digest(),
+        };
+        if has_changed {
             // A kill must not leave the old record beside the new model.
             file::remove_stale(path)?;
             return Ok(None);
@@ -101,8 +113,8 @@ impl PlannedCell {
         let mut record = Record::default();
         match &self.work {
             Work::Prompt(prompting) => record.lengths = prompting.lengths,
-            Work::Seq2Seq(weights, config) => {
-                let model = Arc::new(Seq2SeqModel::train(weights, config, progress)?);
+            Work::Seq2Seq(plan) => {
+                let model = Arc::new(Seq2SeqModel::train(plan, progress)?);
                 // A model that was cut short must not pass for the cell's.
                 progress.check()?;
                 Checkpoint::Seq2Seq(model.clone()).save(&files.model)?;
@@ -112,7 +124,7 @@ impl PlannedCell {
                 record.training = Some(summary(training.steps, 0, accuracy, training.is_fitted()));
             }
             Work::Automaton(pipeline) => {
-                let outcome = pipeline.run(&self.task, Some(files), member, progress)?;
+                let outcome = pipeline.run(self.task.task()?, Some(files), member, progress)?;
                 let training = outcome.model.training.expect("it was trained here");
                 let accuracy = training.validation_accuracy;
                 record.lengths = training.lengths;
@@ -139,9 +151,20 @@ impl PlannedCell {
                 let tested = ModelUnderTest::generator(&model, prompting.lengths);
                 return tested.scores(&self.tests, progress);
             }
+            // A generator has no name by which the model could find it again.
+            Work::Seq2Seq(Seq2SeqPlan::Pairs(plan)) => {
+                if let Checkpoint::Seq2Seq(trained) = Checkpoint::load(model)?
+                    && let Writer::Pairs(model) = trained.writer()
+                {
+                    let tested =
+                        ModelUnderTest::on_pairs(model, plan.fit.lengths, &plan.task, context)?;
+                    return tested.scores(&self.tests, progress);
+                }
+                return Err(Error::new("this is not the cell's model").in_file(model));
+            }
             // Data has no ground truth at other lengths.
-            _ if matches!(self.task, Task::Data(_)) => return Ok(Vec::new()),
-            Work::Seq2Seq(_, config) => config.device,
+            _ if matches!(self.task, AnyTask::Task(Task::Data(_))) => return Ok(Vec::new()),
+            Work::Seq2Seq(Seq2SeqPlan::Styled(_, config)) => config.fit.device,
             Work::Automaton(_) => Device::Cpu,
         };
         let checkpoint = Checkpoint::load_on(model, &|| Ok(device))?;

@@ -7,8 +7,13 @@ use crate::format::json::Embedded;
 use crate::machine::{BreadthFirst, Kind, Machine};
 use crate::random::fingerprint;
 use crate::sample::Sample;
+use crate::seq2seq::pairs::PairPlan;
 use crate::task::Task;
+use crate::task::pairs::{Rule, Source};
 use crate::train::Model;
+
+/// How the digest of a set of pairs begins.
+const OF_PAIRS: &str = "pairs-";
 
 /// A digest of the task's ground truth. It is the same for two tasks with one behaviour or one set
 /// of rows, however their files are written.
@@ -16,6 +21,15 @@ pub(super) fn of_task(task: &Task) -> Option<String> {
     match task {
         Task::Data(data) => Some(of_sample(&data.sample)),
         _ => task.machine().map(of_machine),
+    }
+}
+
+/// As [`of_task`], with which it agrees where there is a ground truth.
+pub(super) fn of_pairs(plan: &PairPlan) -> Option<String> {
+    match &plan.task.source {
+        Source::Rule(Rule::Machine(machine)) => Some(of_machine(machine)),
+        Source::Rule(Rule::Tutor(tutor)) => of_task(&Task::Tutor(tutor.clone())),
+        _ => Some(format!("{OF_PAIRS}{:016x}", plan.digest)),
     }
 }
 
@@ -79,6 +93,8 @@ fn has_new_rows(record: &Record, path: &Path, sample: &Sample) -> bool {
 /// Whether `task` is no longer the one that `record`, stored at `path`, was made for.
 pub(super) fn has_changed(record: &Record, path: &Path, task: &Task) -> bool {
     match (&record.task_digest, task) {
+        // A model that learned from a task file's pairs owes nothing to its tutor.
+        (Some(digest), Task::Tutor(_)) if digest.starts_with(OF_PAIRS) => false,
         (Some(digest), _) => of_task(task).as_ref() != Some(digest),
         // A record without a digest is judged by the files beside it.
         _ if record.machine.is_none() => false,

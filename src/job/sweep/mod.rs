@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 pub use result::{CellResult, CellStatus};
 
 use super::context::Context;
+use super::input::Input;
 use super::run::population_device;
 use super::settings::{DeviceChoice, Form, Scalar, settings};
 use crate::backend::as_population;
@@ -98,8 +99,19 @@ pub fn sweep(
     settings: &SweepSettings,
     monitor: &dyn Monitor,
 ) -> Result<Vec<CellResult>> {
+    sweep_with(file, &[], settings, monitor)
+}
+
+/// As [`sweep`], with tasks that are in memory, such as generators. The file's key `task` calls
+/// each by the name that [`Input::named`] gave it.
+pub fn sweep_with(
+    file: impl AsRef<Path>,
+    tasks: &[Input],
+    settings: &SweepSettings,
+    monitor: &dyn Monitor,
+) -> Result<Vec<CellResult>> {
     let mut cells = Vec::new();
-    sweep_each(file.as_ref(), settings, monitor, |cell| {
+    sweep_each(file.as_ref(), tasks, settings, monitor, |cell| {
         cells.push(cell);
         Ok(())
     })?;
@@ -109,6 +121,7 @@ pub fn sweep(
 /// As [`sweep`], handing over each cell as it ends.
 pub(crate) fn sweep_each(
     file: &Path,
+    tasks: &[Input],
     settings: &SweepSettings,
     monitor: &dyn Monitor,
     mut take: impl FnMut(CellResult) -> Result<()>,
@@ -118,7 +131,8 @@ pub(crate) fn sweep_each(
         cells,
         mut sections,
     } = Grid::load(file)?;
-    let planned = plan(cells, settings.device, &context).map_err(|error| error.in_file(file))?;
+    let planned =
+        plan(cells, tasks, settings.device, &context).map_err(|error| error.in_file(file))?;
     let names: HashSet<_> = planned.iter().map(|planned| &planned.cell.name).collect();
     for section in &mut sections {
         section.cells.retain(|cell| names.contains(cell));
@@ -169,13 +183,18 @@ pub(crate) fn sweep_each(
 }
 
 /// The cells that can be run. Those whose settings do not go together are left out, with a note.
-fn plan(cells: Vec<GridCell>, device: DeviceChoice, context: &Context) -> Result<Vec<PlannedCell>> {
+fn plan(
+    cells: Vec<GridCell>,
+    tasks: &[Input],
+    device: DeviceChoice,
+    context: &Context,
+) -> Result<Vec<PlannedCell>> {
     let mut planned = Vec::new();
     let mut reasons = Vec::new();
     let progress = context.progress("reading the sweep");
     for cell in cells {
         progress.check()?;
-        let settings = CellSettings::new(&cell, device, context)?;
+        let settings = CellSettings::new(&cell, tasks, device, context)?;
         match settings.work(context) {
             Ok(work) => planned.push(PlannedCell {
                 cell,

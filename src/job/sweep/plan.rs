@@ -1,18 +1,17 @@
 //! A cell's keys, read as the settings that other jobs take.
 
 use super::grid::GridCell;
-use crate::checkpoint::InitialWeights;
+use crate::checkpoint::Seq2SeqPlan;
 use crate::error::{Error, Result, error};
 use crate::job::context::Context;
 use crate::job::input::Input;
+use crate::job::pair_plan::AnyTask;
 use crate::job::pipeline::Pipeline;
 use crate::job::prompt::PromptSettings;
 use crate::job::run::RunSettings;
 use crate::job::settings::{DeviceChoice, Plan, Settings, TestSettings};
 use crate::job::testing::TestPlan;
 use crate::pretrained::Prompting;
-use crate::seq2seq::Seq2SeqConfig;
-use crate::task::Task;
 
 /// Settings of `run` that are about many runs, and so are not a cell's to set.
 const NOT_OF_A_CELL: [&str; 4] = ["out", "seeds", "require-proof", "population"];
@@ -20,7 +19,7 @@ const NOT_OF_A_CELL: [&str; 4] = ["out", "seeds", "require-proof", "population"]
 /// What a cell's settings ask for.
 pub(super) enum Work {
     Automaton(Pipeline),
-    Seq2Seq(InitialWeights, Seq2SeqConfig),
+    Seq2Seq(Seq2SeqPlan),
     Prompt(Prompting),
 }
 
@@ -29,13 +28,18 @@ pub(super) struct CellSettings {
     run: RunSettings,
     /// If the cell has `shots`, its model is prompted and nothing is trained.
     prompt: Option<PromptSettings>,
-    pub(super) task: Task,
+    pub(super) task: AnyTask,
     pub(super) tests: TestPlan,
 }
 
 impl CellSettings {
-    /// `device` counts where the cell names none.
-    pub(super) fn new(cell: &GridCell, device: DeviceChoice, context: &Context) -> Result<Self> {
+    /// `device` counts where the cell names none. The key `task` may name one of `tasks`.
+    pub(super) fn new(
+        cell: &GridCell,
+        tasks: &[Input],
+        device: DeviceChoice,
+        context: &Context,
+    ) -> Result<Self> {
         let mut run = RunSettings::default();
         let mut prompt = None;
         let mut input = Input::default();
@@ -45,7 +49,8 @@ impl CellSettings {
         for (key, value) in keys {
             let assigned = match key.as_str() {
                 "task" => {
-                    input = value.as_str().into();
+                    let given = tasks.iter().find(|task| task.to_string() == *value);
+                    input = given.cloned().unwrap_or_else(|| value.as_str().into());
                     Ok(())
                 }
                 "shots" => prompt
@@ -77,7 +82,7 @@ impl CellSettings {
             prompt.device = training.device;
             prompt.seed = run.seed;
         }
-        let task = run.task.task(&input, run.tape.level, context);
+        let task = AnyTask::new(&input, &run.task, &run.training, &run.tape, context);
         Ok(Self {
             task: task.map_err(|error| cell.blame("regex", cell.blame("task", error)))?,
             // All seeds of training meet the same test problems.
@@ -90,15 +95,17 @@ impl CellSettings {
     /// Fails if the settings do not go together.
     pub(super) fn work(&self, context: &Context) -> Result<Work> {
         if let Some(prompt) = &self.prompt {
-            return prompt.prompting(&self.task, context).map(Work::Prompt);
+            return prompt
+                .prompting(self.task.task()?, context)
+                .map(Work::Prompt);
         }
         let run = &self.run;
         Ok(
-            match run
-                .training
-                .plan(&self.task, &run.tape, run.seed, context)?
+            match self
+                .task
+                .plan(&run.training, &run.tape, run.seed, context)?
             {
-                Plan::Seq2Seq(weights, config) => Work::Seq2Seq(weights, config),
+                Plan::Seq2Seq(plan) => Work::Seq2Seq(plan),
                 // A report names a cell by its settings, so no attempt may change them.
                 Plan::Network(config, supervision) => {
                     Work::Automaton(run.pipeline(config.settled(), supervision, context)?)

@@ -1,0 +1,82 @@
+//! A task as a model with no tutor meets it: inputs and their answers, from a file or a generator.
+
+mod rule;
+mod split;
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use rule::{Draw, PairGenerator, Rule};
+pub(crate) use split::{FileSplit, digest, split_of};
+
+use super::regular::usual_lengths;
+use crate::format::json::Embedded;
+use crate::format::pairs::Pairs;
+use crate::machine::{Kind, Machine};
+
+#[derive(Debug, Clone)]
+pub(crate) struct PairTask {
+    pub(crate) name: String,
+    pub(crate) source: Source,
+    /// The lengths to train on, where the user gives none.
+    pub(crate) lengths: RangeInclusive<usize>,
+    /// `None` for what is only in memory.
+    pub(crate) address: Option<Address>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Source {
+    File(Arc<Pairs>),
+    Rule(Rule),
+}
+
+impl Source {
+    /// The machine, if there is one that labels every prefix of an input.
+    pub(crate) fn classifier(&self) -> Option<&Machine> {
+        match self {
+            Self::Rule(Rule::Machine(machine)) if machine.kind() != Kind::Mealy => Some(machine),
+            _ => None,
+        }
+    }
+}
+
+impl PairTask {
+    pub(crate) fn new(name: String, source: Source, address: Option<Address>) -> Self {
+        let lengths = match &source {
+            Source::File(pairs) => {
+                let lengths = || pairs.rows.iter().map(|pair| pair.input.len());
+                lengths().min().unwrap_or(0)..=lengths().max().unwrap_or(0)
+            }
+            // A Mealy machine's empty word has nothing to learn.
+            Source::Rule(Rule::Machine(machine)) => {
+                usize::from(machine.kind() == Kind::Mealy)..=*usual_lengths(machine).end()
+            }
+            Source::Rule(Rule::Algorithm(_)) => 1..=40,
+            Source::Rule(Rule::Tutor(tutor)) => tutor.lengths.clone(),
+            Source::Rule(Rule::Generator(_)) => 1..=10,
+        };
+        Self {
+            name,
+            source,
+            lengths,
+            address,
+        }
+    }
+
+    pub(crate) fn of_machine(name: String, machine: Machine) -> Self {
+        let address = Address::Machine(Box::new(Embedded(machine.clone())));
+        let source = Source::Rule(Rule::Machine(Box::new(machine)));
+        Self::new(name, source, Some(address))
+    }
+}
+
+/// How a model finds its task again, to be tested on it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Address {
+    /// A built-in name or a path, as it was given.
+    Name(String),
+    Machine(Box<Embedded>),
+}
