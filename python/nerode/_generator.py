@@ -1,6 +1,7 @@
 """A user's function that draws inputs with their answers, as a task."""
 
 import contextlib
+import inspect
 import itertools
 import random
 import threading
@@ -17,6 +18,8 @@ from ._symbols import name_of, plain
 
 # An iterator may have no end.
 _MOST_YIELDED = 100_000
+# Outside the style plain it is a sample, of which no row may be dropped.
+_MOST_ROWS = 5_000_000
 
 
 class _Generator:
@@ -56,6 +59,28 @@ def _side(value: Any) -> str:
     return str(value)
 
 
+def _takes_a_length(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind()
+    except TypeError:
+        return True
+    return False
+
+
+def _listed(pairs: Iterator[Any], is_plain: bool) -> list[Any]:
+    most = _MOST_YIELDED if is_plain else _MOST_ROWS
+    rows = list(itertools.islice(pairs, most + 1))
+    if len(rows) <= most:
+        return rows
+    if not is_plain:
+        raise InputError(
+            f"the iterator gives more than {most} rows",
+            help='if it has no end, pass style="plain"',
+        )
+    warn(f"only the iterator's first {most} pairs are taken")
+    return rows[:most]
+
+
 @contextlib.contextmanager
 def tasks(keywords: Mapping[str, Any]) -> Iterator[Callable[[Source], Source]]:
     """Gives a function that makes a task of a generator, and leaves others as they are.
@@ -65,11 +90,10 @@ def tasks(keywords: Mapping[str, Any]) -> Iterator[Callable[[Source], Source]]:
     generators: list[_Generator] = []
 
     def as_task(source: Source) -> Source:
-        if isinstance(source, Iterator) and keywords.get("style") == "plain":
-            pairs = list(itertools.islice(source, _MOST_YIELDED + 1))
-            if len(pairs) > _MOST_YIELDED:
-                warn(f"only the iterator's first {_MOST_YIELDED} pairs are taken")
-            return pairs[:_MOST_YIELDED]
+        if inspect.isgeneratorfunction(source) and not _takes_a_length(source):
+            source = source()
+        if isinstance(source, Iterator):
+            return _listed(source, keywords.get("style") == "plain")
         if not callable(source) or isinstance(source, BlackBox | Machine):
             return source
         generators.append(_Generator(source))

@@ -38,12 +38,15 @@ def test_a_list_or_an_endless_iterator_gives_pairs() -> None:
     assert all(row.accuracy == 1 for row in rows)
 
     def doubles() -> Iterator[tuple[int, int]]:
-        return ((number, 2 * number) for number in itertools.count())
+        for number in itertools.count():
+            yield number, 2 * number
 
     with pytest.warns(nerode.NerodeWarning) as caught:
-        trained = nerode.train(doubles(), style="plain", **SMALL | {"steps": 1})
+        trained = nerode.train(doubles, style="plain", **SMALL | {"steps": 1})
     assert any("first 100000 pairs" in str(each.message) for each in caught)
     assert nerode.info(trained).lengths == [1, 5]
+    with pytest.raises(nerode.InputError, match="more than 5000000 rows"):
+        nerode.train(itertools.repeat(("a", "b")))
 
 
 def test_a_sweep_names_a_generator_and_notices_a_change(tmp_path: Path) -> None:
