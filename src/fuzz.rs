@@ -41,6 +41,7 @@ pub fn fuzz_reader(reader: &str, bytes: &[u8]) -> Result<()> {
             calls.parse(text).map(drop)
         }
         "symbols" => SymbolTable::parse(text, Path::new("fuzz")).map(drop),
+        "property" => crate::machine::fuzz_property(text),
         "flat" => {
             format::check_flat_dot(text);
             Ok(())

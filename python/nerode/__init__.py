@@ -14,6 +14,7 @@ import os as _os
 
 from . import _native
 from ._black_box import BlackBox
+from ._check import CheckResult, check
 from ._commands import (
     apply,
     compare,
@@ -56,6 +57,7 @@ __version__: str = _native.VERSION
 __all__ = [
     "BlackBox",
     "Certificate",
+    "CheckResult",
     "CompareResult",
     "ConvertResult",
     "Error",
@@ -76,6 +78,7 @@ __all__ = [
     "TrainResult",
     "VerifyResult",
     "apply",
+    "check",
     "compare",
     "convert",
     "extract",

@@ -223,9 +223,12 @@ def harden(
 def compare(
     first: Source, second: Source, **settings: Unpack[s.Compare]
 ) -> CompareResult:
-    """Decide exactly whether two machines are equivalent."""
+    """Decide exactly whether two machines are equivalent, and list what differs."""
     request = Request([_named(first, "first"), _named(second, "second")])
-    return _one(CompareResult, "compare", request, settings)
+    result = _one(CompareResult, "compare", request, settings)
+    for key in ("differences", "changes"):
+        result[key] = Table(result[key])
+    return result
 
 
 @command

@@ -140,6 +140,9 @@ class CompareResult(_Difference):
     alphabets_differ: bool
     only_first: list[str]
     only_second: list[str]
+    differences: Table[Result]
+    changes: Table[Result]
+    differences_complete: bool
 
 
 class LearnResult(_HeldOut):

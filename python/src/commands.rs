@@ -100,6 +100,10 @@ fn each_command(commands: &mut impl Visitor) {
             monitor,
         )?)
     });
+    commands.command("check", |request, settings, monitor| {
+        let result = job::check(request.input(0), settings, monitor)?;
+        one(Outcome::of(&result))
+    });
     commands.command("apply", |request, settings, monitor| {
         one(Outcome::of(&job::apply(
             request.input(0),

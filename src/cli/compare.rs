@@ -2,13 +2,20 @@ use super::command::{Invocation, MACHINE, Subcommand, argument};
 use super::flags;
 use super::output::Output;
 use crate::error::Result;
-use crate::job::{self, CompareResult, CompareSettings, Comparison};
+use crate::job::{self, Change, ChangeKind, CompareResult, CompareSettings, Comparison};
 use crate::machine::{Kind, Machine, Side};
 use crate::word::{Alphabet, Symbol};
+use crate::wording::counted;
+
+/// So many changes are printed, each with so many of its differences.
+const MOST_CHANGES: usize = 10;
+const MOST_DIFFERENCES: usize = 4;
+/// Of a longer word, only the end is printed.
+const MOST_CHARACTERS: usize = 200;
 
 pub(super) const COMMAND: Subcommand = Subcommand {
     name: "compare",
-    about: "Decide exactly whether two machines are equivalent",
+    about: "Decide exactly whether two machines are equivalent, and list their differences",
     examples: &["nerode compare dfa_out/tomita3.dot tomita3-anywhere"],
     arguments: |command| {
         command
@@ -42,7 +49,79 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
              empty word",
         )?;
     }
+    for line in listing(&result) {
+        output.text(line)?;
+    }
     Ok(result.equivalent)
+}
+
+/// The first changes, each above the first differences that it makes.
+fn listing(result: &CompareResult) -> Vec<String> {
+    if result.changes.is_empty() {
+        let note = "the machines are too large to list more differences".to_owned();
+        return Vec::from_iter((!result.differences_complete).then_some(note));
+    }
+    let [first, second] = &result.names;
+    let mut lines = vec![format!(
+        "\n{}{} from {} ({first} → {second})",
+        ["at least ", ""][usize::from(result.differences_complete)],
+        counted(result.differences.len(), "difference"),
+        counted(result.changes.len(), "change"),
+    )];
+    let is_dfa = result
+        .comparison
+        .machines
+        .iter()
+        .all(|m| m.kind() == Kind::Dfa);
+    let mut is_cut = result.changes.len() > MOST_CHANGES;
+    for (number, change) in result.changes.iter().enumerate().take(MOST_CHANGES) {
+        lines.push(format!("{}. {}", number + 1, described(change)));
+        let all = result.differences.iter();
+        let made = Vec::from_iter(all.filter(|found| found.change == Some(number)));
+        for difference in made.iter().take(MOST_DIFFERENCES) {
+            let [ours, theirs] = difference.outputs.each_ref().map(|output| match &**output {
+                "1" if is_dfa => "accepted",
+                "0" if is_dfa => "rejected",
+                other => other,
+            });
+            lines.push(format!(
+                "     {}: {ours} → {theirs}",
+                quoted(&difference.word)
+            ));
+        }
+        if made.len() > MOST_DIFFERENCES {
+            lines.push(format!("     … and {} more", made.len() - MOST_DIFFERENCES));
+            is_cut = true;
+        }
+    }
+    if let Some(more @ 1..) = result.changes.len().checked_sub(MOST_CHANGES) {
+        lines.push(format!("… and {}", counted(more, "more change")));
+    }
+    lines.extend(is_cut.then(|| "--json lists the rest".to_owned()));
+    lines
+}
+
+fn described(change: &Change) -> String {
+    let state = match &change.states {
+        [ours, theirs] if ours == theirs => ours.clone(),
+        [ours, theirs] => format!("{ours} → {theirs}"),
+    };
+    let [ours, theirs] = &change.values;
+    match (&change.input, change.kind) {
+        (None, _) => format!("state {state} has another output"),
+        (Some(input), ChangeKind::Output) => format!("state {state}: {input} has another output"),
+        (Some(input), ChangeKind::Target) => {
+            format!("state {state}: {input} has another target, {ours} → {theirs}")
+        }
+    }
+}
+
+fn quoted(word: &str) -> String {
+    match word.char_indices().nth_back(MOST_CHARACTERS) {
+        _ if word.is_empty() => "the empty word".to_owned(),
+        Some((start, _)) => format!("\"…{}\"", &word[start..]),
+        None => format!("\"{word}\""),
+    }
 }
 
 fn verdict(result: &CompareResult) -> String {

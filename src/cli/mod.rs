@@ -1,6 +1,7 @@
 //! The command line: flags into settings, and results into text. One file per command.
 
 mod apply;
+mod check;
 mod command;
 mod compare;
 mod convert;
@@ -46,6 +47,7 @@ const COMMANDS: &[Subcommand] = &[
     verify::COMMAND,
     harden::COMMAND,
     compare::COMMAND,
+    check::COMMAND,
     apply::COMMAND,
     grade::COMMAND,
     lengths::COMMAND,

@@ -1,6 +1,6 @@
 //! The only file that names graphviz-pure: parsing DOT, laying it out, and rasterising.
 
-use graphviz_pure::GraphvizError;
+use graphviz_pure::{Graph, GraphvizError, LayoutEngine, OutputFormat};
 use graphviz_pure_parser::{Lexer, TokenKind};
 use graphviz_pure_raster::RasterFormat;
 use rustc_hash::FxHashMap;
@@ -196,10 +196,33 @@ fn wiki_label(html: &str) -> Option<String> {
     ))
 }
 
-pub(crate) fn svg(dot: &str) -> Result<String> {
-    Ok(graphviz_pure::render_dot(dot, "dot", "svg")
-        .map_err(located)?
-        .into_output())
+/// A graph in which everything has its place.
+pub(crate) struct Layout(Graph);
+
+impl Layout {
+    /// By the engine that the graph names, or else by `dot`.
+    pub(crate) fn new(dot: &str) -> Result<Self> {
+        let mut graph = graphviz_pure::parse_dot(dot)
+            .map_err(located)?
+            .into_output();
+        let done = graphviz_pure::layout_graph(&mut graph, LayoutEngine::Dot);
+        let () = done.map_err(located)?.into_output();
+        Ok(Self(graph))
+    }
+
+    pub(crate) fn svg(&self) -> Result<String> {
+        self.rendered(OutputFormat::Svg)
+    }
+
+    /// Every shape and text that is drawn, with its place and size.
+    pub(crate) fn json(&self) -> Result<String> {
+        self.rendered(OutputFormat::Json)
+    }
+
+    fn rendered(&self, format: OutputFormat) -> Result<String> {
+        let text = graphviz_pure::render_graph(&self.0, format);
+        Ok(text.map_err(located)?.into_output())
+    }
 }
 
 /// Rasterises `svg`, at one pixel for each point.

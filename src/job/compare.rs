@@ -6,11 +6,12 @@ use serde::Serialize;
 
 use super::comparison::Comparison;
 use super::context::Context;
+use super::differences::{Change, DistinctDifference};
 use super::input::Input;
-use super::settings::{ReadSettings, settings};
+use super::settings::{PictureSettings, ReadSettings, settings};
 use crate::error::Result;
 use crate::format::file;
-use crate::machine::{Kind, Machine, Side};
+use crate::machine::{Edits, Kind, Machine, Side};
 use crate::monitor::Monitor;
 use crate::report::OutputFormat;
 use crate::word::Alphabet;
@@ -20,8 +21,10 @@ const WORDS_A_SIDE: usize = 5;
 settings! {
     /// Settings for [`compare`].
     pub struct CompareSettings {
-        /// Draw the two together, with the difference marked: .svg, .png or .pdf.
+        /// Draw the two together, with the differences marked: .svg, .png or .pdf.
         out: Option<PathBuf> => value("FILE");
+        /// What the picture leaves out.
+        picture: PictureSettings;
         /// How the two files are read.
         read: ReadSettings;
     }
@@ -68,6 +71,16 @@ pub struct CompareResult {
     pub only_first: Vec<String>,
     /// The same for the second.
     pub only_second: Vec<String>,
+    /// Every distinct difference, shortest first.
+    pub differences: Vec<DistinctDifference>,
+    /// The changes that make them, in the order of their shortest differences.
+    pub changes: Vec<Change>,
+    /// False if a limit cut those two lists short.
+    pub differences_complete: bool,
+    #[serde(skip)]
+    edits: Edits,
+    #[serde(skip)]
+    hidden: Vec<String>,
     #[serde(skip)]
     pub(crate) names: [String; 2],
     #[serde(skip)]
@@ -83,7 +96,7 @@ pub struct CompareResult {
 }
 
 impl CompareResult {
-    /// Both machines in one picture, with the difference marked. Large ones give an error.
+    /// Both machines in one picture, with the differences marked. Large ones give an error.
     pub fn svg(&self) -> Result<String> {
         let svg = self.draw(OutputFormat::Svg)?;
         Ok(String::from_utf8_lossy(&svg).into_owned())
@@ -91,11 +104,12 @@ impl CompareResult {
 
     fn draw(&self, format: OutputFormat) -> Result<Vec<u8>> {
         let titles = self.names.each_ref().map(String::as_str);
-        self.comparison.draw(titles, format)
+        self.comparison
+            .draw_edits(&self.edits, titles, &self.hidden, format)
     }
 }
 
-/// Decides exactly whether two machines are equivalent.
+/// Decides exactly whether two machines are equivalent, and lists their differences.
 ///
 /// ```
 /// let result = nerode::job::compare("tomita3", "tomita3-anywhere", &Default::default(), &())?;
@@ -130,7 +144,14 @@ pub fn compare(
         words.map(|word| alphabet.spell(word)).collect()
     };
     let lacked = [lacked(&first, &alphabet)?, lacked(&second, &alphabet)?];
+    let edits = comparison.edits(&context.progress("comparing"))?;
+    settings.picture.warn_of_unknown(&[ours, theirs], &context);
     let result = CompareResult {
+        differences: comparison.differences(&edits),
+        changes: comparison.changes(&edits),
+        differences_complete: edits.is_complete,
+        edits,
+        hidden: settings.picture.hide_loops.clone(),
         equivalent: comparison.word.is_none(),
         difference: Difference::of(&comparison),
         alphabets_differ: lacked.iter().any(|symbols| !symbols.is_empty()),

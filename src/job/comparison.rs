@@ -2,7 +2,6 @@
 
 use crate::error::Result;
 use crate::machine::{Kind, Machine};
-use crate::report::{OutputFormat, Panel};
 use crate::task::tape::Tutor;
 use crate::word::Word;
 
@@ -11,6 +10,8 @@ pub(crate) struct Comparison {
     /// Both over the union of their alphabets.
     pub(crate) machines: [Machine; 2],
     pub(crate) under_protocol: bool,
+    /// The words that matter, if it is under a protocol.
+    pub(crate) protocol: Option<Machine>,
     /// A word on whose last symbol they differ.
     pub(crate) word: Option<Word>,
     /// For controllers, a problem on which a real tape gives that word.
@@ -35,6 +36,7 @@ impl Comparison {
             return Ok(Self {
                 machines,
                 under_protocol: false,
+                protocol: None,
                 word,
                 problem: None,
             });
@@ -45,28 +47,9 @@ impl Comparison {
         Ok(Self {
             machines: [first.widened(inputs)?, second.widened(inputs)?],
             under_protocol: true,
+            protocol: Some(tutor.protocol.clone()),
             problem: problem.map(|problem| tutor.spell(problem, " ")),
             word: difference.map(|found| found.observations),
         })
-    }
-
-    /// Both machines in one picture, with the word on which they part marked.
-    pub(crate) fn draw(&self, titles: [&str; 2], format: OutputFormat) -> Result<Vec<u8>> {
-        let marked = self.word.as_deref().unwrap_or_default();
-        let titles = [0, 1].map(|side| match (&self.word, &self.machines[side]) {
-            (Some(word), machine) if machine.kind() == Kind::Dfa => format!(
-                "{} {} {}",
-                titles[side],
-                ["rejects", "accepts"][machine.label(word) as usize],
-                machine.alphabet().shown(word)
-            ),
-            _ => titles[side].to_owned(),
-        });
-        let panels = [0, 1].map(|side| Panel {
-            machine: &self.machines[side],
-            title: &titles[side],
-            marked,
-        });
-        format.draw(&panels)
     }
 }

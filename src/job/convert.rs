@@ -11,7 +11,6 @@ use super::settings::{ReadSettings, WriteSettings, settings};
 use crate::error::Result;
 use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
-use crate::report::OutputFormat;
 
 settings! {
     /// Settings for [`convert`].
@@ -65,12 +64,7 @@ pub fn convert(
     }
     let write = &settings.write;
     let path = write.write(&machine, settings.out.as_deref(), &context)?;
-    let render = || {
-        write
-            .to
-            .unwrap_or(OutputFormat::Dot)
-            .render(&machine, write.dialect)
-    };
+    let render = || write.render(&machine, &context);
     Ok(ConvertResult {
         bytes: path.is_none().then(render).transpose()?,
         path,

@@ -22,10 +22,12 @@
 mod apply;
 #[cfg(feature = "train")]
 mod black_box;
+mod check;
 mod compare;
 mod comparison;
 mod context;
 mod convert;
+mod differences;
 #[cfg(feature = "train")]
 mod extract;
 #[cfg(feature = "train")]
@@ -81,9 +83,11 @@ mod trial;
 #[cfg(feature = "train")]
 mod verify;
 
+pub use check::{CheckResult, CheckSettings, PropertyKind, PropertyResult, check};
 pub use compare::{CompareResult, CompareSettings, Difference, compare};
 pub(crate) use comparison::Comparison;
 pub use convert::{ConvertResult, ConvertSettings, convert};
+pub use differences::{Change, ChangeKind, DistinctDifference};
 pub(crate) use generate::generate_each;
 pub use generate::{Example, GenerateSettings, Label, generate};
 pub use held_out::HeldOut;
@@ -95,8 +99,8 @@ pub use learn::{
 pub use learn_actively::{OracleSettings, QueryReport};
 pub use learn_passively::{FitReport, SampleSettings};
 pub use settings::{
-    ExtractionSettings, ProofSettings, ReadSettings, Settings, StyleSettings, Symbols,
-    TapeSettings, TaskSettings, WriteSettings,
+    ExtractionSettings, PictureSettings, ProofSettings, ReadSettings, Settings, StyleSettings,
+    Symbols, TapeSettings, TaskSettings, WriteSettings,
 };
 
 #[cfg(feature = "train")]

@@ -81,14 +81,14 @@ impl Numbers<State> for BlockNumbers {
 }
 
 /// The transition table reversed: the states that lead to each target on each input.
-struct Predecessors {
+pub(super) struct Predecessors {
     /// For each cell of the table, where its predecessors begin in `states`.
     starts: Vec<u32>,
     states: Vec<State>,
 }
 
 impl Predecessors {
-    fn new(machine: &Machine) -> Self {
+    pub(super) fn new(machine: &Machine) -> Self {
         let cell = |target: State, input| target as usize * machine.inputs.len() + input as usize;
         let mut starts = vec![0u32; machine.next.len() + 1];
         for (_, input, target) in machine.transitions() {
@@ -106,7 +106,7 @@ impl Predecessors {
         Self { starts, states }
     }
 
-    fn of(&self, cell: usize) -> &[State] {
+    pub(super) fn of(&self, cell: usize) -> &[State] {
         &self.states[self.starts[cell] as usize..self.starts[cell + 1] as usize]
     }
 }

@@ -1,15 +1,19 @@
 //! One type for DFAs, Moore machines and Mealy machines, and the exact algorithms on it.
 
 mod access;
+mod alignment;
 mod coverage;
 mod difference;
 mod draft;
+mod edits;
 mod equivalence;
 mod expression;
 mod graph;
 mod minimise;
 mod numbering;
 mod paths;
+mod product;
+mod property;
 mod protocol;
 mod pumps;
 mod regex;
@@ -21,6 +25,7 @@ mod table;
 mod test_words;
 #[cfg(test)]
 pub(crate) mod testing;
+mod wildcards;
 
 use std::borrow::Cow;
 
@@ -30,7 +35,11 @@ pub(crate) use access::AccessWords;
 pub(crate) use coverage::Coverage;
 pub(crate) use difference::Side;
 pub(crate) use draft::{Draft, MOST_TRANSITIONS, ParsedMachine};
+pub(crate) use edits::{Edit, Edits, shortlex};
 pub(crate) use numbering::{BreadthFirst, numbered};
+#[cfg(feature = "train")]
+pub(crate) use property::fuzz_property;
+pub(crate) use property::{Property, Quantifier};
 pub(crate) use pumps::Pumps;
 pub(crate) use sampler::Sampler;
 pub(crate) use separators::Separators;

@@ -7,13 +7,14 @@ use regex_automata::nfa::thompson;
 use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind};
 use regex_syntax::ast::{self, Ast, ClassSetItem};
+use regex_syntax::hir::Hir;
 
 use super::{BreadthFirst, Machine};
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::word::{Alphabet, Symbol};
 
 /// The most states that a regex may reach before minimisation.
-const MOST_STATES: usize = 100_000;
+pub(super) const MOST_STATES: usize = 100_000;
 const MOST_BYTES: usize = 64 << 20;
 /// Symbols of several characters are matched as one character each, from this private-use plane.
 const FIRST_STAND_IN: u32 = 0xF_0000;
@@ -49,20 +50,26 @@ impl Machine {
             Some(alphabet) => literals.within(alphabet).map_err(|e| bad(&e))?,
             None => literals.alphabet()?,
         };
-        let config = thompson::Config::new()
-            .which_captures(thompson::WhichCaptures::None)
-            .nfa_size_limit(Some(MOST_BYTES));
-        let nfa = thompson::Compiler::new()
-            .configure(config)
-            .build_from_hir(&hir);
-        let Some(machine) = nfa.ok().and_then(|nfa| determinise(nfa, alphabet)) else {
+        let Some(machine) = Self::from_hir(&hir, alphabet) else {
             let megabytes = MOST_BYTES >> 20;
             let error = error!(
                 "the DFA of {pattern:?} passes the limit of {MOST_STATES} states or {megabytes} MB"
             );
             return Err(error.of_kind(ErrorKind::Limit));
         };
-        Ok(machine.minimised())
+        Ok(machine)
+    }
+
+    /// The minimal DFA of an expression in which each symbol is its [`character`]. `None` past a
+    /// limit.
+    pub(super) fn from_hir(hir: &Hir, alphabet: Alphabet) -> Option<Self> {
+        let config = thompson::Config::new()
+            .which_captures(thompson::WhichCaptures::None)
+            .nfa_size_limit(Some(MOST_BYTES));
+        let nfa = thompson::Compiler::new()
+            .configure(config)
+            .build_from_hir(hir);
+        Some(determinise(nfa.ok()?, alphabet)?.minimised())
     }
 }
 
@@ -101,7 +108,7 @@ fn determinise(nfa: thompson::NFA, alphabet: Alphabet) -> Option<Machine> {
 }
 
 /// The character that stands for `symbol` in a pattern.
-fn character(alphabet: &Alphabet, symbol: Symbol) -> char {
+pub(super) fn character(alphabet: &Alphabet, symbol: Symbol) -> char {
     let stand_in = || char::from_u32(FIRST_STAND_IN + symbol).unwrap_or(char::MAX);
     alphabet.name(symbol).parse().unwrap_or_else(|_| stand_in())
 }

@@ -1,7 +1,6 @@
 //! Pictures of machines, and plots.
 
 pub(crate) mod components;
-mod edge_label;
 mod export;
 mod figure;
 #[cfg(feature = "train")]
@@ -10,7 +9,6 @@ pub(crate) mod page;
 mod picture;
 pub(crate) mod plot;
 pub(crate) mod space;
-mod springs;
 
 use std::path::Path;
 
@@ -25,7 +23,10 @@ use crate::machine::Machine;
 
 pub(crate) use export::{Export, check_distinct, check_exports, short};
 pub(crate) use figure::Figure;
-pub(crate) use picture::{Panel, check_drawable};
+use picture::Picture;
+pub(crate) use picture::{Diagram, Marks, Panel, check_drawable};
+#[allow(unused_imports, reason = "for automata that are no `Machine`")]
+pub(crate) use picture::{Edge, Line, Node};
 
 choices! {
     /// A format in which a machine can be written.
@@ -93,10 +94,23 @@ impl OutputFormat {
     }
 
     pub(crate) fn draw(self, panels: &[Panel]) -> Result<Vec<u8>> {
-        let source = picture::source(panels, (self == Self::Png).then_some(200))?;
+        self.encode(Picture::of_machines(panels, self.dots_per_inch())?)
+    }
+
+    /// Fails unless each [`Diagram::fits`].
+    #[allow(dead_code, reason = "for automata that are no `Machine`")]
+    pub(crate) fn draw_diagrams(self, diagrams: &[Diagram]) -> Result<Vec<u8>> {
+        self.encode(Picture::of_diagrams(diagrams, self.dots_per_inch())?)
+    }
+
+    fn dots_per_inch(self) -> Option<u32> {
+        (self == Self::Png).then_some(200)
+    }
+
+    fn encode(self, Picture { source, layout }: Picture) -> Result<Vec<u8>> {
         Ok(match self {
-            Self::Svg => graphviz::svg(&source)?.into_bytes(),
-            Self::Png => graphviz::png(&graphviz::svg(&source)?)?,
+            Self::Svg => layout.svg()?.into_bytes(),
+            Self::Png => graphviz::png(&layout.svg()?)?,
             Self::Pdf => {
                 graphviz_rust::exec_dot(source, vec![cmd::Format::Pdf.into()]).map_err(|cause| {
                     error!("Graphviz's dot made no PDF: {cause}")
@@ -118,7 +132,9 @@ impl Machine {
     /// # Ok::<(), nerode::Error>(())
     /// ```
     pub fn svg(&self) -> Result<String> {
-        graphviz::svg(&picture::source(&[Panel::plain(self)], None)?)
+        Picture::of_machines(&[Panel::plain(self)], None)?
+            .layout
+            .svg()
     }
 
     /// What a file of that format would hold.

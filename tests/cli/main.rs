@@ -16,6 +16,7 @@ mod methods;
 mod overwriting;
 mod pairs;
 mod proofs;
+mod protocols;
 mod shell;
 mod styles;
 mod sweeps;

@@ -9,4 +9,4 @@ mod write;
 
 pub(crate) use label::escape;
 pub use write::Dialect;
-pub(crate) use write::{Dot, START, VERSION, node_id, node_label, write};
+pub(crate) use write::{Dot, START, VERSION, node_id, write};

@@ -69,7 +69,7 @@ pub(crate) fn node_id(state: State) -> String {
 }
 
 /// The label and shape of a state's node.
-pub(crate) fn node_label(machine: &Machine, state: State) -> (String, &'static str) {
+fn node_label(machine: &Machine, state: State) -> (String, &'static str) {
     let name = machine.state_name(state);
     match machine.kind() {
         Kind::Moore => {
@@ -83,7 +83,7 @@ pub(crate) fn node_label(machine: &Machine, state: State) -> (String, &'static s
 }
 
 /// A digraph under construction. Values must have been through [`escape`].
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Dot(Vec<Stmt>);
 
 impl Dot {
@@ -93,8 +93,17 @@ impl Dot {
 
     /// The graph's label, in Graphviz's HTML. Text in it must have been escaped as HTML is.
     pub(crate) fn caption(&mut self, html: &str) {
-        let label = Attribute(Id::Plain("label".into()), Id::Html(format!("<{html}>")));
-        self.0.push(Stmt::Attribute(label));
+        self.0.push(Stmt::Attribute(html_label(html)));
+    }
+
+    /// Gives such a label to the node or edge that was added last.
+    pub(crate) fn label_last(&mut self, html: &str) {
+        if let Some(Stmt::Node(Node { attributes, .. }) | Stmt::Edge(Edge { attributes, .. })) =
+            self.0.last_mut()
+            && !html.is_empty()
+        {
+            attributes.push(html_label(html));
+        }
     }
 
     pub(crate) fn node(&mut self, id: &str, attributes: &[(&str, &str)]) {
@@ -117,6 +126,10 @@ impl Dot {
         };
         graph.print(PrinterContext::default().with_semi()) + "\n"
     }
+}
+
+fn html_label(html: &str) -> Attribute {
+    Attribute(Id::Plain("label".into()), Id::Html(format!("<{html}>")))
 }
 
 fn plain_id(id: &str) -> NodeId {

@@ -8,7 +8,7 @@ use crate::format::dot::Dialect;
 use crate::format::{InputFormat, ReadOptions, file, symbol_table};
 use crate::job::context::Context;
 use crate::machine::{Kind, Machine};
-use crate::report::{OutputFormat, check_drawable};
+use crate::report::{OutputFormat, Panel, check_drawable};
 
 settings! {
     /// How a file is read, where that cannot be told or would be guessed wrong.
@@ -43,12 +43,35 @@ impl ReadSettings {
 }
 
 settings! {
+    /// What a picture of a machine leaves out.
+    pub struct PictureSettings under "Files" {
+        /// In a picture, hide the loops that give this output; * is any text. May be repeated.
+        hide_loops: Vec<String> => value("OUTPUT");
+    }
+}
+
+impl PictureSettings {
+    /// Warns of each pattern that names no output of these machines.
+    pub(crate) fn warn_of_unknown(&self, machines: &[&Machine], context: &Context) {
+        for pattern in &self.hide_loops {
+            let is_known = |machine: &&Machine| machine.outputs().named_by(pattern).contains(&true);
+            if !machines.iter().any(is_known) {
+                let warning = error!("--hide-loops: no output is {pattern:?}");
+                context.warn(warning.with_help(machines[0].outputs().advice(pattern, "output")));
+            }
+        }
+    }
+}
+
+settings! {
     /// How a machine is written.
     pub struct WriteSettings under "Files" {
         /// The format to write, whatever the extension.
         to: Option<OutputFormat> => value("FORMAT");
         /// Whose DOT to write.
         dialect: Dialect;
+        /// What a picture leaves out.
+        picture: PictureSettings;
     }
 }
 
@@ -64,6 +87,29 @@ impl WriteSettings {
             file::check_writable(path)?;
         }
         Ok(())
+    }
+
+    /// What a file would hold: DOT, unless `to` names another format.
+    pub(crate) fn render(&self, machine: &Machine, context: &Context) -> Result<Vec<u8>> {
+        let format = self.to.unwrap_or(OutputFormat::Dot);
+        if format.is_picture() {
+            return self.draw(machine, format, context);
+        }
+        self.warn_of_no_picture(context);
+        format.render(machine, self.dialect)
+    }
+
+    fn draw(&self, machine: &Machine, format: OutputFormat, context: &Context) -> Result<Vec<u8>> {
+        self.picture.warn_of_unknown(&[machine], context);
+        format.draw(&[Panel {
+            hidden: &self.picture.hide_loops,
+            ..Panel::plain(machine)
+        }])
+    }
+
+    fn warn_of_no_picture(&self, context: &Context) {
+        let is_given = !self.picture.hide_loops.is_empty();
+        context.warn_of_ignored("--hide-loops", is_given, "where no picture is drawn");
     }
 
     /// Returns the path written. A machine that is too large for a picture gets DOT and a note.
@@ -84,7 +130,12 @@ impl WriteSettings {
             path.as_mut_os_string().push(".dot");
             format = OutputFormat::Dot;
         }
-        format.save(machine, self.dialect, &path)?;
+        if format.is_picture() {
+            file::write(&path, self.draw(machine, format, context)?)?;
+        } else {
+            self.warn_of_no_picture(context);
+            format.save(machine, self.dialect, &path)?;
+        }
         if format == OutputFormat::Att {
             let note = error!(
                 "OpenFst needs this table of the symbols: give it to fstcompile as --isymbols, \

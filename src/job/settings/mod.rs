@@ -15,7 +15,7 @@ mod value;
 
 #[cfg(feature = "train")]
 pub use device::DeviceChoice;
-pub use files::{ReadSettings, WriteSettings};
+pub use files::{PictureSettings, ReadSettings, WriteSettings};
 pub use search::{ExtractionSettings, ProofSettings};
 pub use symbols::Symbols;
 pub use table::{About, Settings, Walk, change, describe};

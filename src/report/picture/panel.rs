@@ -1,51 +1,107 @@
-//! One machine in a picture, and what both styles of picture share.
+//! One machine in a picture, and which of its transitions are drawn.
 
+use std::collections::BTreeSet;
+
+use petgraph::visit::EdgeRef;
+
+use super::diagram::Line;
+use super::marks::Marks;
 use crate::machine::{Kind, Machine, NO_OUTPUT, State};
 use crate::word::Symbol;
+use crate::wording::counted;
 
-/// The colour of a marked path.
-pub(in crate::report) const MARK_COLOUR: &str = "#d55e00";
-/// The Graphviz attribute that sets the font.
-pub(in crate::report) const FONT: (&str, &str) = ("fontname", "Helvetica");
+/// Of the outputs of hidden loops, so many are named.
+const MOST_NAMED: usize = 4;
 
 /// One machine in a picture.
-#[derive(Clone, Copy)]
 pub(crate) struct Panel<'a> {
     pub(crate) machine: &'a Machine,
     /// Written at the start arrow.
     pub(crate) title: &'a str,
-    /// A word, over the machine's alphabet, whose path is marked: in a Mealy machine, its last
-    /// step.
-    pub(crate) marked: &'a [Symbol],
+    pub(crate) marks: Marks,
+    /// A loop is left out if one of these names its output, unless it is marked.
+    pub(crate) hidden: &'a [String],
+}
+
+/// The transitions from one state to another that are drawn.
+pub(super) struct Bundle {
+    pub(super) source: State,
+    pub(super) target: State,
+    pub(super) inputs: Vec<Symbol>,
 }
 
 impl<'a> Panel<'a> {
-    /// A panel with no title and no marked path.
-    pub(in crate::report) fn plain(machine: &'a Machine) -> Self {
+    /// A panel with no title, and with nothing marked or hidden.
+    pub(crate) fn plain(machine: &'a Machine) -> Self {
         Self {
             machine,
             title: "",
-            marked: &[],
+            marks: Marks::default(),
+            hidden: &[],
         }
     }
 
-    /// The transitions that are marked, as source and input.
-    pub(in crate::report) fn marked_steps(&self) -> Vec<(State, Symbol)> {
-        let steps = self
-            .machine
-            .path(self.marked)
-            .zip(self.marked.iter().copied());
-        let unmarked = if self.machine.kind() == Kind::Mealy {
-            self.marked.len().saturating_sub(1)
-        } else {
-            0
-        };
-        steps.skip(unmarked).collect()
+    /// Whether a Mealy machine left this transition out.
+    fn is_missing(&self, state: State, input: Symbol) -> bool {
+        let machine = self.machine;
+        machine.kind() == Kind::Mealy
+            && machine.outputs().name(machine.step_output(state, input)) == NO_OUTPUT
     }
-}
 
-/// Whether this is a transition that a Mealy machine left out. It is drawn only if it is marked.
-pub(in crate::report) fn is_missing(machine: &Machine, state: State, input: Symbol) -> bool {
-    machine.kind() == Kind::Mealy
-        && machine.outputs().name(machine.step_output(state, input)) == NO_OUTPUT
+    fn hidden_loops(&self) -> BTreeSet<(State, Symbol)> {
+        let outputs = self.machine.outputs();
+        let named = Vec::from_iter(self.hidden.iter().map(|pattern| outputs.named_by(pattern)));
+        let loops = self.machine.table().filter(|step| {
+            step.source == step.target
+                && named.iter().any(|is_named| is_named[step.output as usize])
+                && self.marks.on_step(step.source, step.input).is_none()
+                && !self.is_missing(step.source, step.input)
+        });
+        loops.map(|step| (step.source, step.input)).collect()
+    }
+
+    /// All but the hidden loops, and the missing transitions that have no mark.
+    pub(super) fn bundles(&self) -> Vec<Bundle> {
+        let hidden = self.hidden_loops();
+        let (graph, _) = self.machine.graph();
+        let bundles = graph.edge_references().map(|edge| {
+            let [source, target] = [edge.source(), edge.target()].map(|node| node.index() as State);
+            let is_drawn = |&input: &Symbol| {
+                self.marks.on_step(source, input).is_some()
+                    || !(self.is_missing(source, input) || hidden.contains(&(source, input)))
+            };
+            Bundle {
+                source,
+                target,
+                inputs: edge.weight().iter().copied().filter(is_drawn).collect(),
+            }
+        });
+        bundles.filter(|bundle| !bundle.inputs.is_empty()).collect()
+    }
+
+    /// What the marks mean, and what is hidden.
+    pub(super) fn notes(&self) -> Vec<Line> {
+        let mut notes = self.marks.key();
+        let hidden = self.hidden_loops();
+        let output = |&(state, input)| self.machine.step_output(state, input);
+        let outputs = BTreeSet::from_iter(hidden.iter().map(output));
+        if !outputs.is_empty() {
+            let names = outputs
+                .iter()
+                .map(|&output| self.machine.outputs().name(output));
+            let mut names = Vec::from_iter(names.take(MOST_NAMED)).join(", ");
+            if outputs.len() > MOST_NAMED {
+                names += &format!(" and {} more", outputs.len() - MOST_NAMED);
+            }
+            let place = match self.title {
+                "" => String::new(),
+                title => format!(" in {title}"),
+            };
+            let loops = counted(hidden.len(), "loop");
+            notes.push(Line::new(format!(
+                "hidden{place}: {loops} with the output {names}"
+            )));
+        }
+        notes
+    }
 }

@@ -2,15 +2,15 @@
 //! labels.
 
 use html_escape::encode_safe;
-use petgraph::visit::EdgeRef;
 
-use super::edge_label;
-use super::picture::{FONT, MARK_COLOUR, Panel, is_missing};
+use super::diagram::{FONT, Line};
+use super::marks::Mark;
+use super::panel::{Bundle, Panel};
+use super::{edge_label, layout};
 use crate::format::dot::{Dot, START, escape, node_id};
 use crate::machine::{Kind, Machine, NO_OUTPUT, State};
-use crate::word::Symbol;
 
-/// Okabe and Ito's colours, less the one that marks a path.
+/// Okabe and Ito's colours, less the one that marks a change.
 const EDGE_COLOURS: [&str; 6] = [
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#000000",
 ];
@@ -31,24 +31,21 @@ pub(super) fn draw(panels: &[Panel], dot: &mut Dot) {
         ("pack", "40"),
         ("outputorder", "edgesfirst"),
         ("pad", "0.2"),
-        FONT,
     ] {
         dot.setting(key, value);
     }
-    let mut legend: Vec<String> = Vec::new();
+    let mut legend = Vec::new();
     for (index, panel) in panels.iter().enumerate() {
-        for line in SpringPanel::new(panel).draw(&"_".repeat(index), dot) {
-            if !legend.contains(&line) {
-                legend.push(line);
-            }
-        }
+        legend.extend(SpringPanel::new(panel).draw(&"_".repeat(index), dot));
+        legend.extend(panel.notes().iter().map(Line::html));
     }
-    dot.caption(&legend.join("<br/>"));
+    layout::caption(legend, dot);
 }
 
 struct SpringPanel<'a> {
     panel: &'a Panel<'a>,
-    marked: Vec<(State, Symbol)>,
+    /// The edges between the states that are drawn.
+    edges: Vec<Bundle>,
     /// Whether each state is drawn.
     kept: Vec<bool>,
 }
@@ -56,7 +53,6 @@ struct SpringPanel<'a> {
 impl<'a> SpringPanel<'a> {
     fn new(panel: &'a Panel<'a>) -> Self {
         let machine = panel.machine;
-        let marked = panel.marked_steps();
         // Nearly every state has an edge to a sink, and those would hide the rest.
         let mut kept = match machine.kind() {
             Kind::Dfa => machine.live_states(),
@@ -66,15 +62,18 @@ impl<'a> SpringPanel<'a> {
                 .collect(),
         };
         kept[machine.start() as usize] = true;
-        for &(state, input) in &marked {
-            kept[state as usize] = true;
-            kept[machine.next(state, input) as usize] = true;
+        let mut edges = panel.bundles();
+        for edge in &edges {
+            if panel.marks.on_edge(edge.source, &edge.inputs).is_some() {
+                kept[edge.source as usize] = true;
+                kept[edge.target as usize] = true;
+            }
         }
-        Self {
-            panel,
-            marked,
-            kept,
+        for state in machine.states() {
+            kept[state as usize] |= panel.marks.on_state(state).is_some();
         }
+        edges.retain(|edge| kept[edge.source as usize] && kept[edge.target as usize]);
+        Self { panel, edges, kept }
     }
 
     /// Returns the lines of the legend, as HTML.
@@ -86,7 +85,15 @@ impl<'a> SpringPanel<'a> {
             "" => "start".to_owned(),
             title => escape(title, ""),
         };
-        dot.node(&start, &[("label", &title), ("shape", "plain"), FONT]);
+        // Like a state, it covers the edges that pass it.
+        let attributes = [
+            ("label", &*title),
+            ("shape", "plain"),
+            ("style", "filled"),
+            ("fillcolor", "white"),
+            FONT,
+        ];
+        dot.node(&start, &attributes);
         let classes = machine.outputs().names();
         let is_filled = machine.kind() == Kind::Moore && classes.len() <= FILLS.len();
         for state in machine.states().filter(|&state| self.kept[state as usize]) {
@@ -94,8 +101,7 @@ impl<'a> SpringPanel<'a> {
         }
         dot.edge(&start, &id(machine.start()), &[("penwidth", "2")]);
 
-        let edges = self.edges();
-        let edges_per_state = edges.len().div_ceil(machine.state_count());
+        let edges_per_state = self.edges.len().div_ceil(machine.state_count());
         let inputs = machine.alphabet().names();
         let is_coloured =
             inputs.len() <= EDGE_COLOURS.len() && edges_per_state <= MOST_COLOURED_EDGES;
@@ -104,17 +110,17 @@ impl<'a> SpringPanel<'a> {
             "{GREY}{:02x}",
             (900 / edges_per_state.max(1)).clamp(24, 200)
         );
-        for ((source, target), symbols) in &edges {
-            let is_marked = symbols
-                .iter()
-                .any(|&input| self.marked.contains(&(*source, input)));
-            let colours: Vec<_> = symbols
+        for edge in &self.edges {
+            let mark = self.panel.marks.on_edge(edge.source, &edge.inputs);
+            let colours: Vec<_> = edge
+                .inputs
                 .iter()
                 .filter_map(|&input| EDGE_COLOURS.get(input as usize))
                 .copied()
                 .collect();
-            let (colour, width) = if is_marked {
-                (MARK_COLOUR.to_owned(), "4")
+            let (colour, width) = if let Some(mark) = mark {
+                let width = if mark == Mark::Change { "5" } else { "2" };
+                (mark.colour().to_owned(), width)
             } else if is_coloured {
                 (colours.join(":"), "1")
             } else {
@@ -124,9 +130,9 @@ impl<'a> SpringPanel<'a> {
                 ("color", &*colour),
                 ("penwidth", width),
                 ("arrowsize", "0.6"),
-                ("tooltip", &escape(&self.label(*source, symbols), "")),
+                ("tooltip", &escape(&self.label(edge), "")),
             ];
-            dot.edge(&id(*source), &id(*target), &attributes);
+            dot.edge(&id(edge.source), &id(edge.target), &attributes);
         }
 
         let left_out = self.kept.iter().filter(|kept| !**kept).count();
@@ -162,8 +168,11 @@ impl<'a> SpringPanel<'a> {
                 (format!(r"{name}\n{class}"), "circle", fill)
             }
         };
+        let mark = self.panel.marks.on_state(state);
         let attributes = [
             ("label", &*label),
+            ("color", mark.map_or("black", Mark::colour)),
+            ("penwidth", if mark.is_some() { "3" } else { "1" }),
             ("shape", shape),
             ("style", "filled"),
             ("fillcolor", fill),
@@ -175,24 +184,9 @@ impl<'a> SpringPanel<'a> {
         dot.node(id, &attributes);
     }
 
-    /// The inputs that lead from one state to another, for each pair that is drawn.
-    fn edges(&self) -> Vec<((State, State), Vec<Symbol>)> {
-        let machine = self.panel.machine;
-        let (graph, _) = machine.graph();
-        let edges = graph.edge_references().filter_map(|edge| {
-            let [source, target] = [edge.source(), edge.target()].map(|node| node.index() as State);
-            let is_shown = |input: &Symbol| {
-                !is_missing(machine, source, *input) || self.marked.contains(&(source, *input))
-            };
-            let inputs: Vec<Symbol> = edge.weight().iter().copied().filter(is_shown).collect();
-            let is_kept = self.kept[source as usize] && self.kept[target as usize];
-            (is_kept && !inputs.is_empty()).then_some(((source, target), inputs))
-        });
-        edges.collect()
-    }
-
-    fn label(&self, source: State, inputs: &[Symbol]) -> String {
-        edge_label::marked_lines(self.panel.machine, source, inputs, None).join(" ")
+    fn label(&self, edge: &Bundle) -> String {
+        let lines = edge_label::lines(self.panel, edge, false);
+        Vec::from_iter(lines.iter().map(Line::to_string)).join(" ")
     }
 }
 

@@ -2,46 +2,96 @@
 
 use std::collections::BTreeMap;
 
+use super::diagram::Line;
+use super::marks::Mark;
+use super::panel::{Bundle, Panel};
 use crate::machine::{Kind, Machine, State};
 use crate::tape::{Layout, Level, Observation};
 use crate::word::Symbol;
 
 const LINE_WIDTH: usize = 24;
 const MOST_LINES: usize = 12;
+/// Of the inputs with one mark, so many lines are written.
+const MOST_MARKED_LINES: usize = 8;
 
-/// As [`lines`], with the `differing` input on a line of its own at the top.
-pub(super) fn marked_lines(
-    machine: &Machine,
-    source: State,
-    inputs: &[Symbol],
-    differing: Option<Symbol>,
-) -> Vec<String> {
-    let all = lines(machine, source, inputs);
-    let Some(differing) = differing else {
-        return all;
+/// The label of an edge, with its marked inputs at the top. `is_whole` says that every transition
+/// from its source is drawn.
+pub(super) fn lines(panel: &Panel, bundle: &Bundle, is_whole: bool) -> Vec<Line> {
+    let (machine, source) = (panel.machine, bundle.source);
+    let with = |mark| {
+        let has_mark = |&input: &Symbol| panel.marks.on_step(source, input) == mark;
+        Vec::from_iter(bundle.inputs.iter().copied().filter(has_mark))
     };
-    let others: Vec<_> = inputs
-        .iter()
-        .copied()
-        .filter(|&input| input != differing)
-        .collect();
-    let others = lines(machine, source, &others);
-    let mut marked = vec![format!(
-        "differs: {}",
-        lines(machine, source, &[differing])[0]
-    )];
-    // Without the differing input, the others may no longer fit a formula. Then it is shown twice.
-    marked.extend(if all.len() < others.len() {
+    let mut lines = Vec::new();
+    for mark in [Mark::Change, Mark::Effect] {
+        let inputs = with(Some(mark));
+        let mut marked = grouped(machine, source, &inputs, MOST_MARKED_LINES);
+        if mark == Mark::Change && machine.kind() == Kind::Mealy && !inputs.is_empty() {
+            // The first stands alone, as an example of what a formula or a cut list stands for.
+            let rest = grouped(machine, source, &inputs[1..], MOST_MARKED_LINES);
+            marked = if marked.len() < rest.len() {
+                marked
+            } else {
+                rest
+            };
+            let mut first = grouped(machine, source, &inputs[..1], 1).remove(0);
+            first.text.insert_str(0, "differs: ");
+            marked.insert(0, first);
+        }
+        lines.extend(marked.into_iter().map(|line| line.coloured(mark.colour())));
+    }
+    let mut unmarked = with(None);
+    let is_loop = source == bundle.target;
+    let others = (is_whole && is_loop).then(|| take_others(machine, source, &mut unmarked));
+    let all = grouped(machine, source, &bundle.inputs, MOST_LINES);
+    let unmarked = grouped(machine, source, &unmarked, MOST_LINES);
+    // Without the marked inputs, the rest may no longer fit a formula. Then those are shown twice.
+    lines.extend(if all.len() < unmarked.len() {
         all
     } else {
-        others
+        unmarked
     });
-    marked
+    lines.extend(others.flatten());
+    lines
 }
 
-/// The lines of the label for `inputs` from `source`: wrapped, and in a Mealy machine grouped by
+/// Replaces the inputs with the commonest output by "other inputs", if their list would be long.
+fn take_others(machine: &Machine, source: State, inputs: &mut Vec<Symbol>) -> Option<Line> {
+    let output = |input| machine.step_output(source, input);
+    let mut widths = BTreeMap::<Symbol, usize>::new();
+    for &input in inputs.iter() {
+        *widths.entry(output(input)).or_default() += machine.alphabet().name(input).len() + 2;
+    }
+    let (commonest, width) = widths.into_iter().max_by_key(|&(_, width)| width)?;
+    let count = inputs
+        .iter()
+        .filter(|&&input| output(input) == commonest)
+        .count();
+    if machine.kind() != Kind::Mealy || width <= 2 * LINE_WIDTH || count < 4 {
+        return None;
+    }
+    let rest = inputs.iter().filter(|&&input| output(input) != commonest);
+    let rest = Vec::from_iter(rest.copied());
+    // A formula may already say more, in fewer lines.
+    let line_count = |inputs: &[Symbol]| grouped(machine, source, inputs, usize::MAX).len();
+    if line_count(&rest) + 1 >= line_count(inputs) {
+        return None;
+    }
+    *inputs = rest;
+    let is_all = count == machine.alphabet().len();
+    Some(Line {
+        output: Some(machine.outputs().name(commonest).to_owned()),
+        ..Line::new(if is_all {
+            "(any input)"
+        } else {
+            "(other inputs)"
+        })
+    })
+}
+
+/// At most `most` lines for `inputs` from `source`: wrapped, and in a Mealy machine grouped by
 /// output.
-fn lines(machine: &Machine, source: State, inputs: &[Symbol]) -> Vec<String> {
+fn grouped(machine: &Machine, source: State, inputs: &[Symbol], most: usize) -> Vec<Line> {
     let output = |input| {
         (machine.kind() == Kind::Mealy)
             .then(|| machine.outputs().name(machine.step_output(source, input)))
@@ -56,24 +106,25 @@ fn lines(machine: &Machine, source: State, inputs: &[Symbol]) -> Vec<String> {
     for (input, output) in steps {
         groups.entry(output).or_default().push(input);
     }
-    let mut lines = Vec::from_iter(formula);
+    let mut lines = Vec::from_iter(formula.map(Line::new));
     for (output, names) in groups {
         let mut line = names[0].to_owned();
         for name in &names[1..] {
             if line.chars().count() + name.chars().count() > LINE_WIDTH {
-                lines.push(std::mem::replace(&mut line, (*name).to_owned()) + ",");
+                let full = std::mem::replace(&mut line, (*name).to_owned());
+                lines.push(Line::new(full + ","));
             } else {
                 line = format!("{line}, {name}");
             }
         }
-        lines.push(match output {
-            Some(output) => format!("{line} / {output}"),
-            None => line,
+        lines.push(Line {
+            output: output.map(str::to_owned),
+            ..Line::new(line)
         });
     }
-    if lines.len() > MOST_LINES {
-        lines.truncate(MOST_LINES - 1);
-        lines.push(format!("… {} inputs in all", inputs.len()));
+    if lines.len() > most {
+        lines.truncate(most - 1);
+        lines.push(Line::new(format!("… {} inputs in all", inputs.len())));
     }
     lines
 }

@@ -1,0 +1,64 @@
+use super::command::{Invocation, MACHINE, Subcommand, argument};
+use super::flags;
+use super::output::Output;
+use crate::error::Result;
+use crate::job::{self, CheckSettings, PropertyResult};
+use crate::machine::Kind;
+use crate::wording::counted;
+
+/// Of a longer violation, only the last steps are printed.
+const MOST_STEPS: usize = 40;
+
+pub(super) const COMMAND: Subcommand = Subcommand {
+    name: "check",
+    about: "Decide exactly whether every run of a machine keeps to a property",
+    examples: &[
+        "nerode check server.dot --never 'logout (!login)* data/OK'",
+        "nerode check server.dot --always '(ping/PONG | !ping)*' --never '*/\"5*\"'",
+        "nerode check tomita2 --within tomita4",
+    ],
+    arguments: |command| {
+        let command = command.arg(argument("MACHINE", MACHINE));
+        // A symbol may begin with a minus sign.
+        let flags = flags::of::<CheckSettings>().into_iter().map(|flag| {
+            let is_regex = ["never", "always"].contains(&flag.get_id().as_str());
+            flag.allow_hyphen_values(is_regex)
+        });
+        command.args(flags)
+    },
+    execute,
+};
+
+fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
+    let result = job::check(call.input("MACHINE"), &call.settings()?, call.terminal)?;
+    output.json(&result)?;
+    for property in &result.properties {
+        let verdict = if property.holds { "holds" } else { "fails" };
+        let (kind, text) = (property.kind, &property.property);
+        output.text(format_args!("{verdict}: {kind} {text}"))?;
+        if !property.holds {
+            output.text(violation(property, result.kind))?;
+        }
+    }
+    Ok(result.holds)
+}
+
+fn violation(property: &PropertyResult, kind: Kind) -> String {
+    let length = property.inputs.len();
+    if length == 0 {
+        return "  on the empty word".to_owned();
+    }
+    let skipped = length.saturating_sub(MOST_STEPS);
+    let inputs = &property.inputs[skipped..];
+    if kind == Kind::Dfa {
+        let cut = if skipped > 0 { "… " } else { "" };
+        return format!("  it accepts \"{cut}{}\"", inputs.join(" "));
+    }
+    let mut lines = Vec::new();
+    if skipped > 0 {
+        lines.push(format!("  … {}, then", counted(skipped, "step")));
+    }
+    let steps = inputs.iter().zip(&property.outputs[skipped..]);
+    lines.extend(steps.map(|(input, output)| format!("  {input} / {output}")));
+    lines.join("\n")
+}
