@@ -316,9 +316,13 @@ def sweep(
 
 @command
 def report(folder: str | PathLike[str], **settings: Unpack[s.Report]) -> ReportResult:
-    """Make one page of the tables, plots, machines and proofs in a folder."""
+    """Make one page of the tables, plots, machines and proofs in a folder.
+
+    Its `rows` are the scores as tidy data, which pandas.DataFrame takes.
+    """
     result = _one(ReportResult, "report", Request(path=folder), settings)
     result["path"] = result["report"]
+    result["rows"] = table_of(result["rows"], text=("task", "name", "regex", "cell"))
     result["report"] = result.pop("contents").decode()
     return result
 

@@ -198,7 +198,9 @@ class ReportResult(Result):
     """`report` is the page itself, which a notebook shows."""
 
     report: str
+    rows: Table[Result]
     path: str | None
+    figures: list[str]
     cells: int
     pending: int
     machines: int

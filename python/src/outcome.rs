@@ -155,7 +155,9 @@ impl From<job::ImportResult> for Outcome {
 
 impl From<job::ReportResult> for Outcome {
     fn from(result: job::ReportResult) -> Self {
-        let fields = Self::of(&result);
+        let mut fields = serde_json::json!(result);
+        fields["rows"] = result.csv.into();
+        let fields = Self::of(&fields);
         Self {
             contents: Some(result.page.into_bytes()),
             ..fields

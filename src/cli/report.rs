@@ -7,13 +7,16 @@ use crate::wording::counted;
 
 pub(super) const COMMAND: Subcommand = Subcommand {
     name: "report",
-    about: "Make one self-contained page of a folder's tables, plots, machines and proofs",
+    about: "Make a page of a folder's results, and tidy CSV, LaTeX tables and plots for a paper",
     examples: &["nerode report dfa_out --out tomita.html"],
     arguments: |command| {
         command
             .arg(argument("DIR", "A folder that `sweep` or `run` wrote"))
             .args(flags::of::<ReportSettings>())
             .mut_arg("out", |out| flags::by_default(out, "DIR/report.html"))
+            .mut_arg("figures", |figures| {
+                flags::by_default(figures, "DIR/figures, unless --out is given")
+            })
     },
     execute,
 };
@@ -21,7 +24,10 @@ pub(super) const COMMAND: Subcommand = Subcommand {
 fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     let folder = call.path("DIR");
     let mut settings: ReportSettings = call.settings()?;
-    settings.out.get_or_insert(folder.join("report.html"));
+    if settings.out.is_none() {
+        settings.out = Some(folder.join("report.html"));
+        settings.figures.get_or_insert(folder.join("figures"));
+    }
     let result = job::report(folder, &settings, call.terminal)?;
     let text = format!(
         "{}: {} ({} not finished) and {}",
@@ -31,5 +37,12 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
         counted(result.machines, "machine")
     );
     output.result(&result, text)?;
+    if settings.figures.is_some() {
+        let files = counted(result.figures.len(), "file");
+        output.text(format_args!(
+            "{}: {files} for a paper",
+            shown(&settings.figures)
+        ))?;
+    }
     Ok(true)
 }

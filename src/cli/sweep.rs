@@ -48,7 +48,10 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
 }
 
 fn line(cell: &CellResult) -> String {
-    let name = &cell.cell;
+    let name = match cell.status {
+        CellStatus::Planned => cell.cell.clone(),
+        _ => format!("[{} left] {}", cell.left, cell.cell),
+    };
     let status = cell.status.name();
     match cell.status {
         CellStatus::Planned => format!("{name} {:?}", cell.settings),

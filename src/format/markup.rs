@@ -74,7 +74,7 @@ pub(crate) fn mermaid(machine: &Machine) -> String {
     )
 }
 
-fn escape_tex(text: &str) -> String {
+pub(crate) fn escape_tex(text: &str) -> String {
     let character = |c| match c {
         '\\' => r"\textbackslash{}".to_owned(),
         '^' | '~' | '"' | '`' => format!(r"\texttt{{\char{}}}", u32::from(c)),

@@ -3,8 +3,10 @@
 pub(crate) mod components;
 mod export;
 mod figure;
+mod latex;
 #[cfg(feature = "train")]
 pub(crate) mod learning_curve;
+mod lines;
 pub(crate) mod page;
 mod picture;
 pub(crate) mod plot;

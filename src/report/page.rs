@@ -2,8 +2,9 @@
 
 use minijinja::value::Serde;
 use minijinja::{Environment, Value};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
+use super::figure::Figure;
 use crate::error::{Error, Result};
 
 #[derive(Serialize)]
@@ -13,7 +14,12 @@ pub(crate) struct Page {
     pub(crate) cells: usize,
     pub(crate) pending: usize,
     pub(crate) sections: Vec<PageSection>,
+    /// What is known of each extracted machine.
+    pub(crate) machines: Option<Table>,
     pub(crate) drawings: Vec<Drawing>,
+    /// Every score, as tidy data.
+    #[serde(skip)]
+    pub(crate) rows: Vec<serde_json::Value>,
 }
 
 /// The results of one grid of a sweep.
@@ -25,17 +31,17 @@ pub(crate) struct PageSection {
     pub(crate) tables: Vec<Table>,
     pub(crate) plots: Vec<Plot>,
     pub(crate) examples: Vec<WrongAnswer>,
-    /// Whether its tables have a †, for a network that did not fit its training words.
-    pub(crate) has_unfitted: bool,
-    /// Whether they have a ‡, for a length that helped to pick the network.
-    pub(crate) has_validated: bool,
 }
 
 #[derive(Serialize)]
 pub(crate) struct Table {
     pub(crate) caption: String,
+    /// What its rows are.
+    pub(crate) subject: String,
     pub(crate) header: Vec<String>,
     pub(crate) rows: Vec<TableRow>,
+    /// What its figures and marks mean.
+    pub(crate) notes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -63,9 +69,17 @@ impl TableEntry {
     }
 }
 
-/// SVG that we have just drawn, and in which all text is escaped. Never a file's contents.
-#[derive(Serialize)]
-pub(crate) struct Plot(pub(crate) String);
+pub(crate) struct Plot {
+    /// Its task, if it has just one.
+    pub(crate) subject: String,
+    pub(crate) figure: Figure,
+}
+
+impl Serialize for Plot {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.figure.svg().serialize(to)
+    }
+}
 
 /// A word that a model gets wrong, as an example.
 #[derive(Serialize)]
@@ -77,14 +91,12 @@ pub(crate) struct WrongAnswer {
     pub(crate) output: String,
 }
 
-/// An extracted machine, with what is known of it.
+/// An extracted machine.
 #[derive(Serialize)]
 pub(crate) struct Drawing {
     pub(crate) name: String,
-    pub(crate) states: usize,
-    pub(crate) equivalent: Option<bool>,
-    pub(crate) proof: String,
-    pub(crate) picture: Option<Plot>,
+    /// SVG that we have just drawn, and in which all text is escaped. Never a file's contents.
+    pub(crate) picture: Option<String>,
 }
 
 impl Page {

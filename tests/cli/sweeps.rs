@@ -209,3 +209,55 @@ fn a_bad_sweep_file_is_refused_before_any_work() {
     }
     assert!(!shell.path("bad").exists());
 }
+
+/// Sets the accuracies of the cells in `grid`, so that the report's arithmetic can be checked.
+fn set_accuracies(shell: &Shell, cells: &[Value], accuracy: impl Fn(&Value) -> f64) {
+    for cell in cells {
+        let path = format!("grid/{}.json", cell["cell"].as_str().unwrap());
+        let mut record: Value = serde_json::from_slice(&shell.read(&path)).unwrap();
+        record["scores"][1]["accuracy"] = accuracy(&cell["settings"]).into();
+        shell.write(&path, record.to_string());
+    }
+}
+
+#[test]
+fn a_report_gives_tidy_data_tables_and_plots_for_a_paper() {
+    let shell = Shell::new();
+    shell.write(
+        "grid.toml",
+        "title = '../100% & more_'\ntask = ['copy', 'reverse']\nlength = '1..2'\nhidden = 8\n\
+         steps = 2\npositions = ['rotary', 't5']\nseed = [0, 1, 2]\nat = [2, 4]\ncount = 4",
+    );
+    let cells = shell.json("sweep grid.toml", 0);
+    let left = Vec::from_iter(cells.iter().map(|cell| cell["left"].as_u64().unwrap()));
+    assert_eq!(left, Vec::from_iter((0..12).rev()));
+    set_accuracies(&shell, &cells, |settings| match settings["seed"].as_str() {
+        Some("0") => 0.5,
+        _ => 0.75,
+    });
+    let report = shell.json("report grid", 0).remove(0);
+    let text = |name: &str| String::from_utf8(shell.read(&format!("grid/figures/{name}"))).unwrap();
+    assert_eq!(report["figures"].as_array().unwrap().len(), 6);
+
+    let csv = text("results.csv");
+    assert!(csv.starts_with("task,arch,seed,length,accuracy,hidden,train_length,positions,"));
+    assert_eq!(csv.lines().count(), 1 + 12 * 2);
+    assert!(
+        csv.contains("\nreverse,transformer,1,4,0.75,8,1..2,t5,2,"),
+        "{csv}"
+    );
+
+    // The mean is 2/3, and the sample deviation is the root of 1/48.
+    let latex = text("tables.tex");
+    assert_eq!(latex.matches(r"66.7\% $\pm$ 14.4").count(), 4, "{latex}");
+    assert!(latex.contains(r"../100\% \& more\_") && latex.is_ascii());
+    assert!(latex.contains(r"$\pm$ is the standard deviation") && !latex.contains(r"\ddag"));
+
+    let plot = text("100-more-copy.svg");
+    for words in ["\npositions t5 †\n", "\ncopy\n", "highest of 3 seeds"] {
+        assert!(plot.contains(words), "{words}: {plot}");
+    }
+    shell.json("report grid --out one.csv", 0);
+    assert_eq!(shell.read("one.csv"), csv.as_bytes());
+    shell.refuses("report grid --out plot.svg", "use --figures DIR");
+}

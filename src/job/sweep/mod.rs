@@ -2,13 +2,16 @@
 
 mod cell;
 pub(crate) mod grid;
+mod groups;
 mod identity;
 mod parser;
 mod plan;
+mod plots;
 mod record;
 mod result;
 pub(super) mod results;
 mod tables;
+mod tidy;
 mod workers;
 
 use std::collections::HashSet;
@@ -23,6 +26,7 @@ use super::settings::{DeviceChoice, Form, Scalar, settings};
 use crate::backend::as_population;
 use crate::error::{Error, ErrorKind, Result, ensure, error};
 use crate::monitor::Monitor;
+use crate::wording::counted;
 use cell::PlannedCell;
 use grid::{Grid, GridCell};
 use plan::{CellSettings, Work};
@@ -142,6 +146,7 @@ pub(crate) fn sweep_each(
         cell: planned.cell.name.clone(),
         settings: planned.cell.settings.clone(),
         status,
+        left: 0,
         record,
     };
     if settings.dry_run {
@@ -164,9 +169,18 @@ pub(crate) fn sweep_each(
         Ok((status, record)) => result(cell, status, record),
         Err(error) => result(cell, CellStatus::Failed(error), None),
     };
+    let count = planned.len();
+    let mut left = count;
+    let progress = context.progress("sweep");
+    let show = |left| progress.status(format_args!("{left} of {} left", counted(count, "cell")));
+    show(left);
     let mut take = |cell: CellResult| match cell.status {
         CellStatus::Failed(error) if error.kind() == ErrorKind::Interrupted => Err(error),
-        _ => take(cell),
+        _ => {
+            left -= 1;
+            show(left);
+            take(CellResult { left, ..cell })
+        }
     };
     let shared_device = |cell: &PlannedCell| match &cell.work {
         Work::Automaton(pipeline) => population_device(&pipeline.train, settings.population),

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::grid::{Section, Settings};
+use crate::choice::Choice;
 use crate::error::Result;
 use crate::format::file;
 use crate::format::json::Stamp;
@@ -13,7 +14,7 @@ use crate::job::score::Score;
 use crate::job::testing::{ModelUnderTest, TestPlan};
 use crate::monitor::Progress;
 use crate::network::Cell;
-use crate::train::Model;
+use crate::train::{Architecture, Model, TrainConfig};
 
 /// The accuracy that a network must have at each training length, to count as fitted.
 const FITTED: f64 = 0.99;
@@ -25,6 +26,8 @@ pub(crate) struct Record {
     pub(crate) settings: Settings,
     /// Changes when the task's file is edited. Early records have none.
     pub(crate) task_digest: Option<String>,
+    /// The kind of network, if it has a machine.
+    pub(crate) arch: Option<String>,
     /// The lengths that the model was trained on or shown.
     pub(crate) lengths: (usize, usize),
     /// `None` for a model that was only prompted.
@@ -50,24 +53,38 @@ pub(crate) struct TrainingSummary {
 }
 
 impl Record {
+    /// Its task's name or file, or else its regex.
+    pub(super) fn task(&self) -> &str {
+        self.first_of(&["task", "name", "regex"])
+            .unwrap_or_default()
+    }
+
+    /// The kind of model, whether or not the sweep names one.
+    pub(super) fn architecture(&self) -> &str {
+        let named = self.arch.as_deref().or(self.first_of(&["arch", "lm"]));
+        named.unwrap_or(match self.machine {
+            Some(_) => TrainConfig::default().architecture.name(),
+            None => Architecture::Transformer.name(),
+        })
+    }
+
+    fn first_of(&self, keys: &[&str]) -> Option<&str> {
+        keys.iter()
+            .find_map(|&key| Some(&**self.settings.get(key)?))
+    }
+
     /// Fills in what the checkpoint `model` shows of a network that has a machine, unless that is
     /// done.
     pub(super) fn complete_from(&mut self, model: &Path) -> Result<()> {
-        let is_due = |summary: &&mut TrainingSummary| {
-            summary.validation_length.is_none() && self.machine.is_some()
-        };
-        let Some(summary) = self
-            .training
-            .as_mut()
-            .filter(is_due)
-            .filter(|_| model.exists())
-        else {
+        let is_due = self.arch.is_none() && self.machine.is_some() && model.exists();
+        let Some(summary) = self.training.as_mut().filter(|_| is_due) else {
             return Ok(());
         };
         let model = Model::load(model)?;
         let (shape, Some(training)) = (model.network().shape(), &model.training) else {
             return Ok(());
         };
+        self.arch = Some(shape.architecture().to_string());
         summary.validation_length = Some(training.validation_length);
         summary.hardened = shape.centroids == 0
             && shape.cell != Cell::Attention

@@ -47,6 +47,8 @@ pub struct CellResult {
     pub settings: BTreeMap<String, String>,
     /// What became of it.
     pub status: CellStatus,
+    /// The cells of this shard that had yet to end when it did. 0 in a dry run.
+    pub left: usize,
     pub(super) record: Option<Record>,
 }
 
@@ -69,6 +71,9 @@ impl Serialize for CellResult {
             CellStatus::Planned => fields.insert("settings".into(), json!(self.settings)),
             _ => fields.insert("status".into(), self.status.name().into()),
         };
+        if self.status != CellStatus::Planned {
+            fields.insert("left".into(), self.left.into());
+        }
         if let Value::Object(record) = json!(self.record) {
             fields.extend(record);
         }

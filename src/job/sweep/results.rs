@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::grid::Section;
+use super::groups::{Group, groups, hardening, label, varies};
 use super::identity;
+use super::plots::plots;
 use super::record::{Record, Stored, SweepIndex};
-use super::tables::{hardening, label, page_section};
+use super::tables::tables;
+use super::tidy;
 use crate::error::{Error, Result, ensure};
 use crate::format::file;
 use crate::job::context::Context;
@@ -15,7 +18,7 @@ use crate::job::verify;
 use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::prove::Certificate;
-use crate::report::page::{Drawing, Page, Plot};
+use crate::report::page::{Drawing, Page, PageSection, Table, TableEntry, TableRow, WrongAnswer};
 use crate::task::Task;
 use crate::train::Model;
 
@@ -66,10 +69,11 @@ pub(crate) fn page_of(folder: &Path, context: &Context) -> Result<Page> {
         });
     }
 
-    let mut drawings = of_kind("dot")
+    let mut machines = of_kind("dot")
         .map(|path| drawing(path, &records, &outdated, &progress))
         .collect::<Result<Vec<_>>>()?;
-    drawings.sort_by(|a, b| a.name.cmp(&b.name));
+    machines.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name));
+    let (drawings, verdicts): (Vec<_>, Vec<_>) = machines.into_iter().unzip();
     ensure!(
         sections.len() + drawings.len() > 0,
         "{} holds no results of `nerode sweep` or `nerode run`",
@@ -83,6 +87,12 @@ pub(crate) fn page_of(folder: &Path, context: &Context) -> Result<Page> {
         .iter()
         .filter(|cell| !records.contains_key(*cell))
         .count();
+    let mut seen = BTreeSet::new();
+    let in_order = sections.iter().flat_map(|section| &section.cells);
+    let in_order = in_order.filter(|&cell| seen.insert(cell));
+    let rows = tidy::rows(&Vec::from_iter(
+        in_order.filter_map(|cell| records.get(cell)),
+    ));
     Ok(Page {
         title: folder
             .file_name()
@@ -92,8 +102,60 @@ pub(crate) fn page_of(folder: &Path, context: &Context) -> Result<Page> {
         cells: records.len(),
         pending,
         sections: page_sections,
+        machines: (!verdicts.is_empty()).then(|| table_of_machines(verdicts)),
         drawings,
+        rows,
     })
+}
+
+/// The tables and plots of the cells in `section` that have scores.
+fn page_section(section: &Section, records: &BTreeMap<String, Record>) -> Result<PageSection> {
+    let records: Vec<&Record> = section
+        .cells
+        .iter()
+        .filter_map(|cell| records.get(cell))
+        .filter(|record| !record.scores.is_empty())
+        .collect();
+    let groups = groups(&records);
+    let all = || records.iter().map(|record| &record.settings);
+    let shared = all()
+        .next()
+        .map(|first| label(first, |key| !varies(all(), key)));
+    Ok(PageSection {
+        title: section.title.clone(),
+        shared: shared.unwrap_or_default(),
+        tables: tables(&groups),
+        plots: plots(&groups)?,
+        examples: groups.iter().filter_map(wrong_answer).collect(),
+    })
+}
+
+fn wrong_answer(group: &Group) -> Option<WrongAnswer> {
+    let score = group.records[0]
+        .scores
+        .iter()
+        .find(|score| Some(score.length) == score.first_failing_length)?;
+    let failure = score.failures.first()?.clone();
+    Some(WrongAnswer {
+        label: group.name(|_| true),
+        length: score.length,
+        input: failure.input,
+        expected: failure.expected,
+        output: failure.output,
+    })
+}
+
+fn table_of_machines(rows: Vec<TableRow>) -> Table {
+    let header = ["states", "machine = truth", "network = machine"];
+    let note = "Each certificate was checked again when this table was made. A - is a machine \
+                whose ground truth is not at hand.";
+    Table {
+        caption: "Machines and proofs".into(),
+        subject: "machine".into(),
+        header: header.map(String::from).into(),
+        rows,
+        notes: vec![note.into()],
+    }
 }
 
 /// The ground truth in the file that a cell names, if that is within reach.
@@ -114,7 +176,7 @@ fn drawing(
     records: &BTreeMap<String, Record>,
     outdated: &BTreeMap<String, Record>,
     progress: &Progress,
-) -> Result<Drawing> {
+) -> Result<(Drawing, TableRow)> {
     progress.status(format_args!("{}", path.display()));
     let machine = Machine::load(path)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -139,18 +201,24 @@ fn drawing(
     };
     progress.check()?;
     let title = |record: &Record| {
-        let is_shown = |key: &String| ["name", "arch", "level", "seed"].contains(&key.as_str());
+        let is_shown = |key: &str| ["task", "name", "arch", "level", "seed"].contains(&key);
         label(&record.settings, is_shown) + hardening(record)
     };
-    Ok(Drawing {
-        name: match (record, outdated.get(&*name)) {
-            (Some(record), _) => title(record),
-            (_, Some(record)) => format!("{}, from before its task's file changed", title(record)),
-            _ => name.to_string(),
-        },
-        states: machine.state_count(),
-        equivalent: verdict.and_then(|verdict| verdict.equivalent),
-        proof,
-        picture: machine.svg().ok().map(Plot),
-    })
+    let name = match (record, outdated.get(&*name)) {
+        (Some(record), _) => title(record),
+        (_, Some(record)) => format!("{}, from before its task's file changed", title(record)),
+        _ => name.to_string(),
+    };
+    let equivalent = match verdict.and_then(|verdict| verdict.equivalent) {
+        Some(true) => "yes",
+        Some(false) => "no",
+        None => "-",
+    };
+    let entries = [machine.state_count().to_string(), equivalent.into(), proof];
+    let row = TableRow {
+        label: name.clone(),
+        entries: entries.map(TableEntry::text).into(),
+    };
+    let picture = machine.svg().ok();
+    Ok((Drawing { name, picture }, row))
 }
