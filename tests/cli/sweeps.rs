@@ -69,7 +69,7 @@ fn shards_share_the_cells_and_a_rerun_repeats_none() {
     assert!(page.contains("add, style plain †"));
     assert_eq!(
         (
-            page.matches("<svg").count(),
+            page.matches("<figure>").count(),
             page.matches("proved at every length").count()
         ),
         (5, 2)
