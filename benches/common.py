@@ -30,6 +30,11 @@ def nerode(*arguments: object) -> list[Record]:
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
+def seeds(default: int) -> int:
+    """How many seeds to run: the variable SEEDS, if it is set."""
+    return int(os.environ.get("SEEDS", default))
+
+
 def criterion_milliseconds(name: str, threads: int = 1, device: str = "cpu") -> float:
     """The median time of one benchmark in kernel.rs, or in the program NERODE_BENCH."""
     results = ROOT / "target" / "criterion"

@@ -5,7 +5,8 @@ python benches/languages.py suites [SUITE,SUITE] [FLAG …]
 python benches/languages.py random [STATES,STATES] [FLAG …]
 
 The flags go to `nerode run`, as in `--labels prefix`. SEEDS sets the number of seeds or
-of random machines. Each result is also a line of JSON on stderr.
+of random machines, and STRIDE=N takes every Nth language of MLRegTest.
+Each result is also a line of JSON on stderr.
 """
 
 import json
@@ -55,7 +56,8 @@ def run(task: str, seed: int, flags: Sequence[str]) -> Record:
 
 def mlregtest(folder: str) -> Rows:
     rows: Rows = {}
-    for path in sorted(Path(folder).rglob("*.att")):
+    paths = sorted(Path(folder).rglob("*.att"), key=lambda path: path.name)
+    for path in paths[:: int(os.environ.get("STRIDE", 1))]:
         symbols = int(path.name.split(".")[0])
         rows.setdefault(f"{symbols} symbols", []).append((str(path), 0))
     return rows

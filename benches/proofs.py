@@ -1,12 +1,13 @@
 """Proofs and extraction methods on networks from `nerode train`. Needs only Python."""
 
+import os
 import statistics
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from common import TOMITA, Record, build, nerode, print_header, print_row
+from common import TOMITA, Record, build, nerode, print_header, print_row, seeds
 
 METHODS = ["cluster", "merge", "lstar", "lstar --black-box"]
 HARDENINGS = {
@@ -54,11 +55,11 @@ def main() -> None:
     )
     extractions = []
     for arch, hardening in CASES:
-        with ThreadPoolExecutor(2) as pool:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
             jobs = [
                 pool.submit(measure, arch, hardening, grammar, seed)
                 for grammar in TOMITA
-                for seed in range(10)
+                for seed in range(seeds(10))
             ]
         results = [result for job in jobs if (result := job.result())]
         verdicts = [result["proof"] for result in results]

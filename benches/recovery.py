@@ -6,14 +6,15 @@ import random
 import tempfile
 from pathlib import Path
 
-from common import build, nerode, print_header, print_row
+from common import build, nerode, print_header, print_row, seeds
 
+SEEDS = str(seeds(10))
 CASES = {
-    "sr-gru": ["tomita", "--seeds", "10"],
-    "sr-gru, word labels": ["tomita", "--seeds", "10", "--labels", "word"],
-    "sr-lstm": ["tomita", "--seeds", "10", "--arch", "sr-lstm"],
+    "sr-gru": ["tomita", "--seeds", SEEDS],
+    "sr-gru, word labels": ["tomita", "--seeds", SEEDS, "--labels", "word"],
+    "sr-lstm": ["tomita", "--seeds", SEEDS, "--arch", "sr-lstm"],
     **{
-        arch + suffix: ["tomita", "--seeds", "10", "--arch", arch, *labels]
+        arch + suffix: ["tomita", "--seeds", SEEDS, "--arch", arch, *labels]
         for arch in ("gru", "lstm", "rnn")
         for suffix, labels in (("", []), (", word labels", ["--labels", "word"]))
     },

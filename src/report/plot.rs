@@ -33,6 +33,8 @@ pub(crate) struct Chart<'a> {
     pub(crate) pens: Vec<usize>,
     /// What the bands round the curves show.
     pub(crate) band: &'a str,
+    /// Explains a mark in the curves' names.
+    pub(crate) footnote: Option<&'a str>,
     /// The lengths that each curve was trained on. Those that all share are shaded.
     pub(crate) trained: Vec<(usize, usize)>,
     /// The lengths past them, up to this one, are shaded more lightly.
@@ -74,7 +76,8 @@ struct Shade {
 impl Chart<'_> {
     pub(crate) fn figure(&self) -> Result<Figure> {
         // Curves may fall anywhere, so the legend has its own room below the chart.
-        let rows = self.curves.len().div_ceil(self.columns()) + self.shades().len() + 1;
+        let notes = 1 + self.shades().len() + self.footnote.iter().len();
+        let rows = self.curves.len().div_ceil(self.columns()) + notes;
         Figure::plotted(CHART_HEIGHT + LEGEND_ROW * rows as u32 + 8, |area| {
             let (top, bottom) = area.split_vertically(CHART_HEIGHT);
             self.draw_chart(&top)?;
@@ -203,6 +206,9 @@ impl Chart<'_> {
             let (x, y) = corner(row, 0);
             area.draw(&Rectangle::new([(x, y - 6), (x + 24, y + 6)], style))?;
             write(&name, (x, y))?;
+        }
+        if let Some(footnote) = self.footnote {
+            write(footnote, corner(rows + 1 + self.shades().len(), 0))?;
         }
         Ok(())
     }

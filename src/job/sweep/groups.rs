@@ -133,7 +133,7 @@ impl Group<'_> {
         longest
     }
 
-    fn is_unfitted(&self) -> bool {
+    pub(super) fn is_unfitted(&self) -> bool {
         self.trainings().any(|training| !training.fitted)
     }
 

@@ -48,15 +48,17 @@ fn plot(groups: &[Group], unmarked: &[String]) -> Result<Plot> {
         (_, Some(1)) => INTERVAL.to_owned(),
         (Some(1), _) => format!("lowest to highest seed; with one seed, its {INTERVAL}"),
         (Some(least), Some(most)) if least == most => {
-            format!("lowest to highest of {most} seeds, round their mean")
+            format!("lowest to highest of {most} seeds; the line is their mean")
         }
-        _ => "lowest to highest seed, round their mean".to_owned(),
+        _ => "lowest to highest seed; the line is their mean".to_owned(),
     };
     let chart = Chart {
         title: &title,
         curves: &Vec::from_iter(groups.iter().map(curve)),
         pens: groups.iter().filter_map(pen).collect(),
         band: &band,
+        footnote: (groups.iter().any(Group::is_unfitted))
+            .then_some("† some model did not fit its training lengths"),
         trained: groups
             .iter()
             .map(|group| group.records[0].lengths)

@@ -147,14 +147,17 @@ fn wrong_answer(group: &Group) -> Option<WrongAnswer> {
 
 fn table_of_machines(rows: Vec<TableRow>) -> Table {
     let header = ["states", "machine = truth", "network = machine"];
-    let note = "Each certificate was checked again when this table was made. A - is a machine \
-                whose ground truth is not at hand.";
+    let mut notes = vec!["Each certificate was checked again when this table was made.".into()];
+    let mut entries = rows.iter().flat_map(|row| &row.entries);
+    if entries.any(|entry| entry.text == "-") {
+        notes.push("A dash means that the ground truth is not at hand.".into());
+    }
     Table {
         caption: "Machines and proofs".into(),
         subject: "machine".into(),
         header: header.map(String::from).into(),
         rows,
-        notes: vec![note.into()],
+        notes,
     }
 }
 
