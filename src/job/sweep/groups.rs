@@ -112,14 +112,17 @@ impl Group<'_> {
 
     /// The lengths at which some seed was tested.
     pub(super) fn lengths(&self) -> BTreeSet<usize> {
-        let scores = self.records.iter().flat_map(|record| &record.scores);
-        scores.map(|score| score.length).collect()
+        self.all_scores().map(|score| score.length).collect()
+    }
+
+    pub(super) fn all_scores(&self) -> impl Iterator<Item = &Score> {
+        self.records.iter().flat_map(|record| &record.scores)
     }
 
     /// One for each seed.
     pub(super) fn scores(&self, length: usize, alpha: Option<f64>) -> impl Iterator<Item = &Score> {
-        let scores = self.records.iter().flat_map(|record| &record.scores);
-        scores.filter(move |score| (score.length, score.alpha) == (length, alpha))
+        self.all_scores()
+            .filter(move |score| (score.length, score.alpha) == (length, alpha))
     }
 
     pub(super) fn trainings(&self) -> impl Iterator<Item = &TrainingSummary> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::groups::{Group, Spread};
+use crate::job::score::Score;
 use crate::report::page::{Table, TableEntry, TableRow};
 use crate::wording::{counted, percent};
 
@@ -45,6 +46,7 @@ const EXACT_MATCH: &str = "Accuracy is the share of whole answers that are right
 pub(super) fn tables(groups: &[Group]) -> Vec<Table> {
     by_length(groups)
         .into_iter()
+        .chain(by_token(groups))
         .chain(by_alpha(groups))
         .collect()
 }
@@ -94,6 +96,32 @@ fn by_length(groups: &[Group]) -> Option<Table> {
         rows.collect(),
         &notes,
     ))
+}
+
+/// The share of tokens that are right, for the models that have one.
+fn by_token(groups: &[Group]) -> Option<Table> {
+    let share = |score: &Score| score.token_accuracy;
+    let has_shares = |group: &&Group| group.all_scores().any(|score| share(score).is_some());
+    let groups = Vec::from_iter(groups.iter().filter(has_shares));
+    groups.first()?;
+    let lengths: BTreeSet<usize> = groups.iter().flat_map(|group| group.lengths()).collect();
+    let rows = groups.iter().map(|group| {
+        let entries = lengths.iter().map(|&length| {
+            let spread = Spread::of(group.scores(length, group.first_alpha()).filter_map(share));
+            match spread {
+                Some(spread) => TableEntry {
+                    share: Some(spread.mean),
+                    ..TableEntry::text(figure(&spread))
+                },
+                None => entry(group, length, group.first_alpha()),
+            }
+        });
+        row(group, entries)
+    });
+    let header = lengths.iter().map(usize::to_string).collect();
+    let note = "The share of an answer's tokens that are right, as a mean over seeds. A guess gets \
+                some of them: half, if there are two tokens.";
+    Some(table("Tokens by length", header, rows.collect(), &[note]))
 }
 
 /// Accuracy for each α, at the longest training length that was tested and at the next length.
