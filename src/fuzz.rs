@@ -29,6 +29,17 @@ pub fn fuzz_reader(reader: &str, bytes: &[u8]) -> Result<()> {
         "grammar" => Grammar::parse(text, "fuzz").map(drop),
         "pairs" => crate::format::pairs::Pairs::parse(text)?.check_consistent(),
         "task" => crate::tape::Tapes::parse(text).map(drop),
+        "log" => {
+            let log = crate::sample::Log::parse(text)?;
+            let learned = crate::job::learn(log.clone(), &Default::default(), &())?;
+            let automaton = learned.automaton.expect("a log gives one");
+            crate::job::score(automaton, log, &Default::default(), &()).map(drop)
+        }
+        "automaton" => {
+            let automaton = crate::probabilistic::ProbabilisticAutomaton::parse(text)?;
+            let log = crate::sample::Log::new([automaton.alphabet().names()])?;
+            crate::job::score(automaton, log, &Default::default(), &()).map(drop)
+        }
         "sweep" => Grid::parse(text).map(drop),
         "written" => {
             let calls = PromptFormat {

@@ -30,7 +30,6 @@
 // What only the absent features use is left to the linker, which is simpler than to mark it all.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-use jiff as _;
 // Cargo.toml says why it is a dependency.
 use once_cell as _;
 
@@ -56,6 +55,7 @@ mod network;
 mod oracle;
 #[cfg(feature = "train")]
 mod pretrained;
+mod probabilistic;
 mod prove;
 mod random;
 mod report;
@@ -87,9 +87,10 @@ pub use network::Network;
 pub use oracle::{Oracle, Reply};
 /// The version of petgraph in which [`Machine::graph`] answers.
 pub use petgraph;
+pub use probabilistic::ProbabilisticAutomaton;
 pub use prove::{Certificate, Proof, ProveConfig, prove};
 pub use report::OutputFormat;
-pub use sample::Sample;
+pub use sample::{Log, Sample};
 pub use tape::{Head, Tape, Tapes};
 pub use task::tape::Tutor;
 pub use task::{Grammar, Labels};

@@ -1,11 +1,15 @@
 //! A sample: words with their labels, or traces with their outputs.
 
+mod log;
+
 use rand::seq::SliceRandom;
 
 use crate::error::{Result, ensure, error};
 use crate::machine::{Kind, Machine};
 use crate::random::Rng;
 use crate::word::{Alphabet, Symbol, Word};
+pub use log::Log;
+pub(crate) use log::alphabetical;
 
 /// With fewer distinct words, none is held out.
 const FEWEST_TO_SPLIT: usize = 20;

@@ -13,6 +13,7 @@ Each command of `nerode` is a function of the same name, and each flag a keyword
 import os as _os
 
 from . import _native
+from ._automaton import ProbabilisticAutomaton
 from ._black_box import BlackBox
 from ._check import CheckResult, check
 from ._commands import (
@@ -51,6 +52,7 @@ from ._results import (
     TrainResult,
     VerifyResult,
 )
+from ._score import score
 from ._table import Result, Table
 
 __version__: str = _native.VERSION
@@ -70,6 +72,7 @@ __all__ = [
     "Machine",
     "Model",
     "NerodeWarning",
+    "ProbabilisticAutomaton",
     "ProveResult",
     "ReportResult",
     "Result",
@@ -93,6 +96,7 @@ __all__ = [
     "prove",
     "report",
     "run",
+    "score",
     "sweep",
     "train",
     "verify",

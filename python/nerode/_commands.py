@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeGuard, TypeVar
 
-from . import _aalpy, _generator, _inputs, _jobs, _native, _oracle
+from . import _aalpy, _generator, _inputs, _jobs, _log_input, _native, _oracle
+from ._automaton import ProbabilisticAutomaton
 from ._black_box import BlackBox
 from ._errors import Error, InputError
 from ._inputs import Source
@@ -86,7 +87,8 @@ def learn(
     """Learn a machine from labelled words or traces, or by asking an oracle.
 
     Data is a file, a DataFrame, a dict, or pairs of a word and its label, class or
-    list of outputs.
+    list of outputs. With `unlabelled`, it is a log, as `score` takes one, and `machine`
+    is a ProbabilisticAutomaton.
 
     An oracle is an AALpy SUL, or a callable that takes a word as a tuple of the symbols
     in `alphabet`. A truth value gives a DFA, a list with an output for each symbol a
@@ -104,6 +106,10 @@ def learn(
         raise InputError("`batch` is for an oracle")
     if data is None:
         return _one(LearnResult, "learn", Request(), settings)
+    if _log_input.is_meant(settings):
+        if settings.get("test") is not None:
+            settings["test"] = _log_input.native(settings["test"])
+        return _one(LearnResult, "learn", Request([_log_input.native(data)]), settings)
     sample, symbols = _inputs.with_symbols(data, "machine")
     return _one(LearnResult, "learn", Request([sample]), settings, symbols)
 
@@ -350,7 +356,8 @@ def convert(machine: Source, **settings: Unpack[s.Convert]) -> ConvertResult:
 @command
 def info(source: Source, **settings: Unpack[s.Info]) -> Result:
     """Say what a file or an object holds, as nerode reads it."""
-    return _one(Result, "info", Request([_inputs.native(source)]), settings)
+    read = _log_input.native if _log_input.is_meant(settings) else _inputs.native
+    return _one(Result, "info", Request([read(source)]), settings)
 
 
 def _truth(machine: Source, keywords: Mapping[str, Any]) -> Machine:
@@ -463,6 +470,8 @@ def _result(
     if machine := outcome.machine:
         result.setdefault("path", result.get("machine"))
         result["machine"] = Machine._of(machine, symbols)
+        if automaton := outcome.automaton:
+            result["machine"] = result["automaton"] = ProbabilisticAutomaton(automaton)
         result._draw = result["machine"]._repr_svg_
     if kind in (RunResult, ProveResult, HardenResult):
         certificate = outcome.certificate

@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any, TypeAlias
 
 from . import _aalpy, _native
+from ._automaton import ProbabilisticAutomaton, is_markov_chain
 from ._errors import InputError
 from ._machine import Machine
 from ._model import Certificate, Model
@@ -30,13 +31,15 @@ def with_symbols(source: Source, field: str) -> tuple[_native.Input, dict[str, A
         source = found
     if isinstance(source, _native.Input):
         return source, {}
+    if is_markov_chain(source):
+        source = ProbabilisticAutomaton.from_aalpy(source)
     if _aalpy.is_automaton(source):
         source = Machine.from_aalpy(source)
     if isinstance(source, str | PathLike):
         return _native.Input(source), {}
     if isinstance(source, Machine):
         return _native.Input(source._native), source._symbols
-    if isinstance(source, Model | Certificate):
+    if isinstance(source, Model | Certificate | ProbabilisticAutomaton):
         return _native.Input(source._native), {}
     if hasattr(source, "columns") and hasattr(source, "to_csv"):
         return _of_frame(source), {}

@@ -2,6 +2,7 @@
 
 import html
 
+from ._automaton import ProbabilisticAutomaton
 from ._machine import Machine
 from ._model import Certificate, Model
 from ._table import Result, Table
@@ -157,6 +158,16 @@ class LearnResult(_HeldOut):
     words: int
     at_least: int | None
     suspect_lines: list[int]
+    # From a log. `machine` is then the same object as `automaton`.
+    automaton: ProbabilisticAutomaton
+    sessions: int
+    events: int
+    method: str
+    significance: float
+    candidates: int
+    test_sessions: int
+    perplexity: float | None
+    ngram_perplexities: list[float]
     # From an oracle.
     queries: int
     resumed: int
@@ -178,6 +189,7 @@ class ConvertResult(Result):
     states: int
     text: str | None
     contents: bytes
+    automaton: ProbabilisticAutomaton
 
 
 class ImportResult(Result):

@@ -56,6 +56,10 @@ fn each_command(commands: &mut impl Visitor) {
     commands.command("learn", |request, settings, monitor| {
         one(job::learn(request.input(0), settings, monitor)?)
     });
+    commands.command("score", |request, settings, monitor| {
+        let scores = job::score(request.input(0), request.input(1), settings, monitor)?;
+        one(Outcome::of(&scores))
+    });
     commands.command("generate", |request, settings, monitor| {
         one(Outcome::of(&job::generate(
             request.input(0),

@@ -8,6 +8,7 @@ use nerode::{InputFormat, Symbol, Word, job};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyInt, PyList, PyString, PyTuple};
 
+use crate::automaton::Automaton;
 use crate::error::Raise;
 use crate::machine::Machine;
 use crate::model::{Certificate, Model};
@@ -19,6 +20,7 @@ pub(crate) struct Input(pub(crate) job::Input);
 #[derive(FromPyObject)]
 enum Source {
     Machine(Machine),
+    Automaton(Automaton),
     Model(Model),
     Certificate(Certificate),
     NameOrFile(String),
@@ -31,6 +33,7 @@ impl Input {
     fn new(source: Source) -> Self {
         Self(match source {
             Source::Machine(machine) => nerode::Machine::clone(&machine.0).into(),
+            Source::Automaton(own) => nerode::ProbabilisticAutomaton::clone(&own.0).into(),
             Source::Model(model) => model.0.into(),
             Source::Certificate(certificate) => nerode::Certificate::clone(&certificate.0).into(),
             Source::NameOrFile(name) => name.into(),

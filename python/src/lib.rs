@@ -2,6 +2,7 @@
 //! functions that users see are in `python/nerode`.
 
 mod asking;
+mod automaton;
 mod commands;
 mod error;
 mod generator;
@@ -25,6 +26,8 @@ mod _native {
 
     #[pymodule_export]
     use super::asking::ask_function;
+    #[pymodule_export]
+    use super::automaton::Automaton;
     #[pymodule_export]
     use super::commands::describe;
     #[pymodule_export]

@@ -7,6 +7,7 @@ use nerode::{Error, Result};
 use pyo3::prelude::*;
 use serde::Serialize;
 
+use crate::automaton::Automaton;
 use crate::error::Raise;
 use crate::machine::Machine;
 use crate::model::{Certificate, Model};
@@ -18,6 +19,8 @@ pub(crate) struct Outcome {
     json: String,
     #[pyo3(get)]
     machine: Option<Machine>,
+    #[pyo3(get)]
+    automaton: Option<Automaton>,
     #[pyo3(get)]
     model: Option<Model>,
     #[pyo3(get)]
@@ -106,6 +109,7 @@ impl From<job::LearnResult> for Outcome {
     fn from(result: job::LearnResult) -> Self {
         let fields = Self::of(&result);
         Self {
+            automaton: result.automaton.map(Automaton::from),
             machine: Some(result.machine.into()),
             ..fields
         }
@@ -126,6 +130,7 @@ impl From<job::ConvertResult> for Outcome {
     fn from(result: job::ConvertResult) -> Self {
         let fields = Self::of(&result);
         Self {
+            automaton: result.automaton.map(Automaton::from),
             machine: Some(result.machine.into()),
             contents: result.bytes,
             ..fields

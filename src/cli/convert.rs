@@ -35,11 +35,11 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
         Some(bytes) => output.bytes(bytes)?,
         None => {
             let states = counted(result.states, "state");
-            output.text(format_args!(
-                "{}: {}, {states}",
-                shown(&result.path),
-                result.kind
-            ))?;
+            let kind = match result.automaton {
+                Some(_) => "probabilistic automaton".to_owned(),
+                None => result.kind.to_string(),
+            };
+            output.text(format_args!("{}: {kind}, {states}", shown(&result.path)))?;
         }
     }
     Ok(true)

@@ -6,8 +6,8 @@ use crate::job::{GenerateSettings, Label, generate_each};
 
 pub(super) const COMMAND: Subcommand = Subcommand {
     name: "generate",
-    about: "Write examples: labelled words, balanced and with near misses; or problems and their \
-            answers",
+    about: "Write examples: labelled words, balanced and with near misses; problems and their \
+            answers; or a probabilistic automaton's sessions",
     examples: &["nerode generate tomita7 --count 10 --length 5..12"],
     arguments: |command| {
         command
@@ -28,6 +28,14 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
                 Label::Member(label) => ("label", label),
                 Label::Class(class) => ("label", class),
                 Label::Target(target) => ("target", target),
+                Label::Events(events) => {
+                    let line = if events.is_empty() {
+                        "ε"
+                    } else {
+                        &example.input
+                    };
+                    return output.result(&example, line);
+                }
             };
             if !has_header {
                 has_header = true;

@@ -14,7 +14,8 @@ pub(super) const COMMAND: Subcommand = Subcommand {
     about: "Say what a file holds, as nerode reads it",
     examples: &["nerode info dfa_out/tomita3.dot"],
     arguments: |command| {
-        let help = "A machine, words, a grammar, a checkpoint or a certificate; or a built-in name";
+        let help =
+            "A machine, words, a log, a grammar, a checkpoint or a certificate; or a built-in name";
         command
             .arg(argument("FILE", help))
             .args(flags::of::<InfoSettings>())

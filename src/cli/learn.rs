@@ -4,7 +4,7 @@ use super::command::{Invocation, Subcommand, argument};
 use super::flags::{self, required};
 use super::output::{Output, shown};
 use crate::error::Result;
-use crate::job::{self, Evidence, FitReport, HeldOut, LearnResult, LearnSettings};
+use crate::job::{self, Evidence, FitReport, HeldOut, LearnResult, LearnSettings, LogReport};
 use crate::machine::Kind;
 use crate::wording::{counted, percent};
 
@@ -13,14 +13,15 @@ const SHOWN: usize = 30;
 
 pub(super) const COMMAND: Subcommand = Subcommand {
     name: "learn",
-    about: "Learn a machine from labelled words, from traces, or by asking a program",
+    about: "Learn a machine from labelled words, traces or a log, or by asking a program",
     examples: &[
         "nerode learn words.csv --out learned.svg",
+        "nerode learn log.csv --unlabelled --session user --out normal.json",
         "nerode learn --exec 'python3 examples/oracle.py' --alphabet 0,1 --out learned.dot",
     ],
     arguments: |command| {
         let help = "Words and their labels or classes, or traces in the columns input and output: \
-                    a table, JSON Lines or Abbadingo";
+                    a table, JSON Lines or Abbadingo. Or a log";
         command
             .arg(
                 argument("DATA", help)
@@ -44,6 +45,15 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
         counted(result.states, "state")
     );
     match &result.evidence {
+        Evidence::Log(report) => {
+            let states = counted(result.states, "state");
+            print_log(
+                &format!("{path}: probabilistic automaton, {states}"),
+                report,
+                output,
+            )?;
+            Ok(true)
+        }
         Evidence::Queries(report) => {
             output.text(format_args!("{machine}, from {} queries", report.queries))?;
             output.text(&report.guarantee)?;
@@ -61,6 +71,36 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
             Ok(true)
         }
     }
+}
+
+fn print_log(automaton: &str, report: &LogReport, output: &mut Output) -> Result<()> {
+    let [sessions, events] = [
+        counted(report.sessions, "session"),
+        counted(report.events, "event"),
+    ];
+    output.text(format_args!(
+        "{automaton}, from {sessions} of {events} in all"
+    ))?;
+    let choice = match report.candidates {
+        0 | 1 => String::new(),
+        count => format!(", the best of {count} on held-out sessions"),
+    };
+    output.text(format_args!(
+        "merged by {} at significance {}{choice}",
+        report.method, report.significance
+    ))?;
+    let Some(perplexity) = report.perplexity else {
+        return Ok(());
+    };
+    let ngrams = report
+        .ngram_perplexities
+        .iter()
+        .map(|own| format!("{own:.3}"));
+    output.text(format_args!(
+        "perplexity {perplexity:.3} on {}; n-grams of 1 to 4 events get {}",
+        counted(report.test_sessions, "held-out session"),
+        Vec::from_iter(ngrams).join(", ")
+    ))
 }
 
 fn print_fit(

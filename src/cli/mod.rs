@@ -1,5 +1,6 @@
 //! The command line: flags into settings, and results into text. One file per command.
 
+mod anomalies;
 mod apply;
 mod check;
 mod command;
@@ -40,6 +41,7 @@ use progress::Terminal;
 const COMMANDS: &[Subcommand] = &[
     run::COMMAND,
     learn::COMMAND,
+    anomalies::COMMAND,
     generate::COMMAND,
     train::COMMAND,
     extract::COMMAND,

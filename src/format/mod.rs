@@ -12,15 +12,18 @@ pub(crate) mod graphviz;
 pub(crate) mod jflap;
 pub(crate) mod json;
 mod kiss2;
+pub(crate) mod log;
 pub(crate) mod markup;
 mod options;
 pub(crate) mod pairs;
+pub(crate) mod probabilistic;
 mod ring;
 mod signature;
 mod source;
 pub(crate) mod symbol_table;
 #[cfg(test)]
 mod tests;
+mod time;
 mod version;
 pub(crate) mod words;
 
@@ -145,6 +148,10 @@ fn parse_with_tables(
     tables: &SymbolTables,
 ) -> Result<ParsedMachine> {
     let reading = match format {
+        InputFormat::Prism => probabilistic::support(text),
+        _ if kind.is_none() && probabilistic::format_of(text) == Some(format) => {
+            probabilistic::support(text)
+        }
         InputFormat::Dot => dot::read::parse(text, kind, tables),
         InputFormat::Json => json::parse(text),
         InputFormat::Jflap => jflap::parse(text),

@@ -21,6 +21,8 @@ choices! {
         Att = "att",
         /// The circuit benchmarks' Mealy machines
         Kiss2 = "kiss2" | "kiss",
+        /// A Markov chain in PRISM's language
+        Prism = "prism" | "pm",
         /// Words: CSV, TSV, or a word and its label on each line
         Table = "table" | "csv" | "tsv" | "mlregtest",
         /// Words: JSON Lines
@@ -58,6 +60,7 @@ impl InputFormat {
             {
                 Self::Jflap
             }
+            _ if opening.lines().take(100).any(|line| line.trim() == "dtmc") => Self::Prism,
             _ if has("digraph") && has("{") => Self::Dot,
             _ if kiss2::resembles(text) => Self::Kiss2,
             _ if abbadingo::resembles(text) => Self::Abbadingo,

@@ -4,6 +4,7 @@ use rand::RngExt;
 use serde::Serialize;
 
 use super::context::Context;
+use super::drawn_sessions;
 use super::input::Input;
 use super::settings::{StyleSettings, TaskSettings, check_ranges, settings};
 use crate::error::{Result, error};
@@ -33,7 +34,7 @@ settings! {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Example {
-    /// With spaces between its symbols.
+    /// With spaces between its symbols; tabs in a session, if any event holds a space or a comma.
     pub input: String,
     /// What is right for it.
     #[serde(flatten)]
@@ -53,9 +54,13 @@ pub enum Label {
     /// All the outputs of a Mealy machine, or the answer to a problem.
     #[serde(rename = "target")]
     Target(String),
+    /// No label: the input is a session that a probabilistic automaton drew, and has these events.
+    #[serde(rename = "events")]
+    Events(Vec<String>),
 }
 
-/// Draws examples: labelled words, balanced and with near misses; or problems and their answers.
+/// Draws examples: labelled words, balanced and with near misses; problems and their answers; or
+/// the sessions of a probabilistic automaton.
 pub fn generate(
     task: impl Into<Input>,
     settings: &GenerateSettings,
@@ -81,6 +86,9 @@ pub(crate) fn generate_each(
     let &GenerateSettings {
         count, alpha, seed, ..
     } = settings;
+    if settings.task.regex.is_none() && input.is_automaton() {
+        return sessions(input, settings, &context, take);
+    }
     let task = settings.task.task(input, Level::default(), &context)?;
     let lengths = settings.examples.lengths(&task)?;
     let is_idle = !matches!(task, Task::Tutor(_)) && alpha != TapeSupervision::default().alpha;
@@ -125,4 +133,32 @@ pub(crate) fn generate_each(
             Err(error.with_help("generate from the machine that `nerode learn` finds"))
         }
     }
+}
+
+fn sessions(
+    input: &Input,
+    settings: &GenerateSettings,
+    context: &Context,
+    mut take: impl FnMut(Example) -> Result<()>,
+) -> Result<()> {
+    let automaton = input.automaton()?;
+    let names = automaton.alphabet();
+    let progress = context.progress(input);
+    let mut rng = stream(settings.seed, "generate");
+    // So that the lines can be read as a log again.
+    let has_marks = names
+        .names()
+        .iter()
+        .any(|name| name.contains([' ', ',', ';']));
+    let joint = if has_marks { "\t" } else { " " };
+    for _ in 0..settings.count {
+        let lengths = settings.examples.length.as_ref();
+        let session = drawn_sessions::draw(&automaton, lengths, &mut rng, &progress)?;
+        let events = Vec::from_iter(session.iter().map(|&event| names.name(event).to_owned()));
+        take(Example {
+            input: events.join(joint),
+            label: Label::Events(events),
+        })?;
+    }
+    Ok(())
 }

@@ -7,7 +7,8 @@ use serde_json::{Map, Value, json};
 
 use super::context::Context;
 use super::input::{Identity, Input, Object};
-use super::settings::{ReadSettings, Symbols, settings};
+use super::log_facts::{of_automaton, of_log};
+use super::settings::{LogSettings, ReadSettings, Symbols, settings};
 #[cfg(feature = "train")]
 use crate::checkpoint::{Checkpoint, Writer};
 use crate::choice::Choice;
@@ -30,6 +31,10 @@ settings! {
         alphabet: Option<Symbols>;
         /// How the file is read.
         read: ReadSettings;
+        /// The file is a log, with no labels.
+        unlabelled: bool => alias("unlabeled"), heading("Logs");
+        /// Which column of a log holds what.
+        log: LogSettings;
     }
 }
 
@@ -67,6 +72,14 @@ pub fn info(
         Identity::GrammarFile(_) => ("grammar", machine()?),
         Identity::Tutor(_) => ("task", machine()?),
         Identity::WeightsFile(path) => ("safetensors", of_weights(path)?),
+        Identity::Text if settings.unlabelled || settings.log.is_given() => {
+            let log = input.log(settings.log.options(options.format)?, &context)?;
+            ("log", Facts::default().with(of_log(&log)))
+        }
+        Identity::Text if let Some(format) = input.automaton_format_unless(options.kind) => (
+            format.name(),
+            Facts::default().with(of_automaton(&*input.automaton()?)),
+        ),
         Identity::Text => {
             let path = input.place();
             let alphabet = Symbols::given(&settings.alphabet)?;
@@ -94,6 +107,8 @@ pub fn info(
             let facts = match object {
                 Object::Grammar(_) | Object::Machine(_) => machine()?,
                 Object::Sample(sample) => of_sample(sample, input.place(), &context),
+                Object::Log(log) => Facts::default().with(of_log(log)),
+                Object::Automaton(automaton) => Facts::default().with(of_automaton(automaton)),
                 Object::Pairs(pairs) => of_pairs(pairs),
                 Object::Generator(_) => Facts::default().with(json!({ "kind": "generator" })),
                 Object::Certificate(certificate) => of_certificate(certificate),

@@ -15,8 +15,9 @@ use crate::error::{Error, Result, error};
 use crate::format::pairs::Pairs;
 use crate::format::{self, Contents, InputFormat, ReadOptions, Signature, file, words};
 use crate::machine::{Machine, ParsedMachine};
+use crate::probabilistic::ProbabilisticAutomaton;
 use crate::prove::Certificate;
-use crate::sample::Sample;
+use crate::sample::{Log, Sample};
 use crate::task::pairs::PairGenerator;
 use crate::task::tape::{Level, Tutor};
 use crate::task::{Data, Grammar, Task};
@@ -53,6 +54,8 @@ pub(crate) enum Object {
     Grammar(Arc<Grammar>),
     Machine(Arc<Machine>),
     Sample(Arc<Sample>),
+    Log(Arc<Log>),
+    Automaton(Arc<ProbabilisticAutomaton>),
     Pairs(Arc<Pairs>),
     Generator(PairGenerator),
     Certificate(Arc<Certificate>),
@@ -107,6 +110,14 @@ impl Input {
     /// For the place in an error.
     pub(crate) fn place(&self) -> &Path {
         Path::new(&self.name)
+    }
+
+    /// What [`Self::from_text`] was given.
+    pub(super) fn text(&self) -> Option<&str> {
+        match &self.origin {
+            Origin::Text(text, _) => Some(text),
+            _ => None,
+        }
     }
 
     pub(super) fn path(&self) -> Option<&Path> {
@@ -174,10 +185,12 @@ impl Input {
     }
 
     /// The error for an input in memory that is not `wanted`.
-    fn is_not(&self, wanted: &str) -> Error {
+    pub(super) fn is_not(&self, wanted: &str) -> Error {
         let found = match &self.origin {
             Origin::Memory(Object::Grammar(_) | Object::Machine(_)) => "a machine",
             Origin::Memory(Object::Sample(_)) => "a sample",
+            Origin::Memory(Object::Log(_)) => "a log",
+            Origin::Memory(Object::Automaton(_)) => "a probabilistic automaton",
             Origin::Memory(Object::Pairs(_)) => "a set of pairs",
             Origin::Memory(Object::Generator(_)) => "a generator",
             Origin::Memory(Object::Certificate(_)) => "a certificate",
@@ -230,6 +243,7 @@ impl Input {
             Identity::Tutor(tutor) => tutor.machine,
             Identity::Memory(Object::Grammar(grammar)) => grammar.machine().clone(),
             Identity::Memory(Object::Machine(machine)) => Machine::clone(machine),
+            Identity::Memory(Object::Automaton(automaton)) => automaton.support()?,
             Identity::Memory(_) => return Err(self.is_not("a machine")),
             Identity::WeightsFile(_) | Identity::Text => {
                 if let Some(path) = self.path() {

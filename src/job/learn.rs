@@ -8,14 +8,18 @@ use super::context::Context;
 use super::input::Input;
 use super::json;
 use super::learn_actively::{self, OracleSettings, QueryReport};
+use super::learn_from_log::{self, LogReport, UnlabelledSettings};
 use super::learn_passively::{self, FitReport, SampleSettings};
-use super::settings::{ReadSettings, Symbols, WriteSettings, check_ranges, settings};
-use crate::error::{Result, ensure, error};
+use super::settings::{
+    LogSettings, RaritySettings, ReadSettings, Symbols, WriteSettings, check_ranges, settings,
+};
+use crate::error::{Error, Result, ensure, error};
 use crate::format::file;
 use crate::learn::LearnConfig;
 use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
 use crate::oracle::{Function, Oracle, Reply};
+use crate::probabilistic::ProbabilisticAutomaton;
 use crate::word::{Alphabet, Word};
 
 settings! {
@@ -30,12 +34,18 @@ settings! {
         max_states: usize = LearnConfig::default().max_states;
         /// How to learn from a sample.
         sample: SampleSettings;
+        /// How to learn from a log.
+        unlabelled: UnlabelledSettings;
+        /// Which column of a log holds what.
+        log: LogSettings;
         /// How to learn by asking.
         oracle: OracleSettings;
         /// How files of words are read.
         read: ReadSettings;
         /// How the machine is written.
         write: WriteSettings;
+        /// What a picture of a probabilistic automaton leaves out.
+        rarity: RaritySettings;
         /// The same seed gives the same result.
         seed: u64 => heading("General");
     }
@@ -45,15 +55,21 @@ settings! {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct LearnResult {
-    /// The machine.
+    /// The machine. With an `automaton`, it is the DFA of the sessions that this can draw.
     #[serde(skip)]
     pub machine: Machine,
+    /// What was learned from a log with no labels.
+    #[serde(skip)]
+    pub automaton: Option<ProbabilisticAutomaton>,
     /// The file that was written.
     #[serde(rename = "machine", serialize_with = "json::path")]
     pub path: Option<PathBuf>,
-    /// The kind of machine.
+    /// The kind of `machine`.
+    #[serde(skip)]
     pub kind: Kind,
-    /// Its number of states.
+    #[serde(rename = "kind")]
+    kind_name: &'static str,
+    /// The number of states of the automaton, or else of the machine.
     pub states: usize,
     /// What it rests on.
     #[serde(flatten)]
@@ -69,10 +85,13 @@ pub enum Evidence {
     Sample(FitReport),
     /// An oracle's answers.
     Queries(QueryReport),
+    /// A log with no labels.
+    Log(LogReport),
 }
 
 /// Learns a machine from labelled words or traces or, with the setting `exec` and no data, by
-/// asking a program.
+/// asking a program. From a [`Log`](crate::Log), or with the setting `unlabelled`, it learns a
+/// probabilistic automaton.
 pub fn learn(
     data: impl Into<Input>,
     settings: &LearnSettings,
@@ -97,18 +116,33 @@ pub fn learn(
     ensure!(!data.is_nothing(), "name the data, or give --exec");
     settings.check()?;
     settings.oracle.check_unused()?;
+    if settings.unlabelled.unlabelled
+        || settings.sample.method.is_for_logs()
+        || data.is_log_in_memory()
+    {
+        return learn_automaton(&data, settings, &context);
+    }
+    settings.unlabelled.check_unused()?;
     let alphabet = Symbols::given(&settings.alphabet)?;
+    let columns = settings.log.options(settings.read.from)?;
     let request = learn_passively::Request {
         settings: &settings.sample,
         options: settings.read.options()?,
+        columns: columns.names_columns().then_some(columns),
         alphabet: alphabet.as_ref(),
         max_states: settings.max_states,
         seed: settings.seed,
     };
-    let sample = request.read(&data, &context)?;
+    let sample = request.read(&data, &context).map_err(or_a_log)?;
     // Only now is the data known to be an input, and a refusal should not wait for the work.
     settings.check()?;
-    let (machine, report) = request.learn(&sample, data.place(), &context)?;
+    let (machine, report) = request
+        .learn(&sample, data.place(), &context)
+        .map_err(|error| match sample.kind {
+            // A log's two columns, of sessions and of events, pass for words and their classes.
+            Kind::Moore => or_a_log(error),
+            _ => error,
+        })?;
     let held_out = report.held_out;
     let result = settings.finish(machine, Evidence::Sample(report), &context)?;
     held_out.warn(
@@ -116,6 +150,62 @@ pub fn learn(
         &context,
     );
     Ok(result)
+}
+
+/// Where no labels were found, the file may have none.
+fn or_a_log(error: Error) -> Error {
+    let message = error.to_string();
+    let signs = [
+        "no column of labels",
+        "is no label",
+        " is labelled ",
+        "expected the fields word and label",
+    ];
+    if !signs.iter().any(|sign| message.contains(sign)) {
+        return error;
+    }
+    let first = error
+        .help()
+        .map_or(String::new(), |help| format!("{help}; "));
+    error.with_help(format_args!(
+        "{first}if this is a log, and has no labels, pass --unlabelled"
+    ))
+}
+
+fn learn_automaton(
+    data: &Input,
+    settings: &LearnSettings,
+    context: &Context,
+) -> Result<LearnResult> {
+    let LearnSettings { write, read, .. } = settings;
+    let out = settings.out.as_deref();
+    ensure!(
+        settings.alphabet.is_none() && read.kind.is_none() && read.label_file.is_none(),
+        "--alphabet, --kind and --label-file are not for a log with no labels"
+    );
+    write.automaton_format(out)?;
+    let request = learn_from_log::Request {
+        settings: &settings.unlabelled,
+        sample: &settings.sample,
+        options: settings.log.options(read.from)?,
+        max_states: settings.max_states,
+        seed: settings.seed,
+    };
+    // A wrong method is refused before a long log is read.
+    request.candidates(0)?;
+    let log = data.log(request.options, context)?;
+    learn_from_log::check(&log, data, context)?;
+    settings.check()?;
+    let (automaton, report) = request.learn(&log, context)?;
+    Ok(LearnResult {
+        path: write.write_automaton(&automaton, &settings.rarity, out, context)?,
+        machine: automaton.support()?,
+        kind: Kind::Dfa,
+        kind_name: ProbabilisticAutomaton::KIND,
+        states: automaton.state_count(),
+        automaton: Some(automaton),
+        evidence: Evidence::Log(report),
+    })
 }
 
 /// Learns a machine by asking `oracle`. Unlike [`learn`](crate::learn()), this gives the best
@@ -184,6 +274,11 @@ impl LearnSettings {
     fn for_oracle(&self) -> Result<learn_actively::Request<'_>> {
         self.check()?;
         self.sample.check_unused()?;
+        self.unlabelled.check_unused()?;
+        ensure!(
+            !self.unlabelled.unlabelled && !self.log.is_given(),
+            "--unlabelled and the names of columns are for a log, and cannot be used with an oracle"
+        );
         Ok(learn_actively::Request {
             settings: &self.oracle,
             options: self.read.options()?,
@@ -202,6 +297,8 @@ impl LearnSettings {
         Ok(LearnResult {
             path: self.write.write(&machine, self.out.as_deref(), context)?,
             kind: machine.kind(),
+            kind_name: machine.kind().name(),
+            automaton: None,
             states: machine.state_count(),
             machine,
             evidence,

@@ -12,6 +12,7 @@ use super::input::Input;
 use super::settings::settings;
 use crate::error::{Error, Result, ensure, error};
 use crate::format::ReadOptions;
+use crate::format::log::LogOptions;
 use crate::learn::{Fitted, PassiveConfig, Strategy};
 use crate::machine::{Kind, Machine};
 use crate::random::stream;
@@ -21,7 +22,7 @@ use crate::word::Alphabet;
 settings! {
     /// How a machine is learned from a sample.
     pub struct SampleSettings under "From data" {
-        /// How to learn.
+        /// How to learn. For a log, the default tries alergia and likelihood.
         method: Strategy;
         /// The share of labels that may be wrong; the suspect lines are listed.
         noise: f64 => value("RATE");
@@ -65,14 +66,32 @@ pub struct FitReport {
 pub(super) struct Request<'a> {
     pub(super) settings: &'a SampleSettings,
     pub(super) options: ReadOptions<'a>,
+    /// Those of a log of inputs and outputs, if the user has named any.
+    pub(super) columns: Option<LogOptions<'a>>,
     pub(super) alphabet: Option<&'a Alphabet>,
     pub(super) max_states: usize,
     pub(super) seed: u64,
 }
 
 impl Request<'_> {
+    fn sample<'i>(
+        &self,
+        data: &'i Input,
+        options: ReadOptions,
+        context: &Context,
+    ) -> Result<Cow<'i, Sample>> {
+        let Some(columns) = self.columns else {
+            return data.sample(options, self.alphabet, context);
+        };
+        let traces = data.logged_traces(columns, context)?;
+        match self.alphabet {
+            Some(alphabet) => traces.over(alphabet).map(Cow::Owned),
+            None => Ok(Cow::Owned(traces)),
+        }
+    }
+
     pub(super) fn read<'i>(&self, data: &'i Input, context: &Context) -> Result<Cow<'i, Sample>> {
-        let sample = data.sample(self.options, self.alphabet, context)?;
+        let sample = self.sample(data, self.options, context)?;
         ensure!(
             self.options.kind.is_none_or(|kind| kind == sample.kind),
             "{data} holds {}, which give a {}",
@@ -151,7 +170,7 @@ impl Request<'_> {
             labels: None,
             ..self.options
         };
-        let words = test.sample(options, self.alphabet, context)?;
+        let words = self.sample(test, options, context)?;
         ensure!(
             (words.kind == Kind::Mealy) == (seen.kind == Kind::Mealy),
             "{test} holds {}, not {}",

@@ -18,6 +18,7 @@
 //! # Ok::<(), nerode::Error>(())
 //! ```
 
+mod anomalies;
 #[cfg(feature = "train")]
 mod apply;
 #[cfg(feature = "train")]
@@ -28,6 +29,7 @@ mod comparison;
 mod context;
 mod convert;
 mod differences;
+mod drawn_sessions;
 #[cfg(feature = "train")]
 mod extract;
 #[cfg(feature = "train")]
@@ -49,9 +51,12 @@ mod input;
 mod json;
 mod learn;
 mod learn_actively;
+mod learn_from_log;
 mod learn_passively;
 #[cfg(feature = "train")]
 mod lengths;
+mod log_facts;
+mod log_input;
 mod pair_input;
 #[cfg(feature = "train")]
 mod pair_plan;
@@ -83,6 +88,8 @@ mod trial;
 #[cfg(feature = "train")]
 mod verify;
 
+pub(crate) use anomalies::score_each;
+pub use anomalies::{OddCount, ScoreSettings, SessionScore, UnexpectedEvent, score};
 pub use check::{CheckResult, CheckSettings, PropertyKind, PropertyResult, check};
 pub use compare::{CompareResult, CompareSettings, Difference, compare};
 pub(crate) use comparison::Comparison;
@@ -97,11 +104,13 @@ pub use learn::{
     Evidence, LearnResult, LearnSettings, learn, learn_from_function, learn_from_oracle,
 };
 pub use learn_actively::{OracleSettings, QueryReport};
+pub use learn_from_log::{LogReport, UnlabelledSettings};
 pub use learn_passively::{FitReport, SampleSettings};
 pub use settings::{
     ExtractionSettings, PictureSettings, ProofSettings, ReadSettings, Settings, StyleSettings,
     Symbols, TapeSettings, TaskSettings, WriteSettings,
 };
+pub use settings::{LogSettings, RaritySettings};
 
 #[cfg(feature = "train")]
 pub use crate::import::{InputLayer, Nonlinearity};

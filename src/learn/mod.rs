@@ -9,3 +9,4 @@ pub use active::{LearnConfig, learn};
 pub(crate) use active::{Learned, Passed};
 pub use passive::Strategy;
 pub(crate) use passive::{Fitted, PartialMachine, PassiveConfig};
+pub(crate) use passive::{Folds, MergeTest, Merging, calibrated_on_itself, ngram_perplexities};

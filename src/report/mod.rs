@@ -10,6 +10,7 @@ mod lines;
 pub(crate) mod page;
 mod picture;
 pub(crate) mod plot;
+mod probabilistic;
 pub(crate) mod space;
 
 use std::path::Path;
@@ -27,8 +28,7 @@ pub(crate) use export::{Export, check_distinct, check_exports, short};
 pub(crate) use figure::Figure;
 use picture::Picture;
 pub(crate) use picture::{Diagram, Marks, Panel, check_drawable};
-#[allow(unused_imports, reason = "for automata that are no `Machine`")]
-pub(crate) use picture::{Edge, Line, Node};
+pub(crate) use probabilistic::USUALLY_HIDDEN;
 
 choices! {
     /// A format in which a machine can be written.
@@ -43,6 +43,8 @@ choices! {
         Jflap = "jflap" | "jff",
         /// AT&T text
         Att = "att",
+        /// A probabilistic automaton, as a Markov chain in PRISM's language
+        Prism = "prism" | "pm",
         /// A Mermaid diagram
         Mermaid = "mermaid" | "mmd",
         /// A TikZ picture
@@ -77,6 +79,11 @@ impl OutputFormat {
             Self::Json => json::write(machine),
             Self::Jflap => jflap::write(machine),
             Self::Att => att::write(machine)?,
+            Self::Prism => {
+                return Err(error!(
+                    "only a probabilistic automaton is written for PRISM"
+                ));
+            }
             Self::Mermaid => markup::mermaid(machine),
             Self::Tikz => markup::tikz(machine),
             Self::Regex => machine.to_regex()? + "\n",
@@ -100,7 +107,6 @@ impl OutputFormat {
     }
 
     /// Fails unless each [`Diagram::fits`].
-    #[allow(dead_code, reason = "for automata that are no `Machine`")]
     pub(crate) fn draw_diagrams(self, diagrams: &[Diagram]) -> Result<Vec<u8>> {
         self.encode(Picture::of_diagrams(diagrams, self.dots_per_inch())?)
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 26] = [
+const LAYERS: [&str; 27] = [
     "error",
     "monitor",
     "choice",
@@ -11,6 +11,7 @@ const LAYERS: [&str; 26] = [
     "random",
     "machine",
     "sample",
+    "probabilistic",
     "tape",
     "format",
     "oracle",

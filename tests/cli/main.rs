@@ -12,6 +12,7 @@ mod kills;
 mod languages;
 mod layers;
 mod learn;
+mod logs;
 mod methods;
 mod overwriting;
 mod pairs;

@@ -91,6 +91,37 @@ pub(crate) fn parse(
     Ok(reading)
 }
 
+/// A graph less the arrow that marks its start.
+pub(crate) struct LabelledGraph {
+    pub(crate) start: usize,
+    /// The text that Graphviz would draw in each node. The start's marker has none.
+    pub(crate) nodes: Vec<String>,
+    /// Each source, target and label.
+    pub(crate) edges: Vec<(usize, usize, String)>,
+}
+
+pub(crate) fn labelled_graph(text: &str) -> Result<LabelledGraph> {
+    let graph = flat::parse(text).map_or_else(|| graphviz::parse(text), Ok)?;
+    declared_kind(&graph.comment)?;
+    let arrows = start_arrows(&graph);
+    let [start] = starts(&graph, &arrows)?[..] else {
+        return Err(error!("more than one start state is marked"));
+    };
+    let marker = arrows.first().map(|arrow| arrow.from);
+    let text_of = |node: &Node| unescape(node.label.as_deref().unwrap_or(&node.id));
+    let mut nodes = Vec::from_iter(graph.nodes.iter().map(text_of));
+    if let Some(marker) = marker {
+        nodes[marker].clear();
+    }
+    let edges = graph.edges.iter().filter(|edge| Some(edge.from) != marker);
+    let edges = Vec::from_iter(edges.map(|edge| (edge.from, edge.to, edge.label.clone())));
+    Ok(LabelledGraph {
+        start,
+        nodes,
+        edges,
+    })
+}
+
 /// Adds `states`, each given with its index among the nodes. Returns the state of each node.
 fn add_states(
     states: &[(usize, &Node)],

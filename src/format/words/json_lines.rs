@@ -3,18 +3,29 @@
 use serde_json::{Deserializer, Value};
 
 use super::columns::Columns;
+use super::events::{Stamps, cell_text};
 use super::{Entries, Entry, Field};
 use crate::error::{Result, error};
 use crate::format::json::located;
 
 pub(super) fn entries(text: &str) -> Result<Entries<'_>> {
     let mut all = Entries::of_words(Vec::new());
+    let mut stamps = None;
     each_value(text, |value, line| {
+        if let Some(fields) = value.as_object().filter(|_| all.entries.is_empty()) {
+            stamps = Stamps::of_keys(&Vec::from_iter(fields.keys().cloned()));
+        }
+        if let Some(stamps) = &mut stamps {
+            stamps.add(|_, name| cell_text(value.get(name)).into_owned());
+        }
         let (entry, is_trace) = entry(value, line)?;
         all.entries.push(entry);
         all.may_be_traces |= is_trace;
         Ok(())
     })?;
+    if let Some(stamps) = stamps {
+        all.notes.extend(stamps.regroup(&mut all.entries)?);
+    }
     Ok(all)
 }
 

@@ -5,7 +5,7 @@ pub(super) mod abbadingo;
 mod classes;
 mod columns;
 mod entry;
-mod events;
+pub(super) mod events;
 mod flare;
 mod json_lines;
 mod lists;

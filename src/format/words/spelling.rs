@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Entry, Field, MOST_SYMBOLS};
 use crate::error::{Error, Result, ensure_limit, error};
 use crate::format::epsilon;
+use crate::sample::alphabetical;
 use crate::word::{Alphabet, Symbol, Word};
 
 /// Splits a file's words into symbols.
@@ -24,7 +25,7 @@ pub(crate) fn sorted(names: FxHashSet<&str>) -> Result<Alphabet> {
         names.len()
     );
     let mut names = Vec::from_iter(names);
-    names.sort_unstable_by_key(|name| (name.parse::<u64>().unwrap_or(u64::MAX), *name));
+    names.sort_unstable_by_key(|name| alphabetical(name));
     let mut alphabet = Alphabet::default();
     for name in names {
         alphabet.intern(name)?;

@@ -5,7 +5,8 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashSet;
 
 use super::columns::{Columns, label, names_rows, names_words, no_words};
-use super::{Entries, Entry, Field, events, lists};
+use super::events::Stamps;
+use super::{Entries, Entry, Field, lists};
 use crate::error::{Result, error};
 
 /// The layout is decided on this many rows.
@@ -352,19 +353,18 @@ pub(super) fn entries(text: &str) -> Result<Entries<'_>> {
     {
         return Err(no_words());
     }
-    let case_column = events::case_column(header, [columns.input, columns.answer])
-        .filter(|_| columns.may_be_traces);
+    let mut stamps =
+        Stamps::new(header, [columns.input, columns.answer]).filter(|_| columns.may_be_traces);
 
     let mut entries = Vec::new();
-    let mut cases = Vec::new();
     for (line, mut cells) in rows {
         check_quotes(&cells, &layout).map_err(|error| error.on_line(line))?;
         if is_comment(&cells) {
             continue;
         }
         check_width(&cells, &layout).map_err(|error| error.on_line(line))?;
-        if let Some(column) = case_column {
-            cases.push(cell(&cells, column).to_owned());
+        if let Some(stamps) = &mut stamps {
+            stamps.add(|column, _| cell(&cells, column).to_owned());
         }
         let mut take = |column: usize| {
             let text = cells.get_mut(column).map(std::mem::take);
@@ -388,21 +388,15 @@ pub(super) fn entries(text: &str) -> Result<Entries<'_>> {
             };
             notes.push(format!(
                 "the {end} symbol on each line is taken for its label; if the labels are in \
-                 another file, name it with --label-file"
+                 another file, name it with --label-file; if there are none, pass --unlabelled"
             ));
         }
     }
     let labelled = entries.iter_mut().filter(|entry| !entry.answer.is_blank());
     lists::unpack(labelled.map(|entry| &mut entry.input));
     lists::unpack(entries.iter_mut().map(|entry| &mut entry.answer));
-    if let Some(column) = case_column
-        && let Some(traces) = events::traces(&entries, &cases)?
-    {
-        notes.push(format!(
-            "each row is read as one event, and those of one {} make a trace, in the file's order",
-            header[column]
-        ));
-        entries = traces;
+    if let Some(stamps) = stamps {
+        notes.extend(stamps.regroup(&mut entries)?);
     }
     Ok(Entries {
         entries,

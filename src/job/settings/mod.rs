@@ -3,6 +3,7 @@
 #[cfg(feature = "train")]
 mod device;
 mod files;
+mod logs;
 mod search;
 mod symbols;
 mod table;
@@ -16,6 +17,7 @@ mod value;
 #[cfg(feature = "train")]
 pub use device::DeviceChoice;
 pub use files::{PictureSettings, ReadSettings, WriteSettings};
+pub use logs::{LogSettings, RaritySettings};
 pub use search::{ExtractionSettings, ProofSettings};
 pub use symbols::Symbols;
 pub use table::{About, Settings, Walk, change, describe};

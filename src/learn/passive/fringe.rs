@@ -1,4 +1,5 @@
-//! Blue-fringe merging. RPNI and EDSM differ only in how many merges they weigh before making one.
+//! Blue-fringe merging. The methods differ only in which blue node they take next, and in how they
+//! weigh its merges.
 
 use std::collections::BTreeMap;
 
@@ -76,17 +77,69 @@ impl PartialMachine {
         progress: &Progress,
         report: &dyn Fn(usize),
     ) -> Result<bool> {
+        self.settle_by(most_states, report, |partial, fringe| {
+            if is_greedy {
+                partial.first_merge(fringe, progress)
+            } else {
+                partial.best_merge(fringe, progress)
+            }
+        })
+    }
+
+    /// Merges a tree of sessions, the most visited blue node first. `choose` gives the red node for
+    /// the target of a cell, or `None` to promote it.
+    pub(super) fn settle_by_visits(
+        &mut self,
+        progress: &Progress,
+        mut choose: impl FnMut(&Self, usize, u32) -> Option<u32>,
+    ) -> Result<()> {
+        let report = |states| progress.status(format_args!("merging, {states} states so far"));
+        let mut due = Vec::new();
+        let step = |partial: &mut Self, fringe: &mut Fringe| {
+            progress.check()?;
+            if due.is_empty() {
+                due = partial.most_visited(fringe);
+            }
+            let Some((_, cell, blue)) = due.pop() else {
+                return Ok(None);
+            };
+            let filled = match choose(partial, cell, blue) {
+                Some(red) => partial.absorb(red, blue),
+                None => partial.promote(blue),
+            };
+            Ok(Some((cell, filled)))
+        };
+        self.settle_by(usize::MAX, &report, step).map(drop)
+    }
+
+    /// The blue nodes with at least half the visits of the most visited, which comes last. Each
+    /// merge changes the visits, and to rank the fringe after each would cost its square.
+    fn most_visited(&self, fringe: &Fringe) -> Vec<(u32, usize, u32)> {
+        let blues = fringe.keys().rev().filter_map(|&cell| {
+            let blue = self.blue(cell)?;
+            Some((self.visits(blue), cell, blue))
+        });
+        let mut blues = Vec::from_iter(blues);
+        let most = blues.iter().map(|&(visits, ..)| visits).max().unwrap_or(0);
+        blues.retain(|&(visits, ..)| visits > most / 2);
+        blues.sort_by_key(|&(visits, ..)| visits);
+        blues
+    }
+
+    /// Takes steps until one finds the fringe empty, and returns whether that was within
+    /// `most_states`.
+    fn settle_by(
+        &mut self,
+        most_states: usize,
+        report: &dyn Fn(usize),
+        mut step: impl FnMut(&mut Self, &mut Fringe) -> Result<Option<Settled>>,
+    ) -> Result<bool> {
         let mut fringe = Fringe::new();
         let mut fresh = self.promote(0);
         while self.red().len() <= most_states {
             report(self.red().len());
             fringe.extend(fresh.into_iter().map(|cell| (cell, Options::default())));
-            let step = if is_greedy {
-                self.first_merge(&fringe, progress)?
-            } else {
-                self.best_merge(&mut fringe, progress)?
-            };
-            let Some((settled, filled)) = step else {
+            let Some((settled, filled)) = step(self, &mut fringe)? else {
                 return Ok(true);
             };
             fringe.remove(&settled);

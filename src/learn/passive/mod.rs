@@ -1,16 +1,24 @@
 //! Learning from a fixed sample.
 
+mod alergia;
 #[cfg(feature = "sat")]
 mod exact;
 mod fringe;
+mod likelihood;
+mod ngrams;
 mod partial;
+mod sessions;
+mod trials;
 
 #[cfg(test)]
 mod tests;
 mod votes;
 mod witness;
 
+pub(crate) use ngrams::ngram_perplexities;
 pub(crate) use partial::PartialMachine;
+pub(crate) use sessions::{MergeTest, Merging};
+pub(crate) use trials::{Folds, calibrated_on_itself};
 
 use crate::choice::choices;
 use crate::error::{ErrorKind, Result, ensure, ensure_limit, error};
@@ -33,10 +41,18 @@ choices! {
         Rpni = "rpni",
         /// Search for the smallest machine that fits, with a SAT solver
         Sat = "sat" | "exact",
+        /// For a log: merge states whose frequencies pass Hoeffding's test
+        Alergia = "alergia",
+        /// For a log: merge states unless their events are far likelier apart
+        Likelihood = "likelihood",
     }
 }
 
 impl Strategy {
+    pub(crate) fn is_for_logs(self) -> bool {
+        matches!(self, Self::Alergia | Self::Likelihood)
+    }
+
     fn check_available(self) -> Result<()> {
         if self == Self::Sat && !cfg!(feature = "sat") {
             return Err(error!("this nerode was built without the SAT solver")

@@ -1,6 +1,8 @@
 //! A machine that may lack any transition or label, and whose states can be merged. A merge can
 //! be undone.
 
+mod counted;
+
 use super::votes::Votes;
 use super::witness::Witnesses;
 use crate::error::Result;
@@ -31,6 +33,7 @@ struct Node {
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub(super) input: Symbol,
+    /// In a tree of sessions, which has no outputs, how many took this edge.
     pub(super) output: Symbol,
     pub(super) target: u32,
     sibling: u32,
@@ -176,14 +179,20 @@ impl PartialMachine {
     }
 
     fn link(&mut self, from: u32, input: Symbol, output: Symbol, target: u32) {
-        let node = &mut self.nodes[from as usize];
         let edge = self.edges.len() as u32;
         self.edges.push(Edge {
             input,
             output,
             target,
-            sibling: node.edges,
+            sibling: self.nodes[from as usize].edges,
         });
+        self.put_first(from, input, edge);
+    }
+
+    /// Puts `edge` at the head of the node's list, which must be its sibling.
+    #[inline]
+    fn put_first(&mut self, from: u32, input: Symbol, edge: u32) {
+        let node = &mut self.nodes[from as usize];
         node.edges = edge;
         if node.red != NONE {
             let cell = node.red as usize * self.width + input as usize;

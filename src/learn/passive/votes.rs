@@ -6,11 +6,13 @@ use crate::word::Symbol;
 
 /// The labels of the words that end at a node. Unlike ones cancel in pairs, as in Boyer and Moore's
 /// vote, so a label that most words have is the one left, however many classes there are.
+///
+/// In a tree of sessions, `total` of them pass through the node, and `lead` of those end there.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Votes {
     pub(super) label: Symbol,
     /// The votes for `label` that nothing has cancelled.
-    lead: u32,
+    pub(super) lead: u32,
     pub(super) total: u32,
 }
 

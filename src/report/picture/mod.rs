@@ -13,9 +13,7 @@ mod springs;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use diagram::Diagram;
-#[allow(unused_imports, reason = "for automata that are no `Machine`")]
-pub(crate) use diagram::{Edge, Line, Node};
+pub(crate) use diagram::{Diagram, Edge, Line, Node};
 pub(super) use layout::Picture;
 pub(crate) use marks::Marks;
 pub(crate) use panel::Panel;
