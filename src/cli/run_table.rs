@@ -4,7 +4,7 @@ use super::output::Output;
 use super::{compare, learn};
 use crate::choice::Choice;
 use crate::error::Result;
-use crate::job::{Level, ProofReport, RunResult, Verdict};
+use crate::job::{Level, ProofReport, RunResult, Supervision, Verdict};
 use crate::task::Labels;
 use crate::task::tape::Environment;
 use crate::wording::{counted, percent};
@@ -40,6 +40,19 @@ pub(super) fn print(results: &[RunResult], output: &mut Output) -> Result<()> {
              giving the state away.",
         )?;
     }
+    if results.iter().any(follows_a_declared_tutor) {
+        output.text(
+            "The truth here is the tutor. That it computes its function is not proved, and can be \
+             tested with `nerode grade`.",
+        )?;
+    }
+    let protocol = Some(Supervision::Protocol.name());
+    if (results.iter()).any(|result| result.training.labels == protocol) {
+        output.text(
+            "Protocol labels are the tutor's actions on sequences of observations that no real \
+             episode need give.",
+        )?;
+    }
     output.text("")?;
     print_totals(results, output)
 }
@@ -48,6 +61,10 @@ fn only_steers(result: &RunResult) -> bool {
     let network = result.model.network();
     let tape = Environment::of_network(network);
     tape.is_some_and(|tape| tape.level() == Level::Actions)
+}
+
+fn follows_a_declared_tutor(result: &RunResult) -> bool {
+    result.equivalent.is_some() && result.model.network().tapes().is_some()
 }
 
 fn print_totals(results: &[RunResult], output: &mut Output) -> Result<()> {

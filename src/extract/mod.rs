@@ -97,9 +97,11 @@ pub(crate) fn search(
         Method::Lstar => lstar::extract(oracle, config),
         Method::Merge => merge::extract(oracle, config),
     }?;
-    if model.as_network().and_then(Network::tapes).is_some() {
+    if let Some(network) = model.as_network()
+        && let Some(protocol) = network.tapes().and(network.protocol())
+    {
         // On declared tapes a controller has no action beyond its protocol, and nor has its machine.
-        found.machine = found.machine.idle_outside()?;
+        found.machine = found.machine.idle_outside(protocol)?;
     } else if oracle.domain.is_some() {
         // So far the states also track the protocol, which belongs to the tape and not to the
         // controller. Merging removes that part.

@@ -29,7 +29,7 @@ pub struct GradeResult {
     pub right: usize,
     /// The symbols in the longest operand.
     pub longest: usize,
-    /// The others, shortest first.
+    /// The pairs on which it does not, shortest first.
     pub mistakes: Vec<Mistake>,
 }
 
@@ -45,7 +45,7 @@ pub struct Mistake {
     pub expected: String,
     /// The controller's, if it halted.
     pub output: Option<String>,
-    /// If it did not, what went wrong and at which step.
+    /// If it did not, what went wrong, at which step, and what was legal there.
     pub reason: Option<String>,
 }
 
@@ -84,7 +84,10 @@ pub fn grade(
         line: pairs.rows[miss.index].line,
         input: tapes.spell(&solved[miss.index].0, " ", signs[0]),
         expected: miss.expected,
-        reason: miss.output.as_ref().err().map(ToString::to_string),
+        reason: miss.output.as_ref().err().map(|error| match error.help() {
+            Some(help) => format!("{error}; {help}"),
+            None => error.to_string(),
+        }),
         output: miss.output.ok(),
     }));
     let lengths = solved.iter().map(|(problem, _)| problem.len());

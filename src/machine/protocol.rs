@@ -44,25 +44,25 @@ impl Machine {
         ))
     }
 
-    /// The minimal machine that has no output where this one says [`OUTSIDE`], or at any time after.
-    pub(crate) fn idle_outside(&self) -> Result<Self> {
+    /// The minimal machine that has no output beyond `protocol` or where this one says [`OUTSIDE`],
+    /// nor at any time after.
+    pub(crate) fn idle_outside(&self, protocol: &Machine) -> Result<Self> {
+        let protocol = protocol.reordered(&self.inputs)?;
         let mut outputs = Alphabet::new([NO_OUTPUT])?;
-        let sink = self.states as State;
-        let width = self.inputs.len();
-        let mut next = vec![sink; (self.states + 1) * width];
-        let mut emit = vec![0; next.len()];
-        for (state, input, target) in self.transitions() {
-            if let Some(output) = self.claim(state, input) {
-                let at = state as usize * width + input as usize;
-                next[at] = target;
-                emit[at] = outputs.intern(self.outputs.name(output))?;
+        let mut search = BreadthFirst::new(Some((self.start, protocol.start)));
+        let mut next = Vec::new();
+        let mut emit = Vec::new();
+        while let Some(pair) = search.pop() {
+            for input in self.inputs.symbols() {
+                let allowed = pair.filter(|&(_, stage)| protocol.step_output(stage, input) == 1);
+                let output = allowed.and_then(|(state, _)| self.claim(state, input));
+                let target = (output.and(allowed))
+                    .map(|(state, stage)| (self.next(state, input), protocol.next(stage, input)));
+                emit.push(outputs.intern(output.map_or(NO_OUTPUT, |it| self.outputs.name(it)))?);
+                next.push(search.number(target));
             }
         }
-        let machine = Self {
-            start: self.start,
-            ..Self::from_table(Kind::Mealy, self.inputs.clone(), outputs, next, emit)
-        };
-        Ok(machine.minimised())
+        Ok(Self::from_table(Kind::Mealy, self.inputs.clone(), outputs, next, emit).minimised())
     }
 
     /// Whether this protocol allows all that `other` does.

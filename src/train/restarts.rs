@@ -86,6 +86,24 @@ impl TrainConfig {
         attempts
     }
 
+    /// The same, for a tutor on declared tapes. Its actions depend on state and observation together,
+    /// as in a table, which a second-order cell learns in a tenth of the steps that a GRU takes.
+    pub(super) fn attempts_on_tapes(&self, tutor_states: usize) -> Vec<Self> {
+        let is_second_order = self.unspecified.architecture || self.architecture.is_second_order();
+        if !(is_second_order && self.is_recurrent()) {
+            return vec![self.settled()];
+        }
+        let fitting = (PRESETS[1..].iter())
+            .filter(|preset| preset.hidden <= ALWAYS_TRIED.max(4 * tutor_states));
+        let attempt = |&preset| {
+            self.at(Preset {
+                lookahead: false,
+                ..preset
+            })
+        };
+        fitting.map(attempt).collect()
+    }
+
     /// The steps without progress after which an attempt gives way to `next`; `None` for no limit.
     pub(super) fn patience(&self, next: Option<&Self>, target: Option<&Machine>) -> Option<usize> {
         if !self.architecture.is_second_order() {

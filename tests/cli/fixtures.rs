@@ -82,6 +82,19 @@ fn a_version_1_second_order_network_and_its_certificate_open() {
 }
 
 #[test]
+fn a_version_1_task_and_its_version_3_controller_open() {
+    let shell = Shell::new();
+    for file in ["task-v1.toml", "tapes-v3.safetensors"] {
+        let done = shell.pipe("1011 + 110", &format!("apply {file}"));
+        assert_eq!(done.stdout, "10001\n");
+    }
+    shell.json(
+        "verify tapes-v3.cert --model tapes-v3.safetensors --machine task-v1.toml",
+        0,
+    );
+}
+
+#[test]
 fn version_1_solvers_open() {
     let shell = Shell::new();
     for (name, problem, answer) in [("solver", "786+467", "1253\n"), ("tuned", "7", "7\n")] {

@@ -3,6 +3,7 @@
 mod bad_input;
 mod commands;
 mod cycles;
+mod declared_tapes;
 mod devices;
 mod downloads;
 mod exchange;

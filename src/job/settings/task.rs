@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 use super::symbols::Symbols;
 use super::table::settings;
 use super::value::LONGEST_WORD;
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, ensure, ensure_limit, error};
 use crate::job::context::Context;
 use crate::job::input::Input;
 use crate::machine::Machine;
-use crate::task::tape::{Level, Supervision, TapeSupervision};
+use crate::task::tape::{Level, Supervision, TapeSupervision, Tutor};
 use crate::task::text::{Markers, Operation, PromptFormat, Style};
 use crate::task::{Task, usual_lengths};
 
@@ -46,6 +46,14 @@ impl TaskSettings {
             alphabet.is_none() || matches!(task, Task::Data(_)),
             "--alphabet is for --regex and for files of words; {input} has its own"
         );
+        let is_declared = matches!(&task, Task::Tutor(tutor) if tutor.tapes().is_some());
+        let is_ignored = is_declared && level != Level::default();
+        context.warn_of_ignored("--level", is_ignored, "on tapes that a task declares");
+        if task.regular().is_some_and(Tutor::lacks_its_task_file) {
+            let warning =
+                error!("{input} looks like a tutor, but is taken as a machine with no tapes");
+            context.warn(warning.with_help("give the task file that declares its tapes instead"));
+        }
         match (task, &self.pairs) {
             (task, None) => Ok(task),
             (Task::Tutor(tutor), Some(pairs)) => {
@@ -83,6 +91,10 @@ impl StyleSettings {
             Task::Data(data) => data.sample.lengths().0..=data.sample.lengths().1,
         });
         ensure!(!lengths.is_empty(), "the shorter length comes first");
+        ensure_limit!(
+            *lengths.end() <= LONGEST_WORD as usize || matches!(task, Task::Data(_)),
+            "the task's length passes the limit of {LONGEST_WORD} symbols"
+        );
         Ok(lengths)
     }
 

@@ -20,6 +20,10 @@ const OF_PAIRS: &str = "pairs-";
 pub(super) fn of_task(task: &Task) -> Option<String> {
     match task {
         Task::Data(data) => Some(of_sample(&data.sample)),
+        Task::Tutor(tutor) if tutor.tapes().is_some() || !tutor.pairs.is_empty() => {
+            let machine = of_machine(&tutor.machine);
+            Some(of_lines(tutor.declaration().chain([machine])))
+        }
         _ => task.machine().map(of_machine),
     }
 }

@@ -98,8 +98,8 @@ impl<'a> TransitionCounts<'a> {
         let mut best = (candidates.into_iter().map(scored))
             .max_by(|a, b| a.0.total_cmp(&b.0))
             .expect("there are candidates");
-        // On declared tapes, an edit may make a problem malformed.
-        if self.tutor.tapes().is_some() {
+        // An edit may make a problem malformed on declared tapes, or one that is not listed.
+        if self.tutor.tapes().is_some() || !self.tutor.listed(Split::Training).is_empty() {
             return Ok(best.1);
         }
         for _ in 0..EDITS {

@@ -25,8 +25,8 @@ impl Environment {
     /// The problem and the answer of each pair. An error names its line.
     pub(crate) fn read_pairs(&self, pairs: &Pairs, signs: &[char]) -> Result<Vec<Solved>> {
         let read = pairs.rows.iter().map(|pair| {
-            let problem = self.parse(&pairs.input(pair).join(" "), signs);
-            let answer = self.parse_answer(&pairs.output(pair).join(" "));
+            let problem = read_tokens(&pairs.input(pair), |text| self.parse(text, signs));
+            let answer = read_tokens(&pairs.output(pair), |text| self.parse_answer(text));
             let both = problem.and_then(|problem| Ok((problem, answer?)));
             both.map_err(|error| error.on_line(pair.line))
         });
@@ -57,6 +57,11 @@ impl Environment {
     }
 }
 
+/// A file with no spaces is cut into characters, which may together spell a longer symbol.
+fn read_tokens<T>(tokens: &[&str], read: impl Fn(&str) -> Result<T>) -> Result<T> {
+    read(&tokens.join(" ")).or_else(|error| read(&tokens.concat()).map_err(|_| error))
+}
+
 impl Tutor {
     /// Gives the task its problems: training sees these and no others, and the tutor is tested on
     /// their answers first. The training lengths become theirs.
@@ -70,6 +75,16 @@ impl Tutor {
         self.lengths = lengths.clone().min().unwrap_or(1)..=lengths.max().unwrap_or(1);
         self.source.list(problems.cloned().collect());
         Ok(self)
+    }
+
+    /// All that defines the task besides its machine, as lines of text.
+    pub(crate) fn declaration(&self) -> impl Iterator<Item = String> {
+        let tapes = serde_json::json!([*self.environment.tapes, self.lengths]);
+        let pairs = self.pairs.iter().flat_map(|(problem, answer)| {
+            let answer = self.environment.spell_output(answer, " ");
+            [self.spell(problem, " "), answer]
+        });
+        pairs.chain([tapes.to_string()])
     }
 
     /// Fails unless the tutor is right on all of the task's pairs.

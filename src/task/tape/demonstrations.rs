@@ -12,7 +12,6 @@ use super::supervision::{Supervision, TapeSupervision};
 use super::tutor::Tutor;
 use super::{ask, outcome};
 use crate::error::{Result, ensure};
-
 use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::random::{Rng, stream};
@@ -96,6 +95,14 @@ impl Demonstrations {
         Ok(dataset)
     }
 
+    /// Listed problems may be shorter than validation asks for.
+    pub(super) fn longest_validated(&self) -> usize {
+        let listed = self.tutor.listed(Split::Validation).last();
+        listed
+            .map_or(usize::MAX, Problem::len)
+            .min(self.validation_length)
+    }
+
     pub(super) fn fresh(
         &self,
         count: usize,
@@ -158,6 +165,6 @@ impl Dataset for Demonstrations {
         let mut fresh = |count, lengths| self.fresh(count, lengths, Split::Validation, rng);
         let mut examples = fresh(8 * count, self.lengths())?;
         examples.extend(fresh(2 * count, longest..=self.validation_length)?);
-        Ok((examples, self.validation_length))
+        Ok((examples, self.longest_validated()))
     }
 }

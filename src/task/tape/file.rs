@@ -12,7 +12,7 @@ use crate::error::{Error, Result, ensure, error};
 use crate::format::pairs::Pairs;
 use crate::format::{check_version, file};
 use crate::machine::Machine;
-use crate::tape::{Tape, Tapes};
+use crate::tape::{START, Tape, Tapes};
 
 const VERSION: u32 = 1;
 
@@ -25,7 +25,7 @@ struct TaskFile {
     _description: Option<String>,
     tutor: Option<PathBuf>,
     pairs: Option<PathBuf>,
-    length: Option<Spanned<String>>,
+    length: Option<Spanned<toml::Value>>,
     problem: Option<String>,
     tape: Vec<Spanned<Tape>>,
 }
@@ -42,7 +42,8 @@ impl TaskFile {
         let tapes = Tapes::new(tapes, task.problem.as_deref().unwrap_or_default())?;
         let lengths = task.length.as_ref().map(|length| {
             let error = error!("expected the shortest and longest operand, such as \"1..5\"");
-            lengths(length.get_ref()).ok_or_else(|| at(error, length.span().start))
+            (length.get_ref().as_str().and_then(lengths))
+                .ok_or_else(|| at(error, length.span().start))
         });
         Ok((task, tapes, lengths.transpose()?))
     }
@@ -70,6 +71,15 @@ impl Tutor {
             matches!(key, Some("tape" | "tapes" | "tutor"))
         };
         file::parse_text(path, |text| Ok(text.lines().any(is_key))).unwrap_or(false)
+    }
+
+    /// Whether `machine` seems to be written for declared tapes.
+    pub(crate) fn lacks_its_task_file(machine: &Machine) -> bool {
+        let inputs = machine.alphabet();
+        let is_observation = |name: &String| name == START || name.contains('=');
+        inputs.symbol(START).is_some()
+            && inputs.names().iter().all(is_observation)
+            && (machine.outputs().names().iter()).any(|name| name.contains("halt"))
     }
 
     /// Reads a task file, and the files that it names, whose paths start from its own folder.

@@ -35,10 +35,11 @@ pub(super) fn tutor() -> Result<Tutor> {
         Tape::output("product", DIGITS).trim("0"),
     ];
     let tutor = Tutor::from_fn("multiply", Tapes::new(tapes, "a * b")?, Pass::Table, step)?;
-    Ok(tutor.with_reference(Reference::solving(product)))
+    // Three digits are enough to take every transition.
+    Ok((tutor.trained_on(1..=3)).with_reference(Reference::solving(product)))
 }
 
-/// It has an action for just what real episodes show, so they are enough to learn it from.
+/// It has an action for just what real episodes show.
 fn step(&pass: &Pass, seen: &BTreeMap<&str, &str>) -> Option<(Pass, String)> {
     let digit = |head: &str| seen.get(head)?.parse::<u8>().ok();
     let say = |pass, action: &str| Some((pass, action.to_owned()));

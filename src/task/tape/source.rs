@@ -58,8 +58,10 @@ pub(super) struct Source {
     pub(super) reference: Option<Reference>,
     /// For each operand on declared tapes, the DFA of its tape's pattern.
     patterns: Vec<Option<Machine>>,
-    /// The problems of a file of pairs, shortest first. If there are any, training sees no others.
-    listed: Vec<Problem>,
+    /// The only problems that training may see, if there are any, shortest first.
+    training: Vec<Problem>,
+    /// The same for validation.
+    validation: Vec<Problem>,
 }
 
 impl Source {
@@ -86,18 +88,29 @@ impl Source {
         })
     }
 
-    /// Those that are kept for tests are left out, unless there are no others.
+    /// Confines learning to these problems. Those that are kept for tests or for validation are left
+    /// out of training, unless there are no others.
     pub(super) fn list(&mut self, mut problems: Vec<Problem>) {
         if problems.iter().any(Split::is_for_learning) {
             problems.retain(Split::is_for_learning);
         }
         problems.sort_by_key(Problem::len);
-        self.listed = problems;
+        let share = |split: Split| {
+            let own = Vec::from_iter(problems.iter().filter(|it| split.has(it)).cloned());
+            (!own.is_empty()).then_some(own)
+        };
+        let validation = share(Split::Validation);
+        self.training = share(Split::Training).unwrap_or(problems);
+        self.validation = validation.unwrap_or_else(|| self.training.clone());
     }
 
-    /// The length of the longest listed problem, if any are listed.
-    pub(super) fn longest(&self) -> Option<usize> {
-        self.listed.last().map(Problem::len)
+    /// Empty if the split may have any problem.
+    pub(super) fn listed(&self, split: Split) -> &[Problem] {
+        match split {
+            Split::Training => &self.training,
+            Split::Validation => &self.validation,
+            Split::Test | Split::Any => &[],
+        }
     }
 
     pub(super) fn random(
@@ -114,9 +127,6 @@ impl Source {
                 Problem::random(task, decimal.tasks[task].1, lengths, alpha, rng)
             }));
         }
-        if matches!(split, Split::Training | Split::Validation) && !self.listed.is_empty() {
-            return Ok(self.one_listed(&lengths, rng).clone());
-        }
         let length = rng.random_range(lengths);
         split.try_pick(length..=length, |_| match self.generator() {
             Some(draw) => environment.parse(&draw(length, rng), &[]),
@@ -126,15 +136,6 @@ impl Source {
 
     fn generator(&self) -> Option<&Draw> {
         self.reference.as_ref()?.draw.as_deref()
-    }
-
-    /// Of those within `lengths` or, if there is none, a nearest one.
-    fn one_listed(&self, lengths: &RangeInclusive<usize>, rng: &mut Rng) -> &Problem {
-        let listed = &self.listed;
-        let start = listed.partition_point(|problem| problem.len() < *lengths.start());
-        let end = listed.partition_point(|problem| problem.len() <= *lengths.end());
-        let within = listed[start..end].choose(rng);
-        within.unwrap_or(&listed[start.min(listed.len() - 1)])
     }
 
     /// One operand has this length. So does each other, half of the time.
@@ -170,6 +171,18 @@ impl Source {
         let low = vec![vec![0; length]; tapes.operands.len()];
         vec![Problem::on(tapes, high.collect()), Problem::on(tapes, low)]
     }
+}
+
+/// A problem within `lengths` or, if none is listed, one of the nearest length.
+pub(super) fn one_of<'a>(
+    listed: &'a [Problem],
+    lengths: &RangeInclusive<usize>,
+    rng: &mut Rng,
+) -> Option<&'a Problem> {
+    let shorter_than = |length| listed.partition_point(|problem| problem.len() < length);
+    let start = shorter_than(*lengths.start());
+    let nearest = listed.get(start).or(listed.last())?.len();
+    listed[shorter_than(nearest)..shorter_than(nearest.max(*lengths.end()) + 1)].choose(rng)
 }
 
 /// Among ten symbols, one repeats the last with probability `alpha`. Among more or fewer, a repeat

@@ -40,12 +40,14 @@ pub(crate) struct Transitions<'a> {
     transitions: Vec<(State, Symbol)>,
     /// Whether it has protocol words as well as episodes.
     has_words: bool,
+    allows_words: bool,
 }
 
 impl<'a> Transitions<'a> {
     /// `None` on the decimal tapes, and where the demonstrations are a fixed few.
     ///
-    /// Unless `kind` settles it, there are protocol words only if episodes miss a transition.
+    /// Unless `kind` settles it, there are protocol words at first only if episodes miss a
+    /// transition.
     pub(crate) fn new(
         episodes: &'a Demonstrations,
         kind: Supervision,
@@ -72,6 +74,7 @@ impl<'a> Transitions<'a> {
             allowed,
             transitions,
             has_words: kind == Supervision::Protocol,
+            allows_words: kind != Supervision::Episodes,
         };
         let untaken = if dataset.has_words {
             0
@@ -79,7 +82,7 @@ impl<'a> Transitions<'a> {
             dataset.untaken(rng, progress)?
         };
         if untaken > 0 {
-            dataset.has_words = kind != Supervision::Episodes;
+            dataset.has_words = dataset.allows_words;
             let outcome = if dataset.has_words {
                 "training also has words of the protocol"
             } else {
@@ -95,6 +98,18 @@ impl<'a> Transitions<'a> {
 
     pub(crate) fn has_words(&self) -> bool {
         self.has_words
+    }
+
+    pub(crate) fn may_add_words(&self) -> bool {
+        self.allows_words && !self.has_words
+    }
+
+    pub(crate) fn add_words(&mut self) {
+        self.has_words = true;
+    }
+
+    pub(crate) fn state_count(&self) -> usize {
+        self.machine.state_count()
     }
 
     /// How many transitions no episode of the training lengths was seen to take.
@@ -219,8 +234,7 @@ impl Dataset for Transitions<'_> {
         if self.has_words {
             examples.extend(self.covering_words(rng));
         }
-        let listed = episodes.tutor.source.longest();
-        Ok((examples, longest.min(listed.unwrap_or(longest))))
+        Ok((examples, episodes.longest_validated()))
     }
 
     fn transition_count(&self) -> Option<usize> {

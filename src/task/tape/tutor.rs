@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::closed_loop::{Controller, EPISODES_AT_ONCE, Move, Played, Wiring};
 use super::problem::Problem;
-use super::source::{Reference, Source};
+use super::source::{Reference, Source, one_of};
 use super::split::Split;
 use super::unfold::{unfold, unfold_machine, within};
 use crate::error::{Result, ensure, error};
@@ -225,7 +225,21 @@ impl Tutor {
         split: Split,
         rng: &mut Rng,
     ) -> Result<Problem> {
-        (self.source).random(&self.environment, lengths, alpha, split, rng)
+        match one_of(self.listed(split), &lengths, rng) {
+            Some(problem) => Ok(problem.clone()),
+            None => (self.source).random(&self.environment, lengths, alpha, split, rng),
+        }
+    }
+
+    /// The problems to which `split` is confined, shortest first. Empty if it may have any.
+    ///
+    /// A controller on the decimal tapes has a legal action for all that they can show, so there
+    /// only the user's pairs confine it.
+    pub(super) fn listed(&self, split: Split) -> &[Problem] {
+        if self.tapes().is_none() && self.pairs.is_empty() {
+            return &[];
+        }
+        self.source.listed(split)
     }
 
     /// The hardest problems that `split` has, such as all nines, then random ones without end.

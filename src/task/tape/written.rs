@@ -108,7 +108,13 @@ fn parse_declared(tapes: &Tapes, line: &str) -> Result<Problem> {
         let tape = &tapes.tapes[tape];
         let names = Vec::from_iter(tape.symbols().iter().map(|name| &name[..]));
         let sign = Some(&sign[..]).filter(|sign| !sign.is_empty());
-        let (operand, left) = symbols_before(sign, tape, &names, rest)?;
+        let (operand, left) = symbols_before(sign, tape, &names, rest).map_err(|error| {
+            let symbols = names.join(" ");
+            error.with_help(format!(
+                "its symbols are {symbols}, and a problem is written {}",
+                tapes.problem
+            ))
+        })?;
         ensure!(
             !operand.is_empty(),
             "the operand {} is missing: a problem is written {}",
