@@ -54,6 +54,18 @@ struct Area {
 }
 
 impl Area {
+    /// The smallest that holds these points. With none, it meets nothing.
+    fn around<'a>(points: impl IntoIterator<Item = &'a Point>) -> Self {
+        let (mut least, mut most) = ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
+        for point in points {
+            for axis in 0..2 {
+                least[axis] = least[axis].min(point[axis]);
+                most[axis] = most[axis].max(point[axis]);
+            }
+        }
+        Self { least, most }
+    }
+
     fn meets(self, other: Self) -> bool {
         (0..2)
             .all(|axis| self.least[axis] < other.most[axis] && other.least[axis] < self.most[axis])
@@ -61,14 +73,10 @@ impl Area {
 
     /// Whether the straight line between two points passes through it.
     fn is_cut_by(self, from: Point, to: Point) -> bool {
-        let span = Self {
-            least: [0, 1].map(|axis| from[axis].min(to[axis])),
-            most: [0, 1].map(|axis| from[axis].max(to[axis])),
-        };
         let is_left =
             |x: f64, y: f64| (to[0] - from[0]) * (y - from[1]) > (to[1] - from[1]) * (x - from[0]);
         let ([left, bottom], [right, top]) = (self.least, self.most);
-        self.meets(span)
+        self.meets(Self::around(&[from, to]))
             && (is_left(left, bottom) != is_left(right, top)
                 || is_left(left, top) != is_left(right, bottom))
     }
@@ -89,24 +97,29 @@ struct Figure {
     is_node: bool,
     texts: Vec<Area>,
     strokes: Vec<Vec<Point>>,
+    /// Holds all the strokes.
+    bounds: Area,
 }
 
 impl Figure {
     fn new(object: &Object, is_node: bool) -> Self {
         let operations = object.shape.iter().chain(&object.head).chain(&object.tail);
+        let strokes = Vec::from_iter(operations.map(stroke));
         Self {
             is_node,
             texts: texts(&object.label),
-            strokes: operations.map(stroke).collect(),
+            bounds: Area::around(strokes.iter().flatten()),
+            strokes,
         }
     }
 
     fn is_drawn_over(&self, text: Area) -> bool {
-        self.strokes.iter().any(|stroke| {
-            let mut pieces = stroke.windows(2);
-            pieces.any(|piece| text.is_cut_by(piece[0], piece[1]))
-                || (self.is_node && text.is_inside(stroke))
-        })
+        text.meets(self.bounds)
+            && self.strokes.iter().any(|stroke| {
+                let mut pieces = stroke.windows(2);
+                pieces.any(|piece| text.is_cut_by(piece[0], piece[1]))
+                    || (self.is_node && text.is_inside(stroke))
+            })
     }
 }
 

@@ -12,6 +12,8 @@ const LONG_LINE: usize = 16;
 const MANY_LINES: usize = 3;
 /// With more edges than this, long labels beside them make a picture too wide to read.
 const MOST_LONG_EDGES: usize = 16;
+/// With more than this, even short ones are seldom clear, and to find that out is slow.
+const MOST_SHORT_EDGES: usize = 48;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Style {
@@ -59,9 +61,12 @@ fn styles(diagrams: &[Diagram]) -> Vec<Style> {
         edge.lines.len() > MANY_LINES || edge.lines.iter().any(|line| line.width() > LONG_LINE)
     };
     let has_long = diagrams.iter().any(|one| one.edges.iter().any(is_long));
-    let are_small = diagrams
-        .iter()
-        .all(|one| one.edges.len() <= MOST_LONG_EDGES);
+    let most_edges = if has_long {
+        MOST_LONG_EDGES
+    } else {
+        MOST_SHORT_EDGES
+    };
+    let are_small = diagrams.iter().all(|one| one.edges.len() <= most_edges);
     let inline = |is_downward, has_boxes, is_angular| {
         Style::Inline(Inline {
             is_downward,
@@ -70,7 +75,7 @@ fn styles(diagrams: &[Diagram]) -> Vec<Style> {
         })
     };
     let styles = [
-        (Style::Beside, !has_long || are_small),
+        (Style::Beside, are_small),
         (inline(false, false, false), !has_long),
         (inline(has_long, true, false), true),
         (inline(has_long, true, true), true),
