@@ -35,6 +35,7 @@ from ._commands import (
     train,
     verify,
 )
+from ._conformance import ConformanceResult, test
 from ._errors import Error, FileError, InputError, NerodeWarning
 from ._from_torch import from_torch
 from ._machine import Machine
@@ -61,6 +62,7 @@ __all__ = [
     "Certificate",
     "CheckResult",
     "CompareResult",
+    "ConformanceResult",
     "ConvertResult",
     "Error",
     "ExtractResult",
@@ -98,6 +100,7 @@ __all__ = [
     "run",
     "score",
     "sweep",
+    "test",
     "train",
     "verify",
 ]

@@ -118,6 +118,8 @@ def _learn_by_asking(oracle: Any, batch: int, settings: dict[str, Any]) -> Learn
     alphabet = settings.get("alphabet")
     if alphabet is None and _aalpy.is_automaton(getattr(oracle, "automaton", None)):
         alphabet = oracle.automaton.get_input_alphabet()
+    if alphabet is None and settings.get("start") is not None:
+        alphabet = _truth(settings["start"], {}).alphabet
     if alphabet is None or is_alphabet_file(alphabet):
         raise InputError("an oracle needs its symbols", help='pass alphabet=["a", "b"]')
     settings_of("learn", settings)  # A misspelt keyword is found before any question.

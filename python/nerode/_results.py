@@ -171,7 +171,12 @@ class LearnResult(_HeldOut):
     # From an oracle.
     queries: int
     resumed: int
+    outvoted: int
     converged: bool
+    interrupted: bool
+    counter_tests: int | None
+    bound_tests: int | None
+    bound_met: bool | None
     tests: int | None
     extra_states: int | None
     guarantee: str

@@ -17,7 +17,7 @@ pub(crate) struct Question<'py> {
     command: String,
     /// The names of the function's symbols.
     alphabet: Vec<String>,
-    /// For `prove`.
+    /// For `prove` and `test`.
     machine: Option<Input>,
     /// For `extract`.
     longest: Option<usize>,
@@ -49,10 +49,14 @@ fn run<'py>(
     let batch = oracle.batch.max(1);
     let alphabet = Alphabet::new(&question.alphabet)?;
     let longest = question.longest;
+    let machine = question.machine.map(|input| input.0).unwrap_or_default();
     Ok(match (question.command.as_str(), question.stepper) {
         ("learn", _) => job::learn_from_function(ask, batch, &read(given)?, watcher)?.into(),
+        ("test", _) => {
+            let result = job::test_function(ask, batch, machine, &read(given)?, watcher)?;
+            Outcome::of(&result)
+        }
         ("prove", _) => {
-            let machine = question.machine.map(|input| input.0).unwrap_or_default();
             job::prove_function(ask, batch, &alphabet, machine, &read(given)?, watcher)?.into()
         }
         ("lengths", _) => {

@@ -60,6 +60,10 @@ fn each_command(commands: &mut impl Visitor) {
         let scores = job::score(request.input(0), request.input(1), settings, monitor)?;
         one(Outcome::of(&scores))
     });
+    commands.command("test", |request, settings, monitor| {
+        let result = job::test(request.input(0), settings, monitor)?;
+        one(Outcome::of(&result))
+    });
     commands.command("generate", |request, settings, monitor| {
         one(Outcome::of(&job::generate(
             request.input(0),

@@ -8,6 +8,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use nerode::{Error, ErrorKind, Reply, Word};
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyList, PyTuple};
 
@@ -84,8 +85,14 @@ impl<'py> Caller<'py> {
         self.report_if_due()
             .and_then(|()| function())
             .map_err(|exception| {
+                // After Ctrl-C, a learner still writes its best guess.
+                let kind = if exception.is_instance_of::<PyKeyboardInterrupt>(self.report.py()) {
+                    ErrorKind::Interrupted
+                } else {
+                    ErrorKind::Oracle
+                };
                 self.raised.set(Some(exception));
-                Error::new("the oracle raised an exception").of_kind(ErrorKind::Oracle)
+                Error::new("the oracle raised an exception").of_kind(kind)
             })
     }
 

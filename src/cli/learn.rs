@@ -3,6 +3,7 @@ use std::fmt::Display;
 use super::command::{Invocation, Subcommand, argument};
 use super::flags::{self, required};
 use super::output::{Output, shown};
+use super::progress::catch_interrupts;
 use crate::error::Result;
 use crate::job::{self, Evidence, FitReport, HeldOut, LearnResult, LearnSettings, LogReport};
 use crate::machine::Kind;
@@ -36,6 +37,9 @@ pub(super) const COMMAND: Subcommand = Subcommand {
 
 fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     let settings: LearnSettings = call.settings()?;
+    if settings.oracle.exec.is_some() {
+        catch_interrupts()?;
+    }
     let result = job::learn(call.input("DATA"), &settings, call.terminal)?;
     output.json(&result)?;
     let path = shown(&result.path);
@@ -57,7 +61,7 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
         Evidence::Queries(report) => {
             output.text(format_args!("{machine}, from {} queries", report.queries))?;
             output.text(&report.guarantee)?;
-            Ok(report.converged)
+            Ok(report.passed())
         }
         Evidence::Sample(report) => {
             print_fit(&machine, &result, report, output)?;

@@ -24,6 +24,7 @@ mod run;
 mod run_table;
 mod scores;
 mod sweep;
+mod test;
 mod train;
 mod verify;
 
@@ -41,6 +42,7 @@ use progress::Terminal;
 const COMMANDS: &[Subcommand] = &[
     run::COMMAND,
     learn::COMMAND,
+    test::COMMAND,
     anomalies::COMMAND,
     generate::COMMAND,
     train::COMMAND,

@@ -20,6 +20,7 @@ pub(crate) mod probabilistic;
 mod ring;
 mod signature;
 mod source;
+pub(crate) mod suite;
 pub(crate) mod symbol_table;
 #[cfg(test)]
 mod tests;

@@ -9,15 +9,12 @@ use std::time::Instant;
 pub use asking::{BlackBoxSettings, QuerySettings};
 
 use super::context::Context;
-use super::extract::{ExtractResult, ExtractSettings, ExtractionReport};
+use super::extract::{ExtractResult, ExtractSettings, Found};
 use super::input::Input;
 use super::lengths::{LengthsResult, LengthsSettings};
 use super::prove::{ProveResult, ProveSettings};
-use super::settings::check_ranges;
 use crate::error::{Result, ensure};
-use crate::extract::{
-    Agreement, ExtractConfig, Extraction, Method, StatefulModel, fidelity, search, search_black_box,
-};
+use crate::extract::{ExtractConfig, Method, StatefulModel, search_black_box};
 use crate::machine::Kind;
 use crate::monitor::{Monitor, Progress};
 use crate::oracle::{Function, Reply};
@@ -51,10 +48,11 @@ pub fn prove_function(
     settings: &ProveSettings,
     monitor: &dyn Monitor,
 ) -> Result<ProveResult> {
-    check_no_program(&settings.black_box)?;
     let context = Context::new(monitor);
     let machine = settings.black_box_machine(&machine.into(), &context)?;
-    let mut function = Function::new(ask, batch, alphabet.clone(), Some(machine.kind()))?;
+    let mut function = settings
+        .black_box
+        .function(ask, batch, alphabet, &machine)?;
     settings.refute(&mut function, &machine, &context.progress("testing"))
 }
 
@@ -67,20 +65,11 @@ pub fn lengths_of_function(
     settings: &LengthsSettings,
     monitor: &dyn Monitor,
 ) -> Result<LengthsResult> {
-    check_no_program(&settings.black_box)?;
     let context = Context::new(monitor);
     let truth = settings.black_box_truth(&context)?;
     truth.alphabet().matched_with(alphabet)?;
-    let mut function = Function::new(ask, batch, alphabet.clone(), Some(truth.kind()))?;
+    let mut function = settings.black_box.function(ask, batch, alphabet, &truth)?;
     settings.test_black_box("model", &mut function, &truth, &context.progress("model"))
-}
-
-fn check_no_program(settings: &BlackBoxSettings) -> Result<()> {
-    ensure!(
-        settings.exec.is_none(),
-        "give a function or --exec, not both"
-    );
-    Ok(())
 }
 
 /// As [`extract`](super::extract()), by active learning from a function such as [`prove_function`]
@@ -104,9 +93,16 @@ pub fn extract_function(
         "a black box shows no hidden state, so its only method is lstar"
     );
     settings.extraction.black_box = true;
-    extract_by(&settings, monitor, |config, progress| {
-        let mut function = Function::new(ask, batch, alphabet.clone(), Some(Kind::Moore))?;
-        search_black_box(&mut function, longest, config, progress)
+    extract_black_box(&settings, monitor, |config, progress| {
+        let mut function = Function::new(ask, batch, 1, alphabet.clone(), Some(Kind::Moore))?;
+        let started = Instant::now();
+        let (extraction, fidelity) = search_black_box(&mut function, longest, config, progress)?;
+        let seconds = started.elapsed().as_secs_f64();
+        Ok(Found {
+            extraction,
+            fidelity,
+            seconds,
+        })
     })
 }
 
@@ -116,35 +112,21 @@ pub fn extract_model(
     settings: &ExtractSettings,
     monitor: &dyn Monitor,
 ) -> Result<ExtractResult> {
-    extract_by(settings, monitor, |config, progress| {
-        let extraction = search(model, config, progress)?;
-        let fidelity = fidelity(model, &extraction.machine, config.seed, progress)?;
-        Ok((extraction, fidelity))
+    extract_black_box(settings, monitor, |config, progress| {
+        Found::in_model(model, config, progress)
     })
 }
 
-fn extract_by(
+fn extract_black_box(
     settings: &ExtractSettings,
     monitor: &dyn Monitor,
-    find: impl FnOnce(&ExtractConfig, &Progress) -> Result<(Extraction, Agreement)>,
+    find: impl FnOnce(&ExtractConfig, &Progress) -> Result<Found>,
 ) -> Result<ExtractResult> {
-    check_ranges(settings)?;
     ensure!(
         settings.space.is_empty(),
         "hidden space is drawn only for a network that nerode runs, so leave out --space"
     );
     let context = Context::new(monitor);
     settings.device.require_cpu(&context)?;
-    let out = settings.out.as_deref();
-    settings.write.check(out)?;
-    let config = settings.extraction.config(settings.seed, false, &context)?;
-    let started = Instant::now();
-    let (extraction, fidelity) = find(&config, &context.progress("extracting"))?;
-    Ok(ExtractResult {
-        seconds: started.elapsed().as_secs_f64(),
-        path: settings.write.write(&extraction.machine, out, &context)?,
-        counterexample: extraction.spelled_counterexample(),
-        extraction: ExtractionReport::new(&extraction, &fidelity, "model", &context),
-        machine: extraction.machine,
-    })
+    settings.extract_by(find, "model", false, &context)
 }

@@ -10,11 +10,11 @@ use super::context::Context;
 use super::hidden_space::write_space;
 use super::input::Input;
 use super::json;
-use super::settings::{DeviceChoice, ExtractionSettings, WriteSettings, settings};
+use super::settings::{DeviceChoice, ExtractionSettings, WriteSettings, check_ranges, settings};
 use crate::error::{Result, error};
-use crate::extract::{Agreement, Extraction, fidelity, search};
+use crate::extract::{Agreement, ExtractConfig, Extraction, StatefulModel, fidelity, search};
 use crate::machine::{Kind, Machine};
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, Progress};
 use crate::network::Cell;
 use crate::report::check_exports;
 
@@ -117,33 +117,63 @@ pub fn extract(
     settings.device.require_cpu(&context)?;
     let input = model.into();
     let model = input.model()?;
-    let out = settings.out.as_deref();
-    settings.write.check(out)?;
-    check_exports(&settings.space, out)?;
+    check_exports(&settings.space, settings.out.as_deref())?;
     let network = model.network();
     let has_centroids = network.shape().centroids > 0 && network.shape().cell != Cell::Attention;
-    let config = settings
-        .extraction
-        .config(settings.seed, has_centroids, &context)?;
+    let find =
+        |config: &ExtractConfig, progress: &Progress| Found::in_model(network, config, progress);
+    let result = settings.extract_by(find, &input, has_centroids, &context)?;
+    write_space(&settings.space, network, &result.machine, None, &context)?;
+    Ok(result)
+}
 
-    let started = Instant::now();
-    let progress = context.progress("extracting");
-    let extraction = search(network, &config, &progress)?;
-    let seconds = started.elapsed().as_secs_f64();
-    let fidelity = fidelity(network, &extraction.machine, settings.seed, &progress)?;
-    let path = settings.write.write(&extraction.machine, out, &context)?;
-    write_space(
-        &settings.space,
-        network,
-        &extraction.machine,
-        None,
-        &context,
-    )?;
-    Ok(ExtractResult {
-        path,
-        seconds,
-        counterexample: extraction.spelled_counterexample(),
-        extraction: ExtractionReport::new(&extraction, &fidelity, &input, &context),
-        machine: extraction.machine,
-    })
+/// What a search gave, and the time of the search alone.
+pub(super) struct Found {
+    pub(super) extraction: Extraction,
+    pub(super) fidelity: Agreement,
+    pub(super) seconds: f64,
+}
+
+impl Found {
+    pub(super) fn in_model(
+        model: &impl StatefulModel,
+        config: &ExtractConfig,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let started = Instant::now();
+        let extraction = search(model, config, progress)?;
+        Ok(Self {
+            seconds: started.elapsed().as_secs_f64(),
+            fidelity: fidelity(model, &extraction.machine, config.seed, progress)?,
+            extraction,
+        })
+    }
+}
+
+impl ExtractSettings {
+    /// Runs `find` on the model called `name`, and writes its machine.
+    pub(super) fn extract_by(
+        &self,
+        find: impl FnOnce(&ExtractConfig, &Progress) -> Result<Found>,
+        name: impl Display,
+        has_centroids: bool,
+        context: &Context,
+    ) -> Result<ExtractResult> {
+        check_ranges(self)?;
+        let out = self.out.as_deref();
+        self.write.check(out)?;
+        let config = self.extraction.config(self.seed, has_centroids, context)?;
+        let Found {
+            extraction,
+            fidelity,
+            seconds,
+        } = find(&config, &context.progress("extracting"))?;
+        Ok(ExtractResult {
+            path: self.write.write(&extraction.machine, out, context)?,
+            seconds,
+            counterexample: extraction.spelled_counterexample(),
+            extraction: ExtractionReport::new(&extraction, &fidelity, name, context),
+            machine: extraction.machine,
+        })
+    }
 }

@@ -13,14 +13,14 @@ use super::learn_passively::{self, FitReport, SampleSettings};
 use super::settings::{
     LogSettings, RaritySettings, ReadSettings, Symbols, WriteSettings, check_ranges, settings,
 };
-use crate::error::{Error, Result, ensure, error};
+use crate::error::{Error, Result, ensure};
 use crate::format::file;
 use crate::learn::LearnConfig;
 use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
-use crate::oracle::{Function, Oracle, Reply};
+use crate::oracle::{Oracle, Reply};
 use crate::probabilistic::ProbabilisticAutomaton;
-use crate::word::{Alphabet, Word};
+use crate::word::Word;
 
 settings! {
     /// Settings for [`learn`] and [`learn_from_oracle`].
@@ -101,10 +101,8 @@ pub fn learn(
     let context = Context::new(monitor);
     if let Some(command) = &settings.oracle.exec {
         ensure!(data.is_nothing(), "give data or --exec, not both");
-        let alphabet = settings.required_alphabet("--exec")?;
         let request = settings.for_oracle()?;
-        let (machine, report, journal) =
-            learn_actively::from_program(command, alphabet, &request, &context)?;
+        let (machine, report, journal) = learn_actively::from_program(command, &request, &context)?;
         let is_done = report.converged;
         let result = settings.finish(machine, Evidence::Queries(report), &context)?;
         // The saved answers go only once the machine is safely written.
@@ -209,17 +207,14 @@ fn learn_automaton(
 }
 
 /// Learns a machine by asking `oracle`. Unlike [`learn`](crate::learn()), this gives the best
-/// machine so far when a budget runs out, with [`QueryReport::converged`] false.
+/// machine so far when a budget runs out, with [`QueryReport::converged`] false. So it does when
+/// the monitor stops it, if the setting `out` names a file to keep that in.
 pub fn learn_from_oracle(
     oracle: &mut impl Oracle,
     settings: &LearnSettings,
     monitor: &dyn Monitor,
 ) -> Result<LearnResult> {
     let context = Context::new(monitor);
-    ensure!(
-        settings.oracle.exec.is_none(),
-        "give an oracle or --exec, not both"
-    );
     let (machine, report) = learn_actively::from_oracle(oracle, &settings.for_oracle()?, &context)?;
     settings.finish(machine, Evidence::Queries(report), &context)
 }
@@ -245,19 +240,8 @@ pub fn learn_from_function(
     monitor: &dyn Monitor,
 ) -> Result<LearnResult> {
     let context = Context::new(monitor);
-    ensure!(
-        settings.oracle.exec.is_none(),
-        "give a function or --exec, not both"
-    );
     let request = settings.for_oracle()?;
-    let alphabet = settings.required_alphabet("a function")?;
-    let mut function = Function::new(ask, batch, alphabet, settings.read.kind)?;
-    let (mut machine, mut report) = learn_actively::from_oracle(&mut function, &request, &context)?;
-    report.queries = function.asked();
-    if settings.read.kind.is_none() {
-        // A function that gives only 0 and 1 means an acceptor.
-        machine = machine.simplest();
-    }
+    let (machine, report) = learn_actively::from_function(ask, batch, &request, &context)?;
     settings.finish(machine, Evidence::Queries(report), &context)
 }
 
@@ -265,10 +249,6 @@ impl LearnSettings {
     fn check(&self) -> Result<()> {
         check_ranges(self)?;
         self.write.check(self.out.as_deref())
-    }
-
-    fn required_alphabet(&self, oracle: &str) -> Result<Alphabet> {
-        Symbols::given(&self.alphabet)?.ok_or_else(|| error!("{oracle} needs --alphabet"))
     }
 
     fn for_oracle(&self) -> Result<learn_actively::Request<'_>> {
@@ -281,6 +261,7 @@ impl LearnSettings {
         );
         Ok(learn_actively::Request {
             settings: &self.oracle,
+            alphabet: &self.alphabet,
             options: self.read.options()?,
             out: self.out.as_deref(),
             max_states: self.max_states,
@@ -294,8 +275,12 @@ impl LearnSettings {
         evidence: Evidence,
         context: &Context,
     ) -> Result<LearnResult> {
+        let out = match &evidence {
+            Evidence::Queries(report) => report.destination(self.out.as_deref())?,
+            _ => self.out.clone(),
+        };
         Ok(LearnResult {
-            path: self.write.write(&machine, self.out.as_deref(), context)?,
+            path: self.write.write(&machine, out.as_deref(), context)?,
             kind: machine.kind(),
             kind_name: machine.kind().name(),
             automaton: None,

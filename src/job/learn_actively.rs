@@ -7,13 +7,15 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::input::Input;
-use super::settings::settings;
-use crate::error::{Result, ensure, error};
+use super::known::{Known, words_of};
+use super::program::{BoundSettings, ProgramSettings, note_troubles};
+use super::settings::{Symbols, settings};
+use crate::error::{ErrorKind, Result, ensure, error};
 use crate::format::{ReadOptions, file};
-use crate::learn::active::{Stop, learn_knowing};
+use crate::learn::active::{Aims, Stop, USUAL_COUNT, learn_knowing};
 use crate::learn::{LearnConfig, Learned, Passed, confirmed_words};
-use crate::machine::Machine;
-use crate::oracle::{Counted, Oracle, Program};
+use crate::machine::{Kind, Machine};
+use crate::oracle::{Counted, Function, Oracle, Program, Reply, Testable};
 use crate::word::{Alphabet, Word};
 
 /// How many words a program is asked again at the end, to expose one that is random.
@@ -26,16 +28,25 @@ settings! {
         /// A shell command that reads a word a line, and answers 1 or 0, or one output for each
         /// input.
         exec: Option<String> => value("CMD");
-        /// Words that the machine must get right, with their labels or outputs.
-        known: Option<Input> => value("FILE");
-        /// The most tests that the machine must pass, pumped cycles included.
+        /// A word that the machine must get right, or a file of them, with or without their
+        /// answers.
+        known: Option<Input> => value("WORD|FILE");
+        /// An earlier machine of the program, whose states are looked for first.
+        start: Option<Input> => value("MACHINE");
+        /// The most tests that the machine must pass, besides those of a bound on the states.
         tests: usize = LearnConfig::default().tests;
-        /// Give up on a machine that fails a test after this many queries.
+        /// Look for counters of up to this many turns of a short cycle; 0 for none.
+        count_to: usize = USUAL_COUNT => range(0, 10_000);
+        /// Give up on a machine that fails a test after this many queries, and run no larger suite.
         max_queries: usize = LearnConfig::default().max_queries;
         /// The oracle's longest input: no longer word is asked.
         longest: Option<usize> => range(1, u32::MAX);
         /// How long to wait for one answer of a program.
         timeout: Duration = Duration::from_secs(30) => value("SECONDS"), range(0.001, 1e6);
+        /// What the tests are to guarantee.
+        bound: BoundSettings;
+        /// How the program is run.
+        program: ProgramSettings;
     }
 }
 
@@ -51,7 +62,12 @@ impl OracleSettings {
             self.longest.is_none(),
             "--longest is for an oracle, and cannot be used with data"
         );
-        Ok(())
+        ensure!(
+            self.start.is_none() && self.count_to == USUAL_COUNT && self.bound.given()?.is_none(),
+            "--start, --count-to, --bound and --extra-states are for an oracle, and cannot be \
+             used with data"
+        );
+        self.program.check_unused(&self.exec, "data")
     }
 }
 
@@ -63,9 +79,14 @@ pub struct QueryReport {
     pub queries: usize,
     /// The answers that an earlier run of a program left.
     pub resumed: usize,
-    /// Whether the machine passed its tests. If not, it is known to be wrong.
+    /// Its answers that lost a vote.
+    pub outvoted: usize,
+    /// Whether the machine passed its tests. If not, it is known to be wrong, or the work was
+    /// interrupted.
     pub converged: bool,
-    /// In that case, a word on which it is wrong, with spaces between its symbols.
+    /// Whether it was, so that this is only the last guess.
+    pub interrupted: bool,
+    /// If one is known, a word on which it is wrong, with spaces between its symbols.
     pub counterexample: Option<String>,
     /// The same word, over the machine's alphabet.
     #[serde(skip)]
@@ -74,6 +95,12 @@ pub struct QueryReport {
     pub tests: Option<usize>,
     /// The longest of those that pumped a cycle.
     pub pumped_to: Option<usize>,
+    /// Those that looked for counters.
+    pub counter_tests: Option<usize>,
+    /// The tests that the bound on the states needs, if there is one and they can be counted.
+    pub bound_tests: Option<usize>,
+    /// Whether the machine has no more states than that bound, and passed all its tests.
+    pub bound_met: Option<bool>,
     /// The oracle's longest input, if it has one. No longer word was asked.
     pub longest: Option<usize>,
     /// The oracle equals the machine unless it has more extra states than this.
@@ -86,12 +113,41 @@ pub struct QueryReport {
     stop: Option<Stop>,
 }
 
+impl QueryReport {
+    /// Whether the machine passed its tests, and those of any bound on the states.
+    pub fn passed(&self) -> bool {
+        self.converged && self.bound_met != Some(false)
+    }
+
+    /// Where its machine goes. An interrupted run must not replace one that may be better, and
+    /// fails if it has nowhere to keep its guess.
+    pub(super) fn destination(&self, out: Option<&Path>) -> Result<Option<PathBuf>> {
+        match out {
+            None if self.interrupted => Err(error!("interrupted").of_kind(ErrorKind::Interrupted)),
+            Some(out) if self.interrupted && out.exists() => {
+                let extension = format!("interrupted.{}", file::extension(out));
+                Ok(Some(out.with_extension(extension.trim_end_matches('.'))))
+            }
+            _ => Ok(out.map(Path::to_owned)),
+        }
+    }
+}
+
 pub(super) struct Request<'a> {
     pub(super) settings: &'a OracleSettings,
+    pub(super) alphabet: &'a Option<Symbols>,
     pub(super) options: ReadOptions<'a>,
     pub(super) out: Option<&'a Path>,
     pub(super) max_states: usize,
     pub(super) seed: u64,
+}
+
+/// All that is read before the oracle is asked anything.
+struct Givens {
+    alphabet: Alphabet,
+    kind: Option<Kind>,
+    known: Option<Known>,
+    earlier: Option<Machine>,
 }
 
 pub(super) fn from_oracle(
@@ -99,93 +155,176 @@ pub(super) fn from_oracle(
     request: &Request,
     context: &Context,
 ) -> Result<(Machine, QueryReport)> {
+    let OracleSettings { exec, program, .. } = request.settings;
+    program.check_unused(exec, "an oracle")?;
+    let givens = request.read(Some(oracle.inputs().clone()), "an oracle", context)?;
     let mut counted = Counted::new(oracle);
-    let (machine, mut report) = request.learn(&mut counted, "oracle", context)?;
+    let (machine, mut report) = request.learn(&mut counted, &givens, "oracle", context)?;
     report.queries = counted.asked();
     warn_if_spent(&report, "oracle", context);
+    Ok((machine, report))
+}
+
+pub(super) fn from_function(
+    ask: impl FnMut(&[&Word]) -> Result<Vec<Reply>>,
+    batch: usize,
+    request: &Request,
+    context: &Context,
+) -> Result<(Machine, QueryReport)> {
+    let OracleSettings { exec, program, .. } = request.settings;
+    program.check_no_program(exec, "a function")?;
+    let givens = request.read(Symbols::given(request.alphabet)?, "a function", context)?;
+    let inputs = givens.alphabet.clone();
+    let mut function = Function::new(ask, batch, program.repeats, inputs, givens.kind)?;
+    let (mut machine, mut report) = request.learn(&mut function, &givens, "oracle", context)?;
+    report.queries = function.voter.asked;
+    report.outvoted = function.voter.outvoted;
+    warn_if_spent(&report, "oracle", context);
+    if givens.kind.is_none() {
+        // A function that gives only 0 and 1 means an acceptor.
+        machine = machine.simplest();
+    }
     Ok((machine, report))
 }
 
 /// Also returns the file of saved answers, if there is one.
 pub(super) fn from_program(
     command: &str,
-    alphabet: Alphabet,
     request: &Request,
     context: &Context,
 ) -> Result<(Machine, QueryReport, Option<PathBuf>)> {
-    let (kind, timeout) = (request.options.kind, request.settings.timeout);
+    let settings = request.settings;
+    let givens = request.read(Symbols::given(request.alphabet)?, "--exec", context)?;
     let progress = context.progress("learning");
-    let mut program = Program::new(command, alphabet, kind, timeout, request.out, &progress)?;
+    let launch = settings.program.launch(command, settings.timeout);
+    let inputs = givens.alphabet.clone();
+    let mut program = Program::start(launch, inputs, givens.kind, request.out, &progress)?;
     let journal = program.journal().map(Path::to_owned);
-    if let Some(journal) = journal.as_ref().filter(|_| program.resumed > 0) {
-        let note = error!(
-            "going on from {} answers; delete this file if the program has changed",
-            program.resumed
-        );
+    let resumed = program.resumed();
+    if let Some(journal) = journal.as_ref().filter(|_| resumed > 0) {
+        let note =
+            error!("going on from {resumed} answers; delete this file if the program has changed");
         context.note(note.in_file(journal));
     }
-    let learned = request.learn_and_recheck(&mut program, context);
+    let learned = request.learn_and_recheck(&mut program, &givens, context);
     if let Some(journal) = journal
         .as_ref()
-        .filter(|_| program.resumed + program.asked == 0)
+        .filter(|_| resumed + program.voter.asked == 0)
     {
         file::remove_stale(journal)?;
     }
     let (machine, mut report) = learned?;
-    report.queries = program.asked;
-    report.resumed = program.resumed;
-    note_if_restarted(&program, context);
+    report.queries = program.voter.asked;
+    report.outvoted = program.voter.outvoted;
+    report.resumed = resumed;
+    note_troubles(&program.voter, context);
     warn_if_spent(&report, "program", context);
     Ok((machine, report, journal))
 }
 
-pub(super) fn note_if_restarted(program: &Program, context: &Context) {
-    if program.is_restarted {
-        let note = error!(
-            "the program answers only when its input ends, so it was started anew for each batch"
-        );
-        context.note(note.with_help("flush its output after each line"));
-    }
-}
-
 impl Request<'_> {
+    /// An earlier machine gives the alphabet and the kind, where no setting does.
+    fn read(&self, alphabet: Option<Alphabet>, oracle: &str, context: &Context) -> Result<Givens> {
+        self.settings.bound.given()?;
+        let options = ReadOptions {
+            kind: self.options.kind,
+            ..ReadOptions::default()
+        };
+        let start = self.settings.start.as_ref();
+        let earlier = start.map(|it| it.machine(options, context)).transpose()?;
+        let alphabet = alphabet.or_else(|| Some(earlier.as_ref()?.alphabet().clone()));
+        let alphabet = alphabet.ok_or_else(|| error!("{oracle} needs --alphabet"))?;
+        if let Some((start, earlier)) = start.zip(earlier.as_ref())
+            && (alphabet.names().iter()).all(|name| earlier.alphabet().symbol(name).is_none())
+        {
+            let theirs = earlier.alphabet();
+            let error = error!("its inputs are {theirs}, and none is in the alphabet {alphabet}");
+            return Err(error.in_file(start.place()));
+        }
+        let known = self.settings.known.as_ref();
+        let known = known.map(|known| self.read_known(known, &alphabet, context));
+        let known = known.transpose()?;
+        // Only now are those files known to be inputs, and a refusal should not wait for the work.
+        self.out.map(file::check_writable).transpose()?;
+        Ok(Givens {
+            alphabet,
+            kind: self.options.kind.or(earlier.as_ref().map(Machine::kind)),
+            known,
+            earlier,
+        })
+    }
+
+    fn read_known(&self, input: &Input, alphabet: &Alphabet, context: &Context) -> Result<Known> {
+        let known = Known::read(input, self.options, alphabet, context)?;
+        let length = known.longest();
+        if let Some(longest) = self.settings.longest.filter(|&longest| length > longest) {
+            let error = error!("a word here has {length} symbols, and --longest is {longest}");
+            return Err(error.in_file(input.place()));
+        }
+        Ok(known)
+    }
+
     fn learn_and_recheck(
         &self,
         program: &mut Program,
+        givens: &Givens,
         context: &Context,
     ) -> Result<(Machine, QueryReport)> {
         let started = Instant::now();
-        program.settle_kind(self.settings.longest)?;
-        let (machine, mut report) = self.learn(program, "program", context)?;
+        // One answer to three symbols shows an acceptor, and three a Mealy machine.
+        program.settle_kind(self.settings.longest.unwrap_or(3).min(3))?;
+        let (machine, mut report) = self.learn(program, givens, "program", context)?;
         // A resumed run promises to repeat no query, and keeps that promise unless it fails.
-        if !report.converged {
-            program.recheck(RECHECKS_AFTER_FAILURE)?;
-        } else if program.resumed == 0 {
-            program.recheck(RECHECKS_AFTER_SUCCESS)?;
+        let rechecked = match (report.converged, program.resumed()) {
+            (false, _) if !report.interrupted => program.recheck(RECHECKS_AFTER_FAILURE),
+            (true, 0) => program.recheck(RECHECKS_AFTER_SUCCESS),
+            _ => Ok(()),
+        };
+        match rechecked {
+            Err(error) if error.kind() != ErrorKind::Interrupted => return Err(error),
+            _ => report.seconds = started.elapsed().as_secs_f64(),
         }
-        report.seconds = started.elapsed().as_secs_f64();
         Ok((machine, report))
+    }
+
+    /// The words that the machine must get right.
+    fn known_words(
+        &self,
+        oracle: &mut impl Oracle,
+        givens: &Givens,
+        noun: &str,
+        context: &Context,
+    ) -> Result<Vec<Word>> {
+        let mut words = match givens.known.as_ref().zip(self.settings.known.as_ref()) {
+            None => Vec::new(),
+            Some((Known::Bare(words), _)) => words.clone(),
+            Some((Known::Answered(sample), input)) => confirmed_words(oracle, sample, noun)
+                .map_err(|error| error.in_file(input.place()))?,
+        };
+        if let Some(earlier) = &givens.earlier {
+            let progress = context.progress("learning");
+            words.extend(words_of(earlier, &givens.alphabet, &progress)?);
+        }
+        let shortest = usize::from(oracle.kind() == Kind::Mealy);
+        let lengths = shortest..=self.settings.longest.unwrap_or(usize::MAX);
+        words.retain(|word| lengths.contains(&word.len()));
+        Ok(words)
     }
 
     /// `noun` is what messages call the oracle. The caller counts the queries.
     fn learn(
         &self,
-        oracle: &mut impl Oracle,
+        oracle: &mut impl Testable,
+        givens: &Givens,
         noun: &str,
         context: &Context,
     ) -> Result<(Machine, QueryReport)> {
         let started = Instant::now();
-        let mut words = Vec::new();
-        if let Some(known) = &self.settings.known {
-            let sample = known.sample(self.options, Some(oracle.inputs()), context)?;
-            let length = sample.lengths().1;
-            if let Some(longest) = self.settings.longest.filter(|&longest| length > longest) {
-                let error = error!("a word here has {length} symbols, and --longest is {longest}");
-                return Err(error.in_file(known.place()));
-            }
-            let confirmed = confirmed_words(oracle, &sample, noun);
-            words = confirmed.map_err(|error| error.in_file(known.place()))?;
-        }
+        let aims = Aims {
+            known: &self.known_words(oracle, givens, noun, context)?,
+            bound: self.settings.bound.given()?,
+            count_to: self.settings.count_to,
+        };
         let config = LearnConfig {
             tests: self.settings.tests,
             max_states: self.max_states,
@@ -194,27 +333,47 @@ impl Request<'_> {
             seed: self.seed,
         };
         let Learned { machine, outcome } =
-            learn_knowing(oracle, &words, &config, &context.progress("learning"))?;
+            learn_knowing(oracle, aims, &config, &context.progress("learning"))?;
+        let states = machine.state_count();
         let passed = outcome.as_ref().ok().copied();
         let guarantee = match &outcome {
-            Ok(passed) => guarantee(passed, machine.state_count(), config.longest, noun),
-            Err((stop, word)) => verdict(*stop, &machine.alphabet().shown(word), noun),
+            Ok(passed) => guarantee(passed, states, config.longest, noun),
+            Err((stop, word)) => verdict(*stop, word.as_ref(), machine.alphabet(), noun),
         };
-        let (stop, word) = outcome.err().unzip();
+        let (stop, word) = outcome
+            .err()
+            .map_or((None, None), |(stop, word)| (Some(stop), word));
+        let extra_states = passed.and_then(|passed| passed.extra_states);
+        let wanted = aims.bound.map(|bound| bound.beyond(states));
+        if wanted == Some(None) {
+            let warning = error!("the {noun} has at least {states} states: more than --bound");
+            context.warn(warning);
+        }
         let report = QueryReport {
             queries: 0,
             resumed: 0,
+            outvoted: 0,
             converged: passed.is_some(),
+            interrupted: stop == Some(Stop::Interrupted),
             counterexample: word.as_ref().map(|word| machine.alphabet().spell(word)),
             word,
             stop,
             tests: passed.map(|passed| passed.tests),
             pumped_to: passed.and_then(|passed| passed.pumped_to),
+            counter_tests: passed.map(|passed| passed.counter_tests),
+            bound_tests: passed.and_then(|passed| passed.bound_tests),
+            bound_met: wanted.map(|wanted| wanted.is_some() && extra_states >= wanted),
             longest: config.longest,
-            extra_states: passed.and_then(|passed| passed.extra_states),
+            extra_states,
             guarantee,
             seconds: started.elapsed().as_secs_f64(),
         };
+        if passed.is_some() && wanted.flatten() > extra_states {
+            let warning = error!("the tests did not reach the bound on the states");
+            let limits = config.longest.map_or("", |_| " or --longest");
+            let help = format!("lower it, or raise --max-queries{limits}");
+            context.warn(warning.with_help(help));
+        }
         Ok((machine, report))
     }
 }
@@ -226,25 +385,29 @@ fn guarantee(passed: &Passed, states: usize, longest: Option<usize>, noun: &str)
     });
     match passed.extra_states {
         Some(extra) => format!(
-            "it passed {tests} Wp, random Wp and pumped tests{limit}, so it equals the {noun} \
+            "it passed {tests} tests{limit}, so it equals the {noun} \
              unless that has more than {} states",
             states + extra
         ),
         None => format!(
-            "it passed {tests} random Wp and pumped tests{limit}, which guarantee nothing; a full \
-             Wp suite needs more --tests{}",
+            "it passed {tests} random and pumped tests{limit}, which guarantee nothing; a full \
+             suite needs more tests{}",
             longest.map_or("", |_| " or longer words")
         ),
     }
 }
 
-/// What is said of a machine that is wrong on `word`.
-fn verdict(stop: Stop, word: &str, noun: &str) -> String {
+/// What is said of a machine that has not passed, and may be known to be wrong on `word`.
+fn verdict(stop: Stop, word: Option<&Word>, alphabet: &Alphabet, noun: &str) -> String {
     let reason = match stop {
+        Stop::Interrupted => {
+            return "learning was interrupted: it is only the best guess so far".to_owned();
+        }
         Stop::Budget => "the budget ran out before a machine passed the tests".to_owned(),
         Stop::Slips => format!("the {noun} keeps to it in the other tests, but slips on a cycle"),
         Stop::TooLong => "to go on, the learner would need words beyond --longest".to_owned(),
     };
+    let word = word.map_or(String::new(), |word| alphabet.shown(word));
     format!("it is known to be wrong: {reason}; the two differ on {word}")
 }
 
@@ -257,7 +420,7 @@ fn warn_if_spent(report: &QueryReport, noun: &str, context: &Context) {
                 .with_help("to learn a larger machine that has this slip, give its word in --known")
         }
         Some(Stop::TooLong) => error!("the {noun} may have no machine that short words can show"),
-        None => return,
+        Some(Stop::Interrupted) | None => return,
     };
     context.warn(warning);
 }

@@ -26,6 +26,7 @@ mod black_box;
 mod check;
 mod compare;
 mod comparison;
+mod conformance;
 mod context;
 mod convert;
 mod differences;
@@ -49,6 +50,7 @@ mod import;
 mod info;
 mod input;
 mod json;
+mod known;
 mod learn;
 mod learn_actively;
 mod learn_from_log;
@@ -64,6 +66,7 @@ mod pair_plan;
 mod pair_test;
 #[cfg(feature = "train")]
 mod pipeline;
+mod program;
 #[cfg(feature = "train")]
 mod prompt;
 #[cfg(feature = "train")]
@@ -93,6 +96,9 @@ pub use anomalies::{OddCount, ScoreSettings, SessionScore, UnexpectedEvent, scor
 pub use check::{CheckResult, CheckSettings, PropertyKind, PropertyResult, check};
 pub use compare::{CompareResult, CompareSettings, Difference, compare};
 pub(crate) use comparison::Comparison;
+pub use conformance::{
+    ConformanceFailure, ConformanceResult, ConformanceSettings, test, test_function,
+};
 pub use convert::{ConvertResult, ConvertSettings, convert};
 pub use differences::{Change, ChangeKind, DistinctDifference};
 pub(crate) use generate::generate_each;
@@ -106,6 +112,7 @@ pub use learn::{
 pub use learn_actively::{OracleSettings, QueryReport};
 pub use learn_from_log::{LogReport, UnlabelledSettings};
 pub use learn_passively::{FitReport, SampleSettings};
+pub use program::{BoundSettings, ProgramSettings};
 pub use settings::{
     ExtractionSettings, PictureSettings, ProofSettings, ReadSettings, Settings, StyleSettings,
     Symbols, TapeSettings, TaskSettings, WriteSettings,

@@ -18,7 +18,7 @@ pub(crate) struct AccessWords<S = State> {
 
 impl<S: Copy + Eq + Hash> AccessWords<S> {
     /// Follows `steps` from `start`. Also returns the nearest goal, at which the search ends.
-    pub(super) fn search<I: Iterator<Item = (Symbol, S)>>(
+    pub(crate) fn search<I: Iterator<Item = (Symbol, S)>>(
         start: S,
         steps: impl Fn(S) -> I,
         mut is_goal: impl FnMut(S) -> bool,

@@ -117,7 +117,7 @@ impl Answers {
             error!(
                 "the {noun} contradicts itself: after {word} it gave {before} once and {now} later"
             ),
-            "it must start afresh for each word, and use no randomness",
+            "it must start afresh for each word; if it is flaky, raise --repeats",
         )
     }
 }

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::Oracle;
-use crate::error::{ErrorKind, Result, error};
+use super::testable::{Testable, checked_answers};
+use crate::error::Result;
 use crate::machine::{Kind, Machine};
 use crate::word::{Alphabet, Symbol, Word};
 
@@ -14,6 +15,8 @@ pub(crate) struct Cache<'a, O> {
     /// Where each word's answer is. A word gets its place before its answer, so it is hashed once.
     places: FxHashMap<Word, usize>,
     answers: Vec<Symbol>,
+    /// The tests that passed, and whose answers were not kept.
+    forgotten: usize,
 }
 
 impl<'a, O> Cache<'a, O> {
@@ -22,6 +25,7 @@ impl<'a, O> Cache<'a, O> {
             oracle,
             places: FxHashMap::default(),
             answers: Vec::new(),
+            forgotten: 0,
         }
     }
 
@@ -45,7 +49,7 @@ impl<'a, O> Cache<'a, O> {
 
     /// How many words have been put to the oracle, or told.
     pub(crate) fn queries(&self) -> usize {
-        self.answers.len()
+        self.answers.len() + self.forgotten
     }
 
     fn place(&mut self, word: Word) -> usize {
@@ -54,20 +58,42 @@ impl<'a, O> Cache<'a, O> {
     }
 }
 
-impl<O: Oracle> Cache<'_, O> {
-    fn ask_afresh(&mut self, words: &[Word]) -> Result<()> {
-        let answers = self.oracle.ask(words)?;
-        if answers.len() != words.len() {
-            let error = error!(
-                "the oracle gave {} answers to {} words",
-                answers.len(),
-                words.len()
-            );
-            return Err(error.of_kind(ErrorKind::Oracle));
+impl<O: Testable> Cache<'_, O> {
+    pub(crate) fn gives_traces(&self) -> bool {
+        self.oracle.gives_traces()
+    }
+
+    /// Those of `words` on which `machine` is wrong, each cut at its first known fault. The answers
+    /// to the others are remembered only if `keeps`.
+    pub(crate) fn failures(
+        &mut self,
+        machine: &Machine,
+        mut words: Vec<Word>,
+        keeps: bool,
+    ) -> Result<Vec<Word>> {
+        words.sort_unstable();
+        words.dedup();
+        // A trace may be wrong before its end, which is all that is cached here.
+        let is_settled = |word: &mut Word| !self.gives_traces() && self.places.contains_key(word);
+        let mut wrong = Vec::from_iter(words.extract_if(.., is_settled));
+        wrong.retain(|word| machine.label(word) != self.answers[self.places[word]]);
+        if words.is_empty() {
+            return Ok(wrong);
         }
-        self.oracle.outputs().check(&answers)?;
-        self.answers.extend(answers);
-        Ok(())
+        let faults = self.oracle.faults(machine, &words, keeps)?;
+        for (mut word, fault) in words.into_iter().zip(faults) {
+            if let Some((read, answer)) = fault {
+                word.truncate(read);
+                self.tell(word.clone(), answer);
+                wrong.push(word);
+            } else if keeps {
+                let answer = machine.label(&word);
+                self.tell(word, answer);
+            } else {
+                self.forgotten += 1;
+            }
+        }
+        Ok(wrong)
     }
 }
 
@@ -100,8 +126,9 @@ impl<O: Oracle> Oracle for Cache<'_, O> {
             new.into_iter().cloned().collect()
         };
         if !new.is_empty() {
-            self.ask_afresh(&new)
+            let answers = checked_answers(self.oracle, &new)
                 .inspect_err(|_| self.places.retain(|_, place| *place < self.answers.len()))?;
+            self.answers.extend(answers);
         }
         Ok(places
             .into_iter()

@@ -13,6 +13,11 @@ pub(super) const LONGEST_LINE: usize = 1 << 24;
 const WAITING_READS: usize = 64;
 /// How long a program is given to end by itself, or to answer once its input has ended.
 const GRACE: Duration = Duration::from_secs(2);
+/// The same for one that has hung, or when the user is waiting.
+const SHORT_GRACE: Duration = Duration::from_millis(50);
+/// Ends its process group, unless it reads a line. A server gets a moment to clean up.
+#[cfg(unix)]
+const GUARD: &str = "read line || { trap '' TERM; kill -s TERM 0; sleep 0.2; kill -s KILL 0; }";
 
 pub(super) struct Child {
     process: std::process::Child,
@@ -23,6 +28,7 @@ pub(super) struct Child {
     /// What has come and not been taken: whole lines, and the beginning of one more.
     lines: VecDeque<String>,
     unfinished: Vec<u8>,
+    grace: Duration,
 }
 
 pub(super) enum Silence {
@@ -49,7 +55,7 @@ fn shell(command: &str) -> Command {
 fn guard(program: &mut Command) -> std::io::Result<Option<std::process::Child>> {
     use std::os::unix::process::CommandExt;
 
-    let guard = shell("read line || kill -s KILL 0")
+    let guard = shell(GUARD)
         .process_group(0)
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
@@ -65,12 +71,14 @@ fn guard(_: &mut Command) -> std::io::Result<Option<std::process::Child>> {
 }
 
 impl Child {
-    pub(super) fn start(command: &str) -> Result<Self> {
+    /// `copy` is its number among the copies that run at once.
+    pub(super) fn start(command: &str, copy: usize) -> Result<Self> {
         let mut shell = shell(command);
         let failed = |cause| Error::io("cannot start the program", &cause);
         let guard = guard(&mut shell).map_err(failed)?;
         let started = shell
             .env("PYTHONUNBUFFERED", "1")
+            .env("NERODE_COPY", copy.to_string())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn();
@@ -103,6 +111,7 @@ impl Child {
             output,
             lines: VecDeque::new(),
             unfinished: Vec::new(),
+            grace: GRACE,
         })
     }
 
@@ -149,8 +158,9 @@ impl Child {
             for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
                 self.unfinished.extend(piece);
                 if piece.ends_with(b"\n") {
-                    self.lines
-                        .push_back(String::from_utf8_lossy(&self.unfinished).trim().to_owned());
+                    let line = String::from_utf8_lossy(&self.unfinished);
+                    let line = line.trim_end_matches(['\r', '\n']);
+                    self.lines.push_back(line.to_owned());
                     self.unfinished.clear();
                 }
             }
@@ -164,9 +174,14 @@ impl Child {
         self.line(GRACE).ok()
     }
 
+    /// Ends it, with no long wait for it to do so by itself.
+    pub(super) fn hurry(mut self) {
+        self.grace = SHORT_GRACE;
+    }
+
     fn status(&mut self) -> Option<std::process::ExitStatus> {
         let started = Instant::now();
-        while started.elapsed() < GRACE && matches!(self.process.try_wait(), Ok(None)) {
+        while started.elapsed() < self.grace && matches!(self.process.try_wait(), Ok(None)) {
             std::thread::sleep(Duration::from_millis(1));
         }
         self.process.try_wait().ok().flatten()

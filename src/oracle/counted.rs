@@ -1,6 +1,7 @@
 //! An oracle whose queries are counted.
 
 use super::Oracle;
+use super::testable::Testable;
 use crate::error::Result;
 use crate::machine::Kind;
 use crate::word::{Alphabet, Symbol, Word};
@@ -19,6 +20,8 @@ impl<'a, O> Counted<'a, O> {
         self.asked
     }
 }
+
+impl<O: Oracle> Testable for Counted<'_, O> {}
 
 impl<O: Oracle> Oracle for Counted<'_, O> {
     fn kind(&self) -> Kind {

@@ -1,8 +1,9 @@
 //! Any function as an oracle, whatever kind of machine it turns out to be.
 
-use super::Oracle;
-use super::answers::{Answers, oracle_error};
-use super::black_box::BlackBox;
+use super::answers::oracle_error;
+use super::remembered::Remembered;
+use super::source::{Said, Source, digit};
+use super::vote::Voter;
 use crate::error::{Error, Result, ensure, error};
 use crate::format::words::label;
 use crate::machine::Kind;
@@ -21,65 +22,57 @@ pub enum Reply {
     Trace(Vec<String>),
 }
 
-pub(crate) struct Function<F> {
-    ask: F,
-    batch: usize,
-    answers: Answers,
-    asked: usize,
-}
+pub(crate) type Function<F> = Remembered<Closure<F>>;
 
 impl<F: FnMut(&[&Word]) -> Result<Vec<Reply>>> Function<F> {
     /// Without a `kind`, one word is asked at once to find it.
-    pub(crate) fn new(ask: F, batch: usize, inputs: Alphabet, kind: Option<Kind>) -> Result<Self> {
-        ensure!(batch > 0, "a batch holds at least one word");
-        ensure!(!inputs.is_empty(), "the alphabet is empty");
-        let mut function = Self {
-            ask,
-            batch,
-            answers: Answers::new(inputs, kind, "oracle"),
-            asked: 0,
-        };
-        if kind.is_none() {
-            function.put(&[&vec![0]])?;
-        }
+    pub(crate) fn new(
+        ask: F,
+        batch: usize,
+        repeats: usize,
+        inputs: Alphabet,
+        kind: Option<Kind>,
+    ) -> Result<Self> {
+        let voter = Closure::voter(ask, batch, repeats, inputs)?;
+        let mut function = Self::of(voter, batch, kind, "oracle");
+        function.settle_kind(1)?;
         Ok(function)
     }
+}
 
-    /// How many words the function has been given.
-    pub(crate) fn asked(&self) -> usize {
-        self.asked
+pub(crate) struct Closure<F> {
+    ask: F,
+    /// The most words that it takes at once.
+    batch: usize,
+    inputs: Alphabet,
+}
+
+impl<F: FnMut(&[&Word]) -> Result<Vec<Reply>>> Closure<F> {
+    pub(crate) fn voter(
+        ask: F,
+        batch: usize,
+        repeats: usize,
+        inputs: Alphabet,
+    ) -> Result<Voter<Self>> {
+        ensure!(batch > 0, "a batch holds at least one word");
+        ensure!(!inputs.is_empty(), "the alphabet is empty");
+        let closure = Self {
+            ask,
+            batch,
+            inputs: inputs.clone(),
+        };
+        Ok(Voter::new(closure, inputs, repeats))
     }
 
-    fn put(&mut self, words: &[&Word]) -> Result<()> {
-        let replies = (self.ask)(words)?;
-        self.asked += words.len();
-        if replies.len() != words.len() {
-            return Err(oracle_error(
-                error!(
-                    "the oracle gave {} answers to {} words",
-                    replies.len(),
-                    words.len()
-                ),
-                "give one answer for each word, in their order",
-            ));
-        }
-        for (word, reply) in words.iter().zip(replies) {
-            self.record(word, reply)?;
-        }
-        Ok(())
-    }
-
-    fn record(&mut self, word: &[Symbol], reply: Reply) -> Result<()> {
+    fn said(&self, word: &[Symbol], reply: Reply, kind: Option<Kind>) -> Result<Said> {
         let (shown_kind, mut names) = match reply {
             Reply::Accepts(accepts) => (Kind::Dfa, vec![digit(accepts)]),
             Reply::Output(name) => (Kind::Moore, vec![name]),
             Reply::Trace(names) => (Kind::Mealy, names),
         };
-        let kind = self
-            .answers
-            .kind
-            .unwrap_or_else(|| self.answers.settle(shown_kind));
-        if shown_kind == Kind::Mealy && names.len() != word.len().max(1) {
+        let kind = kind.unwrap_or(shown_kind);
+        let is_trace = shown_kind == Kind::Mealy;
+        if is_trace && names.len() != word.len().max(1) {
             let expected = "one output for each input";
             return Err(self.malformed(word, &format!("{} outputs", names.len()), expected));
         }
@@ -89,11 +82,15 @@ impl<F: FnMut(&[&Word]) -> Result<Vec<Reply>>> Function<F> {
                 *name = digit(label(name).ok_or_else(malformed)?);
             }
         }
-        self.answers.record(word, &names)
+        Ok(Said {
+            kind,
+            names,
+            is_trace,
+        })
     }
 
     fn malformed(&self, word: &[Symbol], found: &str, expected: &str) -> Error {
-        let word = self.answers.inputs.shown(word);
+        let word = self.inputs.shown(word);
         oracle_error(
             error!("the oracle answered {found} to {word}, and not {expected}"),
             "answer true or false; or any one output; or a list of one output for each input",
@@ -101,52 +98,29 @@ impl<F: FnMut(&[&Word]) -> Result<Vec<Reply>>> Function<F> {
     }
 }
 
-fn digit(accepts: bool) -> String {
-    u8::from(accepts).to_string()
-}
-
-impl<F: FnMut(&[&Word]) -> Result<Vec<Reply>>> Oracle for Function<F> {
-    fn kind(&self) -> Kind {
-        self.answers.kind.unwrap_or(Kind::Dfa)
-    }
-
-    fn inputs(&self) -> &Alphabet {
-        &self.answers.inputs
-    }
-
-    fn outputs(&self) -> &Alphabet {
-        &self.answers.outputs
-    }
-
-    fn ask(&mut self, words: &[Word]) -> Result<Vec<Symbol>> {
-        // The longest go first, since a trace also answers for its prefixes.
-        let mut waiting = self.answers.unknown(words);
-        waiting.sort_by_key(|word| word.len());
-        while !waiting.is_empty() {
-            let mut batch = waiting.split_off(waiting.len().saturating_sub(self.batch));
-            batch.retain(|word| self.answers.lookup(word).is_none());
-            if !batch.is_empty() {
-                self.put(&batch)?;
+impl<F: FnMut(&[&Word]) -> Result<Vec<Reply>>> Source for Closure<F> {
+    fn ask(
+        &mut self,
+        words: &[&Word],
+        kind: Option<Kind>,
+        take: &mut dyn FnMut(Said) -> Result<()>,
+    ) -> Result<()> {
+        for words in words.chunks(self.batch) {
+            let replies = (self.ask)(words)?;
+            if replies.len() != words.len() {
+                return Err(oracle_error(
+                    error!(
+                        "the oracle gave {} answers to {} words",
+                        replies.len(),
+                        words.len()
+                    ),
+                    "give one answer for each word, in their order",
+                ));
+            }
+            for (word, reply) in words.iter().zip(replies) {
+                take(self.said(word, reply, kind)?)?;
             }
         }
-        Ok(self.answers.known(words))
-    }
-}
-
-impl<F: FnMut(&[&Word]) -> Result<Vec<Reply>>> BlackBox for Function<F> {
-    fn is_known(&self, word: &[Symbol]) -> bool {
-        self.answers.lookup(word).is_some()
-    }
-
-    fn known_along(&self, word: &[Symbol]) -> Vec<Option<Symbol>> {
-        self.answers.along(word)
-    }
-
-    fn ask_again(&mut self, word: &Word) -> Result<()> {
-        self.put(&[word])
-    }
-
-    fn forget(&mut self) {
-        self.answers.forget();
+        Ok(())
     }
 }

@@ -1,8 +1,9 @@
 //! An oracle that is asked no word beyond its longest input.
 
 use super::Oracle;
+use super::testable::{Fault, Testable};
 use crate::error::{Error, ErrorKind, Result, error};
-use crate::machine::Kind;
+use crate::machine::{Kind, Machine};
 use crate::word::{Alphabet, Symbol, Word};
 
 pub(crate) struct Limited<O> {
@@ -30,9 +31,32 @@ impl<O: Oracle> Oracle for Limited<O> {
     }
 
     fn ask(&mut self, words: &[Word]) -> Result<Vec<Symbol>> {
+        self.check(words)?;
+        self.oracle.ask(words)
+    }
+}
+
+impl<O: Testable> Testable for Limited<O> {
+    fn gives_traces(&self) -> bool {
+        self.oracle.gives_traces()
+    }
+
+    fn faults(
+        &mut self,
+        machine: &Machine,
+        words: &[Word],
+        keeps: bool,
+    ) -> Result<Vec<Option<Fault>>> {
+        self.check(words)?;
+        self.oracle.faults(machine, words, keeps)
+    }
+}
+
+impl<O> Limited<O> {
+    fn check(&self, words: &[Word]) -> Result<()> {
         if words.iter().any(|word| word.len() > self.longest) {
             return Err(too_long(self.longest));
         }
-        self.oracle.ask(words)
+        Ok(())
     }
 }

@@ -8,17 +8,25 @@ mod counted;
 mod function;
 mod journal;
 mod limited;
+mod lines;
 mod program;
+mod remembered;
+mod source;
+mod testable;
+mod vote;
 
 use std::sync::LazyLock;
 
 pub(crate) use black_box::BlackBox;
 pub(crate) use cache::Cache;
 pub(crate) use counted::Counted;
-pub(crate) use function::Function;
 pub use function::Reply;
+pub(crate) use function::{Closure, Function};
 pub(crate) use limited::{Limited, too_long};
-pub(crate) use program::Program;
+pub(crate) use program::{Copies, Launch, Program};
+pub(crate) use source::{Said, Source};
+pub(crate) use testable::{Fault, Testable};
+pub(crate) use vote::Voter;
 
 use crate::error::Result;
 use crate::machine::{Kind, Machine};

@@ -1,16 +1,16 @@
-//! Any program as an oracle: it reads a word a line, and answers each with a line.
+//! Any program as an oracle. It answers each line with a line, and a line is a whole word or, after
+//! a reset, one input.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::Oracle;
-use super::answers::{Answers, oracle_error};
-use super::black_box::BlackBox;
+use super::answers::oracle_error;
 use super::child::{Child, LONGEST_LINE, Silence};
-use super::journal::Journal;
-use crate::error::{Error, ErrorKind, Result, error};
-use crate::format::file;
-use crate::format::words::{label, one_each};
+use super::lines;
+use super::remembered::Remembered;
+use super::source::{Said, Source};
+use super::vote::Voter;
+use crate::error::{Error, Result, ensure, error};
 use crate::machine::Kind;
 use crate::monitor::Progress;
 use crate::random::fingerprint;
@@ -18,171 +18,205 @@ use crate::word::{Alphabet, Symbol, Word};
 
 /// How long a wait for an answer goes without a look at the monitor.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
-/// After each run of this many words, half as many are kept to be asked again.
-const KEPT_AT_A_RATE: usize = 2000;
 
-pub(crate) struct Program<'a> {
-    command: String,
-    timeout: Duration,
-    answers: Answers,
-    child: Option<Child>,
-    /// Whether it answers only once its input ends, and so is started anew for each batch.
-    pub(crate) is_restarted: bool,
-    journal: Option<Journal>,
-    /// The answers that earlier runs left.
-    pub(crate) resumed: usize,
-    /// How many words this run has asked.
-    pub(crate) asked: usize,
-    /// Some of those, from all through the run, to be asked again.
-    kept: Vec<Word>,
-    progress: &'a Progress<'a>,
+/// How a program is run.
+#[derive(Clone, Copy)]
+pub(crate) struct Launch<'a> {
+    pub(crate) command: &'a str,
+    /// The line that goes before each word, if the program takes a step at a time.
+    pub(crate) reset: Option<&'a str>,
+    pub(crate) copies: usize,
+    /// The lead that an output needs in a vote, and how often in a row a copy may fail.
+    pub(crate) repeats: usize,
+    pub(crate) timeout: Duration,
 }
+
+pub(crate) type Program<'a> = Remembered<Copies<'a>>;
 
 impl<'a> Program<'a> {
     /// Answers are kept beside `out`, in a file named after the command and the alphabet.
-    pub(crate) fn new(
-        command: &str,
+    pub(crate) fn start(
+        launch: Launch<'a>,
         inputs: Alphabet,
         kind: Option<Kind>,
-        timeout: Duration,
         out: Option<&Path>,
         progress: &'a Progress<'a>,
     ) -> Result<Self> {
-        let mut program = Self {
-            command: command.to_owned(),
-            timeout,
-            answers: Answers::new(inputs, kind, "program"),
-            child: None,
-            is_restarted: false,
-            journal: None,
-            resumed: 0,
-            asked: 0,
-            kept: Vec::new(),
-            progress,
-        };
+        let mut identity = [launch.command, &inputs.names().join("\n")].join("\n");
+        if let Some(reset) = launch.reset {
+            identity += &format!("\n\n{reset}\n{}", kind.map_or("", Kind::name));
+        }
+        let mut voter = Copies::voter(launch, inputs, progress)?;
+        voter.source.is_resumable = out.is_some();
+        let mut program = Self::of(voter, usize::MAX, kind, "program");
         if let Some(out) = out {
-            program.resume(out)?;
+            let mut path = out.as_os_str().to_owned();
+            let hash = fingerprint(identity.bytes()) >> 32;
+            path.push(format!(".{hash:08x}.queries"));
+            program.resume(Path::new(&path), launch.reset.is_some())?;
         }
         Ok(program)
     }
+}
 
-    fn resume(&mut self, out: &Path) -> Result<()> {
-        let identity = [self.command.clone(), self.inputs().names().join("\n")].join("\n");
-        let mut path = out.as_os_str().to_owned();
-        path.push(format!(
-            ".{:08x}.queries",
-            fingerprint(identity.bytes()) >> 32
-        ));
-        let (journal, saved) = Journal::open(Path::new(&path))?;
-        self.journal = Some(journal);
-        self.resumed = saved.len();
-        for (line, (word, answer)) in (2..).zip(saved) {
-            let word = self.inputs().parse(&word);
-            word.and_then(|word| self.record(&word, &answer))
-                .map_err(|error| {
-                    let error = error.on_line(line).in_file(&path);
-                    error.with_help("delete this file to start afresh")
-                })?;
-        }
-        Ok(())
-    }
+/// The running copies of a program. They take the words of a batch in turn.
+pub(crate) struct Copies<'a> {
+    launch: Launch<'a>,
+    inputs: Alphabet,
+    /// Each is started when it is first needed.
+    children: Vec<Child>,
+    has_answered: bool,
+    is_resumable: bool,
+    is_out_of_step: bool,
+    /// Whether it answers only once its input ends, and so is started anew for each batch.
+    pub(crate) is_restarted: bool,
+    /// How often a copy ended or hung, and was replaced.
+    pub(crate) replaced: usize,
+    progress: &'a Progress<'a>,
+}
 
-    pub(crate) fn journal(&self) -> Option<&Path> {
-        self.journal.as_ref().map(|journal| &*journal.path)
-    }
-
-    /// Asks a word of three symbols: one answer to it shows an acceptor, and three a Mealy machine.
-    pub(crate) fn settle_kind(&mut self, longest: Option<usize>) -> Result<()> {
-        if self.answers.kind.is_none() {
-            self.put(&[&vec![0; longest.unwrap_or(3).min(3)]])?;
-        }
-        Ok(())
-    }
-
-    /// Asks up to `count` of this run's words again, and fails if an answer has changed.
-    pub(crate) fn recheck(&mut self, count: usize) -> Result<()> {
-        let asked = self.asked;
-        let kept = std::mem::take(&mut self.kept);
-        let again = kept.iter().step_by(kept.len().div_ceil(count).max(1));
-        let result = self.put(&again.collect::<Vec<_>>());
-        self.asked = asked;
-        self.kept = kept;
-        result
-    }
-
-    fn put(&mut self, words: &[&Word]) -> Result<()> {
-        if words.is_empty() {
-            return Ok(());
-        }
-        let mut child = self
-            .child
-            .take()
-            .map_or_else(|| Child::start(&self.command), Ok)?;
-        self.check_quiet(&mut child)?;
-        child.send(
-            words
-                .iter()
-                .map(|word| self.inputs().spell(word) + "\n")
-                .collect(),
-        );
-        if self.is_restarted {
-            child.end_input();
-        }
-        for word in words {
-            let answer = self.answer(&mut child, word)?;
-            self.record(word, &answer)?;
-            if let Some(journal) = &mut self.journal {
-                journal.add(&self.answers.inputs.spell(word), &answer)?;
+impl<'a> Copies<'a> {
+    pub(crate) fn voter(
+        launch: Launch<'a>,
+        inputs: Alphabet,
+        progress: &'a Progress<'a>,
+    ) -> Result<Voter<Self>> {
+        if let Some(reset) = launch.reset {
+            ensure!(!reset.contains(['\n', '\r']), "--reset takes one line");
+            if inputs.find(reset).is_some() {
+                let error = error!("{reset:?} is both an input and the reset");
+                return Err(error.with_help("give --reset a line that is no input"));
             }
-            self.count(word);
         }
-        self.check_quiet(&mut child)?;
-        self.child = (!self.is_restarted).then_some(child);
+        let copies = Self {
+            launch,
+            inputs: inputs.clone(),
+            children: Vec::new(),
+            has_answered: false,
+            is_resumable: false,
+            is_out_of_step: false,
+            is_restarted: false,
+            replaced: 0,
+            progress,
+        };
+        Ok(Voter::new(copies, inputs, launch.repeats))
+    }
+
+    fn put(
+        &mut self,
+        words: &[&Word],
+        kind: Option<Kind>,
+        take: &mut dyn FnMut(Said) -> Result<()>,
+    ) -> Result<()> {
+        let copies = self.launch.copies.max(1).min(words.len());
+        for copy in self.children.len()..copies {
+            self.children.push(Child::start(self.launch.command, copy)?);
+        }
+        self.check_quiet()?;
+        for copy in 0..copies {
+            self.send(copy, words[copy..].iter().step_by(copies));
+        }
+        for (index, word) in words.iter().enumerate() {
+            let copy = index % copies;
+            let mut failures = 0;
+            let answer = loop {
+                let silence = match self.answer(copy, word)? {
+                    Ok(lines) => break lines,
+                    Err(silence) => silence,
+                };
+                failures += 1;
+                if failures >= self.launch.repeats || matches!(silence, Silence::Endless) {
+                    return Err(self.explain(silence, word));
+                }
+                self.replace(copy)?;
+                self.send(copy, words[index..].iter().step_by(copies));
+            };
+            self.has_answered = true;
+            take(match self.launch.reset {
+                Some(_) => lines::of_steps(&answer, &self.inputs, word, kind)?,
+                None => lines::of_word(&answer[0], &self.inputs, word, kind)?,
+            })?;
+        }
+        self.check_quiet()
+    }
+
+    fn send<'w>(&mut self, copy: usize, words: impl Iterator<Item = &'w &'w Word>) {
+        let mut text = String::new();
+        for word in words {
+            if let Some(reset) = self.launch.reset {
+                let steps = word.iter().map(|&input| self.inputs.name(input));
+                text.extend([reset].into_iter().chain(steps).flat_map(|it| [it, "\n"]));
+            } else {
+                text.extend([&self.inputs.spell(word), "\n"]);
+            }
+        }
+        self.children[copy].send(text);
+        if self.is_restarted {
+            self.children[copy].end_input();
+        }
+    }
+
+    /// The old copy goes before the new one starts, since they may want the same port.
+    fn replace(&mut self, copy: usize) -> Result<()> {
+        self.children.remove(copy).hurry();
+        let child = Child::start(self.launch.command, copy)?;
+        self.children.insert(copy, child);
+        self.replaced += 1;
         Ok(())
     }
 
-    /// Keeps ever fewer of the words: one in two, then one in four.
-    fn count(&mut self, word: &[Symbol]) {
-        let gap = (self.asked / KEPT_AT_A_RATE + 1).next_power_of_two();
-        if self.asked.is_multiple_of(gap) {
-            self.kept.push(word.to_vec());
-        }
-        self.asked += 1;
-    }
-
-    fn check_quiet(&self, child: &mut Child) -> Result<()> {
-        let Some(line) = child.surplus() else {
+    fn check_quiet(&mut self) -> Result<()> {
+        let Some(line) = self.children.iter_mut().find_map(Child::surplus) else {
             return Ok(());
         };
-        let line = cut(&line);
+        self.is_out_of_step = true;
+        let line = lines::cut(line.trim());
         let error = error!("the program wrote more lines than it was asked, such as {line:?}");
-        Err(self.untrusted(oracle_error(error, "write anything but answers to stderr")))
+        Err(oracle_error(error, "write anything but answers to stderr"))
+    }
+
+    /// The lines that answer `word`.
+    fn answer(&mut self, copy: usize, word: &[Symbol]) -> Result<Result<Vec<String>, Silence>> {
+        let count = self.launch.reset.map_or(1, |_| word.len() + 1);
+        let mut lines = Vec::with_capacity(count);
+        while lines.len() < count {
+            match self.wait(copy)? {
+                Ok(line) => lines.push(line),
+                Err(Silence::TimedOut) if !self.has_answered && lines.is_empty() => {
+                    let Some(late) = self.children[copy].last_word() else {
+                        return Ok(Err(Silence::TimedOut));
+                    };
+                    self.is_restarted = true;
+                    self.children.iter_mut().for_each(Child::end_input);
+                    lines.push(late);
+                }
+                Err(silence) => return Ok(Err(silence)),
+            }
+        }
+        Ok(Ok(lines))
     }
 
     /// The next line, unless the time is up or the monitor stops the work.
-    fn wait(&self, child: &mut Child) -> Result<Result<String, Silence>> {
+    fn wait(&mut self, copy: usize) -> Result<Result<String, Silence>> {
         let started = Instant::now();
         loop {
             self.progress.check()?;
-            let left = self.timeout.saturating_sub(started.elapsed());
-            match child.line(left.min(LONGEST_WAIT)) {
+            let left = self.launch.timeout.saturating_sub(started.elapsed());
+            match self.children[copy].line(left.min(LONGEST_WAIT)) {
                 Err(Silence::TimedOut) if left > LONGEST_WAIT => {}
                 other => return Ok(other),
             }
         }
     }
 
-    fn answer(&mut self, child: &mut Child, word: &[Symbol]) -> Result<String> {
-        let silence = match self.wait(child)? {
-            Ok(answer) => return Ok(answer),
-            Err(silence) => silence,
+    fn explain(&self, silence: Silence, word: &[Symbol]) -> Error {
+        let word = self.inputs.shown(word);
+        let resume = if self.is_resumable {
+            ". Run the same command again to go on from here"
+        } else {
+            ""
         };
-        let word = self.inputs().shown(word);
-        let resume = match self.journal {
-            Some(_) => ". Run the same command again to go on from here",
-            None => "",
-        };
-        Err(match silence {
+        match silence {
             Silence::Ended(how) => oracle_error(
                 error!("the program ended ({how}) before it answered {word}"),
                 format_args!("it must answer lines until its input ends{resume}"),
@@ -195,97 +229,55 @@ impl<'a> Program<'a> {
                 "end each answer with a newline",
             ),
             Silence::TimedOut => {
-                if self.asked == 0
-                    && let Some(late) = child.last_word()
-                {
-                    self.is_restarted = true;
-                    return Ok(late);
-                }
-                let seconds = self.timeout.as_secs_f64();
+                let seconds = self.launch.timeout.as_secs_f64();
+                let also = self.launch.reset.map_or("", |_| "answer the reset too, ");
                 oracle_error(
                     error!("the program hangs: it gave no answer to {word} in {seconds} s"),
-                    format_args!("flush its output after each line, or raise --timeout{resume}"),
+                    format_args!(
+                        "{also}flush its output after each line, or raise --timeout{resume}"
+                    ),
                 )
             }
-        })
+        }
     }
 
-    /// Drops the saved answers, since what such a program has said is not worth resuming from.
-    fn untrusted(&self, error: Error) -> Error {
-        self.journal()
-            .and_then(|path| file::remove_stale(path).err())
-            .unwrap_or(error)
-    }
-
-    fn record(&mut self, word: &[Symbol], answer: &str) -> Result<()> {
-        let kind = self.answers.kind.unwrap_or_else(|| {
-            let is_acceptor = label(answer).is_some() || one_each(answer, word.len()).is_none();
-            self.answers
-                .settle(if is_acceptor { Kind::Dfa } else { Kind::Mealy })
+    /// Each copy may take a while to end, so all do so at once.
+    fn end(&mut self) {
+        let is_hurried = self.progress.should_stop();
+        std::thread::scope(|scope| {
+            for child in self.children.drain(..) {
+                scope.spawn(move || is_hurried.then(|| child.hurry()));
+            }
         });
-        let (names, expected) = match kind {
-            Kind::Dfa => (
-                label(answer).map(|accepts| vec![if accepts { "1" } else { "0" }]),
-                "1 or 0",
-            ),
-            Kind::Moore => ((!answer.is_empty()).then(|| vec![answer]), "an output"),
-            Kind::Mealy => (one_each(answer, word.len()), "one output for each input"),
-        };
-        let Some(names) = names else {
-            let answer = cut(answer);
-            let word = self.inputs().shown(word);
-            return Err(oracle_error(
-                error!("the program answered {answer:?} to {word}, and not {expected}"),
-                "answer 1 or 0; or one output for each input; or, with --kind moore, any one \
-                 output",
-            ));
-        };
-        self.answers
-            .record(word, &names)
-            .map_err(|error| match error.kind() {
-                ErrorKind::Oracle => self.untrusted(error),
-                _ => error,
-            })
     }
 }
 
-fn cut(line: &str) -> String {
-    line.chars().take(80).collect()
+impl Source for Copies<'_> {
+    fn ask(
+        &mut self,
+        words: &[&Word],
+        kind: Option<Kind>,
+        take: &mut dyn FnMut(Said) -> Result<()>,
+    ) -> Result<()> {
+        // If the reset gets no answer, the next word's lines would be taken for this one's.
+        if self.launch.reset.is_some() && !self.has_answered && words.len() > 1 {
+            self.ask(&words[..1], kind, take)?;
+            return self.ask(&words[1..], kind, take);
+        }
+        let result = self.put(words, kind, take);
+        if result.is_err() || self.is_restarted {
+            self.end();
+        }
+        result
+    }
+
+    fn is_out_of_step(&self) -> bool {
+        self.is_out_of_step
+    }
 }
 
-impl Oracle for Program<'_> {
-    fn kind(&self) -> Kind {
-        self.answers.kind.unwrap_or(Kind::Dfa)
-    }
-
-    fn inputs(&self) -> &Alphabet {
-        &self.answers.inputs
-    }
-
-    fn outputs(&self) -> &Alphabet {
-        &self.answers.outputs
-    }
-
-    fn ask(&mut self, words: &[Word]) -> Result<Vec<Symbol>> {
-        self.put(&self.answers.unknown(words))?;
-        Ok(self.answers.known(words))
-    }
-}
-
-impl BlackBox for Program<'_> {
-    fn is_known(&self, word: &[Symbol]) -> bool {
-        self.answers.lookup(word).is_some()
-    }
-
-    fn known_along(&self, word: &[Symbol]) -> Vec<Option<Symbol>> {
-        self.answers.along(word)
-    }
-
-    fn ask_again(&mut self, word: &Word) -> Result<()> {
-        self.put(&[word])
-    }
-
-    fn forget(&mut self) {
-        self.answers.forget();
+impl Drop for Copies<'_> {
+    fn drop(&mut self) {
+        self.end();
     }
 }

@@ -17,6 +17,8 @@ mod logs;
 mod methods;
 mod overwriting;
 mod pairs;
+#[cfg(unix)]
+mod programs;
 mod proofs;
 mod protocols;
 mod shell;

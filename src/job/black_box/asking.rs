@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use crate::error::Result;
 use crate::job::context::Context;
-use crate::job::learn_actively::note_if_restarted;
+use crate::job::program::{ProgramSettings, note_troubles};
 use crate::job::settings::settings;
 use crate::learn::active::QueryBudget;
 use crate::machine::Machine;
 use crate::monitor::Progress;
-use crate::oracle::{BlackBox, Program};
+use crate::oracle::{BlackBox, Function, Program, Reply};
+use crate::word::{Alphabet, Word};
 
 /// How many words a program is asked again at the end, to expose one that is random.
 const RECHECKS: usize = 20;
@@ -29,6 +30,8 @@ settings! {
         longest: Option<usize> => range(1, u32::MAX);
         /// How long to wait for one answer of a program.
         timeout: Duration = Duration::from_secs(30) => value("SECONDS"), range(0.001, 1e6);
+        /// How the program is run.
+        program: ProgramSettings;
     }
 }
 
@@ -37,6 +40,22 @@ impl BlackBoxSettings {
         context.warn_of_ignored("--longest", self.longest.is_some(), IGNORED);
         let is_given = self.timeout != Self::default().timeout;
         context.warn_of_ignored("--timeout", is_given, IGNORED);
+        context.warn_of_ignored("--reset", self.program.reset.is_some(), IGNORED);
+        context.warn_of_ignored("--copies", self.program.copies > 1, IGNORED);
+        context.warn_of_ignored("--repeats", self.program.repeats > 1, IGNORED);
+    }
+
+    /// `ask`, in place of a program, as a black box that answers as the kind of `machine` does.
+    pub(in crate::job) fn function<F: FnMut(&[&Word]) -> Result<Vec<Reply>>>(
+        &self,
+        ask: F,
+        batch: usize,
+        alphabet: &Alphabet,
+        machine: &Machine,
+    ) -> Result<Function<F>> {
+        self.program.check_no_program(&self.exec, "a function")?;
+        let kind = Some(machine.kind());
+        Function::new(ask, batch, self.program.repeats, alphabet.clone(), kind)
     }
 
     /// Runs `test` on a program that reads the symbols of `machine`, and answers as its kind does.
@@ -50,10 +69,11 @@ impl BlackBoxSettings {
     ) -> Result<T> {
         let inputs = machine.alphabet().clone();
         let kind = Some(machine.kind());
-        let mut program = Program::new(command, inputs, kind, self.timeout, None, progress)?;
+        let launch = self.program.launch(command, self.timeout);
+        let mut program = Program::start(launch, inputs, kind, None, progress)?;
         let result = test(&mut program)?;
         program.recheck(RECHECKS)?;
-        note_if_restarted(&program, context);
+        note_troubles(&program.voter, context);
         Ok(result)
     }
 }

@@ -36,7 +36,7 @@ pub(in crate::job) fn shortened(
         Ok(traces.into_iter().map(Reply::Trace).collect())
     };
     let inputs = network.alphabet().clone();
-    let mut function = Function::new(ask, usize::MAX, inputs, Some(Kind::Moore))?;
+    let mut function = Function::new(ask, usize::MAX, 1, inputs, Some(Kind::Moore))?;
     let found = shorten_fault(&mut function, machine, word.clone(), BUDGET, seed, progress)?;
     let shorter = found.fault.filter(|fault| fault.word.len() < word.len());
     Ok(shorter.map_or(word, |fault| fault.word))

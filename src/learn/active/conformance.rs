@@ -39,11 +39,7 @@ pub(crate) fn counterexample<O: Oracle>(
     Ok(None)
 }
 
-pub(super) fn failures(
-    oracle: &mut impl Oracle,
-    hypothesis: &Machine,
-    words: Vec<Word>,
-) -> Result<Vec<Word>> {
+fn failures(oracle: &mut impl Oracle, hypothesis: &Machine, words: Vec<Word>) -> Result<Vec<Word>> {
     let answers = oracle.ask(&words)?;
     Ok(words
         .into_iter()

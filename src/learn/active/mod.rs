@@ -1,14 +1,21 @@
 //! Learning by queries alone, from anything that answers words.
 
 pub(crate) mod conformance;
+mod counters;
+mod identifiers;
 pub(crate) mod known;
 pub(crate) mod learner;
 mod refute;
 mod rounds;
 pub(crate) mod shrink;
+mod suite;
 mod tester;
+mod trial;
 
+pub(crate) use counters::{Counters, Repeat, USUAL_COUNT};
 pub(crate) use refute::{Findings, QueryBudget, refute, shorten_fault};
+pub(crate) use rounds::{Aims, Learned, Stop, learn_knowing};
 pub use rounds::{LearnConfig, learn};
-pub(crate) use rounds::{Learned, Stop, learn_knowing};
+pub(crate) use suite::{Bound, Suite};
 pub(crate) use tester::Passed;
+pub(crate) use trial::{Mismatch, Trial};

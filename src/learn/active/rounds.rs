@@ -1,11 +1,13 @@
 //! The rounds of active learning: test a hypothesis, refine it, and stop when a budget is spent.
 
+use super::counters::USUAL_COUNT;
 use super::learner::Learner;
+use super::suite::Bound;
 use super::tester::{Passed, Tester};
 use crate::error::{ErrorKind, Result, ensure, error};
 use crate::machine::{Kind, Machine};
 use crate::monitor::Progress;
-use crate::oracle::{Cache, Limited, Oracle, too_long};
+use crate::oracle::{Cache, Counted, Fault, Limited, Oracle, Testable, too_long};
 use crate::random::stream;
 use crate::word::{Alphabet, Symbol, Word};
 
@@ -41,13 +43,34 @@ impl Default for LearnConfig {
     }
 }
 
-pub(crate) struct Learned {
-    pub(crate) machine: Machine,
-    /// The tests that it passed, or else why learning ended and a word on which it is wrong.
-    pub(crate) outcome: Result<Passed, (Stop, Word)>,
+/// What a machine must do besides passing the usual tests.
+#[derive(Clone, Copy)]
+pub(crate) struct Aims<'a> {
+    /// It must be right on these, which are tried first.
+    pub(crate) known: &'a [Word],
+    /// It must pass the suite for this bound, which takes the place of most other tests.
+    pub(crate) bound: Option<Bound>,
+    /// Counters are looked for up to this count.
+    pub(crate) count_to: usize,
 }
 
-/// Why learning ended with a machine that is known to be wrong.
+impl Default for Aims<'_> {
+    fn default() -> Self {
+        Self {
+            known: &[],
+            bound: None,
+            count_to: USUAL_COUNT,
+        }
+    }
+}
+
+pub(crate) struct Learned {
+    pub(crate) machine: Machine,
+    /// The tests that it passed, or else why learning ended and any word on which it is wrong.
+    pub(crate) outcome: Result<Passed, (Stop, Option<Word>)>,
+}
+
+/// Why learning ended before a machine had passed its tests.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stop {
     Budget,
@@ -55,13 +78,14 @@ pub(crate) enum Stop {
     Slips,
     /// The learner needed a word beyond the oracle's longest input.
     TooLong,
+    Interrupted,
 }
 
 impl Learned {
     fn wrong(hypothesis: &Machine, stop: Stop, word: &Word) -> Self {
         Self {
             machine: hypothesis.minimised(),
-            outcome: Err((stop, word.clone())),
+            outcome: Err((stop, Some(word.clone()))),
         }
     }
 }
@@ -90,7 +114,12 @@ impl Learned {
 /// # Ok::<(), nerode::Error>(())
 /// ```
 pub fn learn(oracle: &mut impl Oracle, config: &LearnConfig) -> Result<Machine> {
-    let Learned { machine, outcome } = learn_knowing(oracle, &[], config, &Progress::silent())?;
+    let Learned { machine, outcome } = learn_knowing(
+        &mut Counted::new(oracle),
+        Aims::default(),
+        config,
+        &Progress::silent(),
+    )?;
     let Err((stop, word)) = outcome else {
         return Ok(machine);
     };
@@ -101,15 +130,16 @@ pub fn learn(oracle: &mut impl Oracle, config: &LearnConfig) -> Result<Machine> 
         ),
         Stop::Slips => error!("no small machine passed the tests that pump a cycle"),
         Stop::TooLong => too_long(config.longest.unwrap_or_default()),
+        Stop::Interrupted => unreachable!("nothing can interrupt it"),
     };
-    let word = machine.alphabet().shown(&word);
+    let word = machine.alphabet().shown(&word.unwrap_or_default());
     Err(error!("{error}; the best guess is wrong on {word}").of_kind(ErrorKind::Budget))
 }
 
-/// As [`learn`], where the machine must also agree with the oracle on `known`.
+/// As [`learn`], with further `aims`. If it is interrupted, it gives its last guess.
 pub(crate) fn learn_knowing(
-    oracle: &mut impl Oracle,
-    known: &[Word],
+    oracle: &mut impl Testable,
+    aims: Aims,
     config: &LearnConfig,
     progress: &Progress,
 ) -> Result<Learned> {
@@ -122,59 +152,122 @@ pub(crate) fn learn_knowing(
     let longest = config.longest.unwrap_or(usize::MAX);
     let oracle = Interruptible { oracle, progress };
     let mut oracle = Limited { oracle, longest };
-    let mut tester = Tester {
+    let tester = Tester {
         learner: Learner::new(Cache::new(&mut oracle))?,
         longest,
+        count_to: aims.count_to,
+        symbols: 0,
         rng: stream(config.seed, "conformance"),
         progress,
     };
-    tester.learner.oracle.ask(known)?;
-    let mut most_states = config.max_states;
-    // The first machine that failed only on a pumped word. It is the answer if no later one passes.
-    let mut slipped: Option<Learned> = None;
+    let mut rounds = Rounds {
+        guess: tester.learner.hypothesis(),
+        tester,
+        aims,
+        config,
+        most_states: config.max_states,
+        slipped: None,
+    };
     loop {
-        let hypothesis = tester.learner.hypothesis();
+        match rounds.next(&rounds.guess.clone()) {
+            Ok(None) => {}
+            Ok(Some(learned)) => return Ok(learned),
+            Err(error) if error.kind() == ErrorKind::Interrupted => {
+                return Ok(Learned {
+                    machine: rounds.guess.minimised(),
+                    outcome: Err((Stop::Interrupted, None)),
+                });
+            }
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+struct Rounds<'a, O> {
+    tester: Tester<'a, O>,
+    /// The latest hypothesis. The learner has none while it is being refined.
+    guess: Machine,
+    aims: Aims<'a>,
+    config: &'a LearnConfig,
+    most_states: usize,
+    /// The first machine that failed only on a pumped word: the answer, if no later one passes.
+    slipped: Option<Learned>,
+}
+
+impl<O: Testable> Rounds<'_, O> {
+    /// Tests `hypothesis`, and refines it unless learning ends here.
+    fn next(&mut self, hypothesis: &Machine) -> Result<Option<Learned>> {
         let states = hypothesis.state_count();
+        self.tester.progress.check()?;
+        self.tester.progress.status(format_args!("{states} states"));
         let mut passed = Passed::default();
-        progress.check()?;
-        progress.status(format_args!("{states} states"));
-        // Once the oracle is known to slip, pumped words are the quickest to fail.
-        let mut failures = Vec::new();
-        if slipped.is_some() {
-            failures.extend(tester.slip(&hypothesis, config.tests, &mut passed)?);
-        }
-        let pumped = std::mem::take(&mut passed.tests);
-        if failures.is_empty() {
-            failures = tester.failures(&hypothesis, config.tests, &mut passed)?;
-        }
-        passed.tests += pumped;
-        if failures.is_empty()
-            && slipped.is_none()
-            && let Some(word) = tester.slip(&hypothesis, config.tests, &mut passed)?
-        {
-            most_states = most_states.min(states + states.max(STATES_FOR_SLIPS));
-            slipped = Some(Learned::wrong(&hypothesis, Stop::Slips, &word));
-            failures.push(word);
-        }
+        let mut failures = self.failures(hypothesis, &mut passed)?;
+        failures.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         let Some(shortest) = failures.first() else {
-            return Ok(Learned {
+            return Ok(Some(Learned {
                 machine: hypothesis.minimised(),
                 outcome: Ok(passed),
-            });
+            }));
         };
-        let wrong = |stop| Learned::wrong(&hypothesis, stop, shortest);
-        if states >= most_states || tester.learner.oracle.queries() >= config.max_queries {
-            return Ok(slipped.unwrap_or_else(|| wrong(Stop::Budget)));
+        let wrong = |stop| Some(Learned::wrong(hypothesis, stop, shortest));
+        let learner = &mut self.tester.learner;
+        if states >= self.most_states || learner.oracle.queries() >= self.config.max_queries {
+            return Ok(self.slipped.take().or_else(|| wrong(Stop::Budget)));
         }
         // Refining by a long word needs words that are longer still, so a limit allows only one.
-        let usable = config.longest.map_or(failures.len(), |_| 1);
+        let usable = self.config.longest.map_or(failures.len(), |_| 1);
         for word in &failures[..usable] {
-            match tester.learner.refine(word, most_states) {
-                Err(error) if error == too_long(longest) => {
-                    return Ok(slipped.unwrap_or_else(|| wrong(Stop::TooLong)));
+            match learner.refine(word, self.most_states) {
+                Err(error) if error == too_long(self.tester.longest) => {
+                    return Ok(self.slipped.take().or_else(|| wrong(Stop::TooLong)));
                 }
                 other => other?,
             }
+            if learner.state_count() > self.guess.state_count() {
+                self.guess = learner.hypothesis();
+            }
+        }
+        // The tests may have met new outputs.
+        self.guess = learner.hypothesis();
+        Ok(None)
+    }
+
+    /// The failures in the first group of tests that has any.
+    fn failures(&mut self, hypothesis: &Machine, passed: &mut Passed) -> Result<Vec<Word>> {
+        let (tester, budget) = (&mut self.tester, self.config.tests);
+        let known = self.aims.known.to_vec();
+        let mut found = tester.learner.oracle.failures(hypothesis, known, true)?;
+        // Once the oracle is known to slip, pumped words are the quickest to fail.
+        if found.is_empty() && self.slipped.is_some() {
+            found.extend(tester.slip(hypothesis, budget, passed)?);
+        }
+        if found.is_empty() {
+            let pumped = std::mem::take(&mut passed.tests);
+            found = match self.aims.bound {
+                Some(_) => tester.first_failures(hypothesis, budget, passed)?,
+                None => tester.failures(hypothesis, budget, passed)?,
+            };
+            passed.tests += pumped;
+        }
+        let mut slip = None;
+        if found.is_empty() && self.slipped.is_none() {
+            slip = tester.slip(hypothesis, budget, passed)?;
+        }
+        // These words are the longest, so they wait until all others have passed.
+        if found.is_empty() && slip.is_none() {
+            slip = tester.counter(hypothesis, budget, passed)?;
+        }
+        if let Some(word) = slip.as_ref().filter(|_| self.slipped.is_none()) {
+            let states = hypothesis.state_count();
+            self.most_states = self.most_states.min(states + states.max(STATES_FOR_SLIPS));
+            self.slipped = Some(Learned::wrong(hypothesis, Stop::Slips, word));
+        }
+        found.extend(slip);
+        match self.aims.bound {
+            Some(bound) if found.is_empty() => {
+                tester.failures_within(bound, hypothesis, self.config.max_queries, passed)
+            }
+            _ => Ok(found),
         }
     }
 }
@@ -204,12 +297,33 @@ impl<O: Oracle> Oracle for Interruptible<'_, O> {
     }
 }
 
+impl<O: Testable> Testable for Interruptible<'_, O> {
+    fn gives_traces(&self) -> bool {
+        self.oracle.gives_traces()
+    }
+
+    fn faults(
+        &mut self,
+        machine: &Machine,
+        words: &[Word],
+        keeps: bool,
+    ) -> Result<Vec<Option<Fault>>> {
+        self.progress.check()?;
+        self.oracle.faults(machine, words, keeps)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
     use super::*;
     use crate::machine::testing::{any_machine, seeded};
+
+    fn learned(mut machine: &Machine, aims: Aims, config: &LearnConfig) -> Learned {
+        let oracle = &mut Counted::new(&mut machine);
+        learn_knowing(oracle, aims, config, &Progress::silent()).unwrap()
+    }
 
     proptest! {
         #![proptest_config(seeded(400))]
@@ -220,11 +334,19 @@ mod tests {
             tests in 0..150usize,
         ) {
             let config = LearnConfig { tests, ..LearnConfig::default() };
-            let learned = learn_knowing(&mut &machine, &[], &config, &Progress::silent()).unwrap();
+            let learned = learned(&machine, Aims::default(), &config);
             let extra_states = learned.outcome.unwrap().extra_states;
             let covered = extra_states.map_or(0, |extra| learned.machine.state_count() + extra);
             let is_equal = learned.machine.counterexample(&machine).unwrap().is_none();
             prop_assert!(is_equal || machine.minimised().state_count() > covered);
+        }
+
+        #[test]
+        fn a_bound_that_holds_needs_no_other_test(machine in any_machine(6)) {
+            let config = LearnConfig { tests: 0, ..LearnConfig::default() };
+            let aims = Aims { bound: Some(Bound::States(6)), ..Aims::default() };
+            let learned = learned(&machine, aims, &config);
+            prop_assert_eq!(learned.machine.counterexample(&machine).unwrap(), None);
         }
     }
 
@@ -233,14 +355,21 @@ mod tests {
         for (regex, is_known) in [("abcabcba", false), ("abcabcbaabcabcbacc", true)] {
             let lock = Machine::from_regex(regex, None).unwrap();
             let known = Vec::from_iter(is_known.then(|| lock.alphabet().parse(regex).unwrap()));
-            let learned = learn_knowing(
-                &mut &lock,
-                &known,
-                &LearnConfig::default(),
-                &Progress::silent(),
-            )
-            .unwrap();
-            assert_eq!(learned.machine, lock);
+            let aims = Aims {
+                known: &known,
+                ..Aims::default()
+            };
+            assert_eq!(learned(&lock, aims, &LearnConfig::default()).machine, lock);
+        }
+    }
+
+    #[test]
+    fn a_limit_on_the_turns_of_a_cycle_is_found() {
+        // Any other input begins the count anew, so random words never reach the limit.
+        for regex in ["((ab){0,60}(c|d|e|f|g))*", "(a{0,100}(b|c|d|e|f|g))*"] {
+            let counter = Machine::from_regex(regex, None).unwrap();
+            let found = learned(&counter, Aims::default(), &LearnConfig::default());
+            assert_eq!(found.machine, counter);
         }
     }
 }

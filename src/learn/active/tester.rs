@@ -1,16 +1,17 @@
 //! Spending a budget of conformance tests on one hypothesis.
 
-use super::conformance::{
-    DEEPEST, failures, random_tests, wp_test_count, wp_test_length, wp_tests,
-};
+use super::conformance::{DEEPEST, random_tests, wp_test_count, wp_test_length, wp_tests};
+use super::counters::{Counters, Repeat};
 use super::learner::Learner;
 use super::shrink::shrink;
+use super::suite::{Bound, Suite};
 use crate::error::Result;
 use crate::machine::{Kind, Machine, Pumps};
 use crate::monitor::Progress;
-use crate::oracle::{Cache, Oracle};
+use crate::oracle::{Cache, Testable};
 use crate::random::Rng;
 use crate::word::Word;
+use crate::wording::counted;
 
 /// Tests go in batches that double from the first size to the second.
 const FIRST_BATCH: usize = 16;
@@ -23,7 +24,12 @@ const TESTS_PER_PUMPED: usize = 25;
 /// this many.
 const RANDOM_PER_PUMPED: usize = 3;
 const LONGEST_PUMPED: usize = 256;
+/// For each pumped word, up to this many tests look for counters.
+const COUNTERS_PER_PUMPED: usize = 2;
+const MOST_COUNTER_TESTS: usize = 20_000;
 const SHRINKING_SYMBOLS: usize = 50_000;
+/// After tests of this many symbols in all, the answers to those that pass are no longer kept.
+const KEPT_SYMBOLS: usize = 1_500_000;
 
 /// The tests that a hypothesis has passed, and what they guarantee.
 #[derive(Default, Clone, Copy)]
@@ -31,6 +37,10 @@ pub(crate) struct Passed {
     pub(crate) tests: usize,
     /// The longest of those that were pumped words.
     pub(crate) pumped_to: Option<usize>,
+    /// How many looked for counters.
+    pub(crate) counter_tests: usize,
+    /// How many the user's bound on the states needs, if they can be counted.
+    pub(crate) bound_tests: Option<usize>,
     /// The oracle equals the machine unless it has more extra states than this.
     pub(crate) extra_states: Option<usize>,
 }
@@ -39,24 +49,40 @@ pub(super) struct Tester<'a, O> {
     pub(super) learner: Learner<Cache<'a, O>>,
     /// No test has more symbols.
     pub(super) longest: usize,
+    pub(super) count_to: usize,
+    /// The symbols in all tests so far.
+    pub(super) symbols: usize,
     pub(super) rng: Rng,
     pub(super) progress: &'a Progress<'a>,
 }
 
-impl<O: Oracle> Tester<'_, O> {
-    /// Words on which `hypothesis` is wrong, shortest first. A share of `budget` is left for
-    /// [`Self::slip`].
-    pub(super) fn failures(
+impl<O: Testable> Tester<'_, O> {
+    /// The words on which `hypothesis` is found wrong by the first few tests of `budget`.
+    pub(super) fn first_failures(
         &mut self,
         hypothesis: &Machine,
         budget: usize,
         passed: &mut Passed,
     ) -> Result<Vec<Word>> {
-        let mut found = self.at_random(hypothesis, FIRST_RANDOM_TESTS.min(budget / 2), passed)?;
+        let found = self.at_random(hypothesis, FIRST_RANDOM_TESTS.min(budget / 2), passed)?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        // This also makes the tree's suffixes tell the hypothesis's states apart, as Wp needs.
+        Ok(self.learner.oracle.against(hypothesis))
+    }
+
+    /// The same, by all tests of `budget` but the shares of pumped words and counters.
+    pub(super) fn failures(
+        &mut self,
+        hypothesis: &Machine,
+        mut budget: usize,
+        passed: &mut Passed,
+    ) -> Result<Vec<Word>> {
+        let mut found = self.first_failures(hypothesis, budget, passed)?;
         let pumped = budget / TESTS_PER_PUMPED;
         if found.is_empty() {
-            // This also makes the tree's suffixes tell the hypothesis's states apart, as Wp needs.
-            found = self.learner.oracle.against(hypothesis);
+            budget -= self.counter_tests(hypothesis, budget).len();
         }
         for depth in 0..=DEEPEST {
             if !found.is_empty() {
@@ -83,8 +109,66 @@ impl<O: Oracle> Tester<'_, O> {
             let left = (budget - passed.tests).saturating_sub(RANDOM_PER_PUMPED * pumped);
             found = self.at_random(hypothesis, left, passed)?;
         }
-        found.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         Ok(found)
+    }
+
+    /// The same, by the suite for `bound`, or for the largest bound that `most_tests` allow.
+    pub(super) fn failures_within(
+        &mut self,
+        bound: Bound,
+        hypothesis: &Machine,
+        most_tests: usize,
+        passed: &mut Passed,
+    ) -> Result<Vec<Word>> {
+        let sees_traces = self.learner.oracle.gives_traces();
+        let suite = Suite::new(hypothesis, sees_traces, self.progress)?;
+        let states = suite.machine.state_count();
+        let wanted = bound.beyond(states).unwrap_or(0);
+        passed.bound_tests = suite.sizes().nth(wanted);
+        let room = self.longest.checked_sub(suite.longest(0));
+        let fits = |&(extra, size): &(usize, usize)| Some(extra) <= room && size <= most_tests;
+        let deepest = (0..=wanted).zip(suite.sizes()).take_while(fits).last();
+        let needed = match passed.bound_tests {
+            Some(size) => counted(size, "test"),
+            None => format!("more than {} tests", usize::MAX),
+        };
+        let instead = match deepest {
+            Some((extra, _)) if extra == wanted => String::new(),
+            Some((extra, size)) => format!("; the limits allow the {size} for {}", states + extra),
+            None => "; the limits allow no suite".to_owned(),
+        };
+        self.progress.note(format_args!(
+            "with a guess of {}, a bound of {} needs {needed}{instead}",
+            counted(states, "state"),
+            states + wanted
+        ));
+        let Some((extra, size)) = deepest else {
+            return Ok(Vec::new());
+        };
+        let mut tests = suite.tests(extra);
+        let found = self.run(hypothesis, size, |_, size| {
+            tests.by_ref().take(size).collect()
+        })?;
+        passed.tests += size;
+        passed.extra_states = Some(extra);
+        Ok(found)
+    }
+
+    fn counter_tests(&self, hypothesis: &Machine, budget: usize) -> Vec<Repeat> {
+        let counters = Counters {
+            count_to: self.count_to,
+            most_tests: (budget / TESTS_PER_PUMPED * COUNTERS_PER_PUMPED).min(MOST_COUNTER_TESTS),
+            longest: self.longest,
+        };
+        // The suffixes near the root come first, and of all the empty one: they tell most.
+        static EMPTY: Word = Word::new();
+        let is_mealy = hypothesis.kind() == Kind::Mealy;
+        let is_empty_needed = is_mealy && !self.learner.oracle.gives_traces();
+        counters.tests(hypothesis, |state, rank| {
+            let mut suffixes = Vec::from_iter(self.learner.identifiers(state));
+            suffixes.extend((is_empty_needed || suffixes.is_empty()).then_some(&EMPTY));
+            suffixes.into_iter().rev().nth(rank)
+        })
     }
 
     /// A word on which `hypothesis` is wrong, found by pumping its cycles and then shrunk.
@@ -105,9 +189,30 @@ impl<O: Oracle> Tester<'_, O> {
             passed.pumped_to = passed.pumped_to.max(words.iter().map(Vec::len).max());
             words
         })?;
+        self.shrunk(hypothesis, found)
+    }
+
+    /// The same, by the tests for counters.
+    pub(super) fn counter(
+        &mut self,
+        hypothesis: &Machine,
+        budget: usize,
+        passed: &mut Passed,
+    ) -> Result<Option<Word>> {
+        let tests = self.counter_tests(hypothesis, budget);
+        passed.tests += tests.len();
+        passed.counter_tests = tests.len();
+        let mut words = tests.iter().map(Repeat::word);
+        let found = self.run(hypothesis, tests.len(), |_, size| {
+            words.by_ref().take(size).collect()
+        })?;
+        self.shrunk(hypothesis, found)
+    }
+
+    fn shrunk(&mut self, hypothesis: &Machine, found: Vec<Word>) -> Result<Option<Word>> {
         let shortest_failure = |mut words: Vec<Word>| {
-            words.retain(has_answer);
-            let found = failures(&mut self.learner.oracle, hypothesis, words)?;
+            words.retain(|word| hypothesis.output_after(0, word).is_some());
+            let found = self.learner.oracle.failures(hypothesis, words, true)?;
             Ok(found.into_iter().min_by_key(Vec::len))
         };
         let shortest = found.into_iter().min_by_key(Vec::len);
@@ -138,20 +243,24 @@ impl<O: Oracle> Tester<'_, O> {
     fn run(
         &mut self,
         hypothesis: &Machine,
-        mut count: usize,
+        planned: usize,
         mut batch: impl FnMut(&mut Self, usize) -> Vec<Word>,
     ) -> Result<Vec<Word>> {
+        let mut count = planned;
         let mut size = FIRST_BATCH;
         let mut found = Vec::new();
         while count > 0 && found.is_empty() {
             self.progress.check()?;
             self.progress.status(format_args!(
-                "{} states, {} queries",
+                "{} states, {} queries, test {} of {planned}",
                 hypothesis.state_count(),
-                self.learner.oracle.queries()
+                self.learner.oracle.queries(),
+                planned - count
             ));
             let words = batch(self, size.min(count));
-            found = failures(&mut self.learner.oracle, hypothesis, words)?;
+            self.symbols += words.iter().map(Vec::len).sum::<usize>();
+            let keeps = self.symbols <= KEPT_SYMBOLS;
+            found = self.learner.oracle.failures(hypothesis, words, keeps)?;
             count = count.saturating_sub(size);
             size = (2 * size).min(LARGEST_BATCH);
         }

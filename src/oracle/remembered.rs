@@ -1,0 +1,271 @@
+//! A program or a function as an oracle: its answers are remembered, and held against each other.
+
+use std::path::Path;
+
+use super::Oracle;
+use super::answers::Answers;
+use super::black_box::{BlackBox, claims};
+use super::journal::Journal;
+use super::source::{Said, Source};
+use super::testable::{Fault, Testable};
+use super::vote::{Expected, Voter};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::file;
+use crate::machine::{Kind, Machine};
+use crate::word::{Alphabet, Symbol, Word};
+
+/// After each run of this many words, half as many are kept to be asked again.
+const KEPT_AT_A_RATE: usize = 2000;
+
+pub(crate) struct Remembered<S> {
+    pub(crate) voter: Voter<S>,
+    /// The most words that are put at once.
+    batch: usize,
+    memory: Memory,
+}
+
+struct Memory {
+    answers: Answers,
+    /// Whether every reply has been a trace; `None` before the first.
+    are_traces: Option<bool>,
+    journal: Option<Journal>,
+    /// The answers that earlier runs left.
+    resumed: usize,
+    /// Those that this run has added.
+    added: usize,
+    /// Some of their words, from all through the run, to be asked again.
+    kept: Vec<Word>,
+}
+
+/// The machine whose tests some words are.
+#[derive(Clone, Copy)]
+struct Guess<'a> {
+    machine: &'a Machine,
+    /// Whether answers that agree with it are remembered too.
+    keeps: bool,
+}
+
+impl Guess<'_> {
+    fn agrees(self, word: &[Symbol], said: &Said) -> bool {
+        let claims = claims(self.machine, word).skip(word.len() + 1 - said.names.len());
+        let outputs = self.machine.outputs();
+        claims.eq(said.names.iter().map(|name| outputs.find(name)))
+    }
+}
+
+impl Memory {
+    fn record(&mut self, word: &[Symbol], said: &Said) -> Result<()> {
+        if self.answers.kind.is_none() {
+            self.answers.settle(said.kind);
+        }
+        if !word.is_empty() {
+            *self.are_traces.get_or_insert(true) &= said.is_trace;
+        }
+        self.answers.record(word, &said.names)
+    }
+
+    fn add(&mut self, word: &[Symbol], said: &Said) -> Result<()> {
+        self.record(word, said)
+            .map_err(|error| match error.kind() {
+                ErrorKind::Oracle => self.untrusted(error),
+                _ => error,
+            })?;
+        if let Some(journal) = &mut self.journal {
+            journal.add(&self.answers.inputs, word, said)?;
+        }
+        // Ever fewer of the words are kept: one in two, then one in four.
+        let gap = (self.added / KEPT_AT_A_RATE + 1).next_power_of_two();
+        if self.added.is_multiple_of(gap) {
+            self.kept.push(word.to_vec());
+        }
+        self.added += 1;
+        Ok(())
+    }
+
+    /// Drops the saved answers, since what such a program has said is not worth resuming from.
+    fn untrusted(&self, error: Error) -> Error {
+        let journal = self.journal.as_ref();
+        let failure = journal.and_then(|journal| file::remove_stale(&journal.path).err());
+        failure.unwrap_or(error)
+    }
+
+    /// What is known after each prefix of `word`, or else guessed.
+    fn expected(&self, word: &[Symbol], guess: Option<Guess>) -> Expected {
+        let mut expected = vec![None; word.len() + 1];
+        if let Some(Guess { machine, .. }) = guess {
+            for (name, claim) in expected.iter_mut().zip(claims(machine, word)) {
+                *name = claim.map(|claim| machine.outputs().name(claim).to_owned());
+            }
+        }
+        for (name, known) in expected.iter_mut().zip(self.answers.along(word)) {
+            if let Some(known) = known {
+                *name = Some(self.answers.outputs.name(known).to_owned());
+            }
+        }
+        expected
+    }
+}
+
+impl<S: Source> Remembered<S> {
+    /// `noun` is what messages call the source.
+    pub(super) fn of(
+        voter: Voter<S>,
+        batch: usize,
+        kind: Option<Kind>,
+        noun: &'static str,
+    ) -> Self {
+        let memory = Memory {
+            answers: Answers::new(voter.inputs().clone(), kind, noun),
+            are_traces: None,
+            journal: None,
+            resumed: 0,
+            added: 0,
+            kept: Vec::new(),
+        };
+        Self {
+            voter,
+            batch,
+            memory,
+        }
+    }
+
+    /// Takes the answers in the journal at `path`, and adds all later ones to it.
+    pub(super) fn resume(&mut self, path: &Path, is_stepwise: bool) -> Result<()> {
+        let memory = &mut self.memory;
+        let inputs = self.voter.inputs();
+        let kind = memory.answers.kind;
+        let journal = Journal::open(path, is_stepwise, inputs, kind, |word, said| {
+            memory.resumed += 1;
+            memory.record(word, said)
+        })?;
+        memory.journal = Some(journal);
+        Ok(())
+    }
+
+    pub(crate) fn journal(&self) -> Option<&Path> {
+        self.memory.journal.as_ref().map(|journal| &*journal.path)
+    }
+
+    /// The answers that earlier runs left.
+    pub(crate) fn resumed(&self) -> usize {
+        self.memory.resumed
+    }
+
+    /// Unless the kind of machine is known, asks a word of `length` symbols to find it.
+    pub(crate) fn settle_kind(&mut self, length: usize) -> Result<()> {
+        if self.memory.answers.kind.is_none() {
+            self.put(&[&vec![0; length]], None)?;
+        }
+        Ok(())
+    }
+
+    /// Asks up to `count` of this run's words again, and fails if an answer has changed.
+    pub(crate) fn recheck(&mut self, count: usize) -> Result<()> {
+        let asked = self.voter.asked;
+        let kept = std::mem::take(&mut self.memory.kept);
+        let again = kept.iter().step_by(kept.len().div_ceil(count).max(1));
+        let result = self.put(&again.collect::<Vec<_>>(), None);
+        self.voter.asked = asked;
+        self.memory.kept = kept;
+        result
+    }
+
+    fn put(&mut self, words: &[&Word], guess: Option<Guess>) -> Result<()> {
+        if words.is_empty() {
+            return Ok(());
+        }
+        let memory = &mut self.memory;
+        let expected = words.iter().map(|word| memory.expected(word, guess));
+        let expected = if self.voter.votes() {
+            expected.collect()
+        } else {
+            Vec::new()
+        };
+        let kind = memory.answers.kind;
+        let result = self.voter.ask(words, kind, &expected, |index, said| {
+            let word = words[index];
+            if guess.is_some_and(|guess| !guess.keeps && guess.agrees(word, &said)) {
+                return Ok(());
+            }
+            memory.add(word, &said)
+        });
+        match result {
+            Err(error) if self.voter.source.is_out_of_step() => Err(memory.untrusted(error)),
+            other => other,
+        }
+    }
+
+    fn put_unknown(&mut self, words: &[Word], guess: Option<Guess>) -> Result<()> {
+        let mut waiting = self.memory.answers.unknown(words);
+        // A trace also answers for its prefixes, so the longest words go first.
+        let gives_traces = self.gives_traces();
+        waiting.sort_unstable_by(|a, b| b.cmp(a));
+        waiting.dedup_by(|word, longer| {
+            word == longer || (gives_traces && !word.is_empty() && longer.starts_with(word))
+        });
+        waiting.sort_by_key(|word| word.len());
+        while !waiting.is_empty() {
+            let mut batch = waiting.split_off(waiting.len().saturating_sub(self.batch));
+            batch.retain(|word| !self.is_known(word));
+            self.put(&batch, guess)?;
+        }
+        if gives_traces && !self.gives_traces() {
+            return self.put_unknown(words, guess);
+        }
+        Ok(())
+    }
+}
+
+impl<S: Source> Oracle for Remembered<S> {
+    fn kind(&self) -> Kind {
+        self.memory.answers.kind.unwrap_or(Kind::Dfa)
+    }
+
+    fn inputs(&self) -> &Alphabet {
+        &self.memory.answers.inputs
+    }
+
+    fn outputs(&self) -> &Alphabet {
+        &self.memory.answers.outputs
+    }
+
+    fn ask(&mut self, words: &[Word]) -> Result<Vec<Symbol>> {
+        self.put_unknown(words, None)?;
+        Ok(self.memory.answers.known(words))
+    }
+}
+
+impl<S: Source> Testable for Remembered<S> {
+    fn gives_traces(&self) -> bool {
+        self.memory.are_traces == Some(true)
+    }
+
+    fn faults(
+        &mut self,
+        machine: &Machine,
+        words: &[Word],
+        keeps: bool,
+    ) -> Result<Vec<Option<Fault>>> {
+        self.put_unknown(words, Some(Guess { machine, keeps }))?;
+        let faults = words.iter().map(|word| self.first_fault(machine, word));
+        Ok(faults.collect())
+    }
+}
+
+impl<S: Source> BlackBox for Remembered<S> {
+    fn is_known(&self, word: &[Symbol]) -> bool {
+        self.memory.answers.lookup(word).is_some()
+    }
+
+    fn known_along(&self, word: &[Symbol]) -> Vec<Option<Symbol>> {
+        self.memory.answers.along(word)
+    }
+
+    fn ask_again(&mut self, word: &Word) -> Result<()> {
+        self.put(&[word], None)
+    }
+
+    fn forget(&mut self) {
+        self.memory.answers.forget();
+    }
+}
