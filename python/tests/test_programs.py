@@ -84,5 +84,5 @@ def test_redis_aborts_a_transaction_whose_watched_key_has_changed() -> None:
         extra_states=1,
     )
     words = ["MULTI EXEC", "WATCH k SET k v MULTI EXEC"]
-    answers = nerode.apply(learned, [f"AUTH secret {word}" for word in words])
+    answers = nerode.apply(learned.machine, [f"AUTH secret {word}" for word in words])
     assert [row.output for row in answers] == ["OK OK results", "OK OK OK OK nil"]
