@@ -101,7 +101,7 @@ pub(crate) fn search(
         && let Some(protocol) = network.tapes().and(network.protocol())
     {
         // On declared tapes a controller has no action beyond its protocol, and nor has its machine.
-        found.machine = found.machine.idle_outside(protocol)?;
+        found.machine = (found.machine.idle_outside(protocol)?).with_outputs(model.outputs())?;
     } else if oracle.domain.is_some() {
         // So far the states also track the protocol, which belongs to the tape and not to the
         // controller. Merging removes that part.

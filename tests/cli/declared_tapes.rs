@@ -36,7 +36,7 @@ fn the_examples_are_learned_proved_and_right_on_long_problems() {
     let line = "run binary-addition.toml times-seven.toml --require-proof --out out";
     for run in shell.json(line, 0) {
         let task = run["task"].as_str().unwrap();
-        assert_eq!(run["labels"], "demonstrations");
+        assert_eq!(run["labels"], "protocol");
         shell.json(&format!("compare out/{task}.dot {task}.toml"), 0);
         shell.json(&format!("verify out/{task}.cert --machine {task}.toml"), 0);
         let line = format!("lengths out/{task}.safetensors --at 500 --count 8");
@@ -101,7 +101,7 @@ fn the_tutor_multiplies_300_digits() {
 #[test]
 fn a_network_is_proved_to_multiply() {
     let shell = Shell::new();
-    shell.json("run multiply --supervision protocol --require-proof", 0);
+    shell.json("run multiply --require-proof", 0);
     let nines = BigUint::from(10u8).pow(40) - 1u8;
     let problems = format!("123 * 456\n{nines} * {nines}\n{nines} * 0");
     let done = shell.pipe(&problems, "apply dfa_out/multiply.safetensors");
@@ -231,7 +231,7 @@ fn bad_tasks_and_problems_name_their_cause() {
 }
 
 #[test]
-fn a_tutor_whose_episodes_miss_a_transition_is_also_taught_its_protocol() {
+fn a_transition_that_no_episode_takes_is_taught_by_protocol_words_alone() {
     let shell = Shell::new();
     let tapes = BITS.replacen("\"01\"", "\"01\"\npattern = \"0+\"", 1);
     let labels = [
@@ -245,6 +245,13 @@ fn a_tutor_whose_episodes_miss_a_transition_is_also_taught_its_protocol() {
     assert_eq!(run["labels"], "protocol");
     let done = shell.pipe("0110", "apply out/t.safetensors");
     assert_eq!(done.stdout, "1001\n");
+    let done = shell.run("run t.toml --supervision episodes --json");
+    let run: serde_json::Value = serde_json::from_str(&done.stdout).unwrap();
+    assert!(
+        run["equivalent"] == false && run["fidelity"] == 1.0,
+        "{run}"
+    );
+    assert!(done.stderr.contains("not seen to take 1 of the tutor's 4"));
 }
 
 /// What a random tutor does under one head: the symbol that it writes, and its move.

@@ -8,8 +8,8 @@ choices! {
     #[serde(rename_all = "lowercase")]
     #[non_exhaustive]
     pub enum Supervision {
-        /// The tutor's action at every step of real episodes; on declared tapes, as protocol if
-        /// those are not enough
+        /// The tutor's action at every step of real episodes; on declared tapes, the same as
+        /// protocol
         #[default]
         Demonstrations = "demonstrations",
         /// Only the answer: a small controller is found by search, and the network learns from that

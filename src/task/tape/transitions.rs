@@ -46,8 +46,9 @@ pub(crate) struct Transitions<'a> {
 impl<'a> Transitions<'a> {
     /// `None` on the decimal tapes, and where the demonstrations are a fixed few.
     ///
-    /// Unless `kind` settles it, there are protocol words at first only if episodes miss a
-    /// transition.
+    /// A network that has seen only episodes may be right on every problem, and still differ from its
+    /// tutor on other words. A controller that search found is judged by its answers, so there
+    /// protocol words are left out at first, unless episodes miss a transition.
     pub(crate) fn new(
         episodes: &'a Demonstrations,
         kind: Supervision,
@@ -73,7 +74,7 @@ impl<'a> Transitions<'a> {
             machine,
             allowed,
             transitions,
-            has_words: kind == Supervision::Protocol,
+            has_words: matches!(kind, Supervision::Demonstrations | Supervision::Protocol),
             allows_words: kind != Supervision::Episodes,
         };
         let untaken = if dataset.has_words {
@@ -86,7 +87,7 @@ impl<'a> Transitions<'a> {
             let outcome = if dataset.has_words {
                 "training also has words of the protocol"
             } else {
-                "the network may never be proved"
+                "the network may never equal it"
             };
             progress.note(format_args!(
                 "episodes were not seen to take {untaken} of the tutor's {} transitions, so {outcome}",
