@@ -38,6 +38,7 @@ from ._commands import (
 from ._conformance import ConformanceResult, test
 from ._errors import Error, FileError, InputError, NerodeWarning
 from ._from_torch import from_torch
+from ._grade import GradeResult, grade
 from ._machine import Machine
 from ._model import Certificate, Model
 from ._results import (
@@ -55,6 +56,7 @@ from ._results import (
 )
 from ._score import score
 from ._table import Result, Table
+from ._tutor import Tape, Tutor
 
 __version__: str = _native.VERSION
 __all__ = [
@@ -67,6 +69,7 @@ __all__ = [
     "Error",
     "ExtractResult",
     "FileError",
+    "GradeResult",
     "HardenResult",
     "ImportResult",
     "InputError",
@@ -80,7 +83,9 @@ __all__ = [
     "Result",
     "RunResult",
     "Table",
+    "Tape",
     "TrainResult",
+    "Tutor",
     "VerifyResult",
     "apply",
     "check",
@@ -89,6 +94,7 @@ __all__ = [
     "extract",
     "from_torch",
     "generate",
+    "grade",
     "harden",
     "import_",
     "info",

@@ -33,6 +33,7 @@ from ._results import (
 )
 from ._symbols import Word, by_name, listed, name_of
 from ._table import Result, Table, table_of
+from ._tutor import Tutor
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -410,7 +411,7 @@ def _lists_tasks(value: object) -> TypeGuard[list[Source]]:
     """Whether this is a list of tasks, and not of labelled words."""
     if not isinstance(value, list | tuple) or not value:
         return False
-    return all(isinstance(item, str | PathLike | Machine) for item in value)
+    return all(isinstance(item, str | PathLike | Machine | Tutor) for item in value)
 
 
 def _named(source: Source, name: str, field: str = "machine") -> _native.Input:

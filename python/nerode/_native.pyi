@@ -16,6 +16,7 @@ __all__ = [
     "Machine",
     "Model",
     "Outcome",
+    "Tutor",
     "Watcher",
     "ask_function",
     "cores",
@@ -25,6 +26,8 @@ __all__ = [
 
 _Path: TypeAlias = str | PathLike[str]
 _Word: TypeAlias = str | Sequence[str]
+_Task: TypeAlias = tuple[str, str, str, tuple[int, int]]
+_State: TypeAlias = tuple[int, str]
 _Given: TypeAlias = Sequence[tuple[str, str | Input | list[str]]]
 
 VERSION: str
@@ -108,9 +111,25 @@ class Certificate:
     def machine(self) -> Machine: ...
 
 @final
+class Tutor:
+    @staticmethod
+    def from_function(
+        task: _Task,
+        start: _State,
+        step: Callable[[int, dict[str, str]], tuple[_State, str] | None],
+    ) -> Tutor: ...
+    @staticmethod
+    def from_machine(task: _Task, machine: Machine) -> Tutor: ...
+    @staticmethod
+    def load(path: _Path) -> Tutor: ...
+    def save(self, path: _Path) -> None: ...
+    def name(self) -> str: ...
+    def machine(self) -> Machine: ...
+
+@final
 class Input:
     def __new__(
-        cls, source: Machine | Automaton | Model | Certificate | _Path
+        cls, source: Machine | Automaton | Model | Certificate | Tutor | _Path
     ) -> Self: ...
     @staticmethod
     def nothing() -> Input: ...

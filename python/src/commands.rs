@@ -120,6 +120,10 @@ fn each_command(commands: &mut impl Visitor) {
             monitor,
         )?))
     });
+    commands.command("grade", |request, settings, monitor| {
+        let graded = job::grade(request.input(0), request.input(1), settings, monitor)?;
+        one(Outcome::of(&graded))
+    });
     commands.command("lengths", |request, settings, monitor| {
         one(job::lengths(request.all_inputs(), settings, monitor)?)
     });

@@ -12,6 +12,7 @@ use crate::automaton::Automaton;
 use crate::error::Raise;
 use crate::machine::Machine;
 use crate::model::{Certificate, Model};
+use crate::tutor::Tutor;
 
 #[pyclass(frozen, from_py_object, module = "nerode._native")]
 #[derive(Clone)]
@@ -23,6 +24,7 @@ enum Source {
     Automaton(Automaton),
     Model(Model),
     Certificate(Certificate),
+    Tutor(Tutor),
     NameOrFile(String),
     File(PathBuf),
 }
@@ -36,6 +38,7 @@ impl Input {
             Source::Automaton(own) => nerode::ProbabilisticAutomaton::clone(&own.0).into(),
             Source::Model(model) => model.0.into(),
             Source::Certificate(certificate) => nerode::Certificate::clone(&certificate.0).into(),
+            Source::Tutor(tutor) => nerode::Tutor::clone(&tutor.0).into(),
             Source::NameOrFile(name) => name.into(),
             Source::File(path) => path.into(),
         })

@@ -14,6 +14,7 @@ mod oracle;
 mod outcome;
 mod settings;
 mod stateful;
+mod tutor;
 mod watcher;
 
 use pyo3::prelude::*;
@@ -40,6 +41,8 @@ mod _native {
     use super::model::{Certificate, Model};
     #[pymodule_export]
     use super::outcome::Outcome;
+    #[pymodule_export]
+    use super::tutor::Tutor;
     #[pymodule_export]
     use super::watcher::Watcher;
 

@@ -1,0 +1,38 @@
+"""A controller against problems and their answers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from . import _inputs
+from ._commands import _one
+from ._inputs import Source
+from ._jobs import Request
+from ._keywords import command
+from ._table import Result
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from . import _settings as s
+
+
+class GradeResult(Result):
+    """Each of `mistakes` has `line`, `input`, `expected`, and `output` or `reason`."""
+
+    count: int
+    right: int
+    longest: int
+    mistakes: list[dict[str, Any]]
+
+
+@command
+def grade(
+    controller: Source, pairs: Source, **settings: Unpack[s.Grade]
+) -> GradeResult:
+    """Test a tutor, or a network on its tapes, against problems and their answers.
+
+    Pairs are a file, a DataFrame, a dict, or pairs of a problem and its answer.
+    """
+    request = Request([_inputs.native(controller, "model"), _inputs.native(pairs)])
+    return _one(GradeResult, "grade", request, settings)
