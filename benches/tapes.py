@@ -1,9 +1,13 @@
-"""Controllers trained on 1-5 digits, and how few demonstrations do. Python only."""
+"""Controllers trained on 1-5 digits, their speed, and how few demonstrations do."""
 
 import argparse
+import random
+import subprocess
 import tempfile
+import time
+from pathlib import Path
 
-from common import Record, build, nerode, print_header, print_row
+from common import BINARY, Record, build, nerode, print_header, print_row, seeds
 
 TASKS = "add copy reverse"
 # The flags of each row, its seeds, and the length at which it is tested.
@@ -37,8 +41,8 @@ def count(runs: list[Record], key: str, value: object = True) -> str:
 def controllers(rows: list[tuple[str, int, int]], folder: str) -> None:
     results = ["equals tutor", "proved", "restarts", "digits", "always exact"]
     print_header(["`nerode run …`", *results, "lowest accuracy", "slowest run"])
-    for flags, seeds, length in rows:
-        runs = nerode("run", *flags.split(), "--seeds", seeds, "--out", folder)
+    for flags, usual, length in rows:
+        runs = nerode("run", *flags.split(), "--seeds", seeds(usual), "--out", folder)
         test = ["lengths", *(run["model"] for run in runs), "--at", length]
         scores = [nerode(*test, "--count", 16, "--alpha", a) for a in (0.1, 0.9)]
         for run, *both in zip(runs, *scores, strict=True):
@@ -73,14 +77,102 @@ def demonstrations(folder: str) -> None:
             print_row(row + ["-"] * (6 - len(row)))
 
 
+def digits(length: int, rng: random.Random) -> str:
+    return "".join(rng.choices("0123456789", k=length))
+
+
+def products(length: int) -> str:
+    """A file of pairs, whose answers are Python's."""
+    rng = random.Random(0)
+    nines, zeros = "9" * length, "0" * length
+    pairs = [(nines, nines), (nines, zeros), (zeros, nines), ("0", nines), (nines, "0")]
+    pairs += [(digits(length, rng), digits(length, rng)) for _ in range(11)]
+    rows = [f"{a} * {b},{int(a) * int(b)}\n" for a, b in pairs]
+    return "problem,answer\n" + "".join(rows)
+
+
+def multiplication(folder: str) -> None:
+    """Each seed has the machine to itself."""
+    pairs = Path(folder, "products.csv")
+    pairs.write_text(products(300))
+    keys = ["seed", "labels", "steps", "restarts", "states", "equivalent", "proof"]
+    print_header([*keys, "whole run", "right on 300 x 300 digits"])
+    for seed in range(seeds(5)):
+        started = time.perf_counter()
+        (run,) = nerode("run", "multiply", "--seed", seed, "--out", folder)
+        seconds = time.perf_counter() - started
+        (graded,) = nerode("grade", run["model"], pairs)
+        right = f"{graded['right']} of {graded['count']}"
+        print_row([*(run[key] for key in keys), f"{seconds:.1f} s", right])
+
+
+def apply_seconds(binary: object, controller: object, problems: str) -> float:
+    """The least of three times, from the start of the program to its end."""
+    command = [str(binary), "apply", str(controller)]
+    times = []
+    for _ in range(3):
+        started = time.perf_counter()
+        subprocess.run(
+            command, input=problems.encode(), capture_output=True, check=True
+        )
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+def multiplication_speed(folder: str) -> None:
+    """On n x n digits the tutor makes n rows of four passes, each of n + 1 steps."""
+    rng = random.Random(0)
+    print_header(["controller", "digits", "steps", "time", "for each step"])
+    network = Path(folder, "multiply.safetensors")
+    for name, controller, lengths in [
+        ("tutor", "multiply", (500, 1000, 2000)),
+        ("network", network, (75, 150, 300)),
+    ]:
+        for length in lengths:
+            problem = f"{digits(length, rng)} * {digits(length, rng)}"
+            steps = 4 * length * (length + 1) + 2
+            seconds = apply_seconds(BINARY, controller, problem)
+            each = f"{seconds / steps * 1e9:,.0f} ns"
+            print_row([name, length, f"{steps:,}", f"{seconds:.2f} s", each])
+
+
+def addition_speed(other: str | None, folder: str) -> None:
+    """With `other`, that build trains the network, and both builds run it."""
+    rng = random.Random(0)
+    binaries = [BINARY, *filter(None, [other])]
+    network = Path(folder, "add.safetensors")
+    command = [str(binaries[-1]), "train", "add", "--out", str(network)]
+    subprocess.run(command, capture_output=True, check=True)
+    print_header(
+        ["controller", "sums", "digits", "this build", "other"][: 3 + len(binaries)]
+    )
+    for name, controller, sums, length in [
+        ("tutor", "add", 1, 5_000_000),
+        ("tutor", "add", 200_000, 10),
+        ("network", network, 1, 100_000),
+        ("network", network, 50_000, 10),
+    ]:
+        lines = [f"{digits(length, rng)} + {digits(length, rng)}" for _ in range(sums)]
+        times = [apply_seconds(each, controller, "\n".join(lines)) for each in binaries]
+        print_row([name, f"{sums:,}", f"{length:,}", *(f"{t:.2f} s" for t in times)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["recurrent", "transformers", "demos"])
-    part = parser.parse_args().part
+    parts = ["recurrent", "transformers", "demos", "multiply", "add"]
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("--against", help="for add: another build of nerode")
+    arguments = parser.parse_args()
+    part = arguments.part
     build()
     with tempfile.TemporaryDirectory() as folder:
         if part == "demos":
             demonstrations(folder)
+        elif part == "multiply":
+            multiplication(folder)
+            multiplication_speed(folder)
+        elif part == "add":
+            addition_speed(arguments.against, folder)
         else:
             controllers(RECURRENT if part == "recurrent" else TRANSFORMERS, folder)
 

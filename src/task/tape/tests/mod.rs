@@ -1,3 +1,5 @@
+mod declared;
+
 use std::collections::HashSet;
 
 use num_bigint::BigUint;
@@ -126,7 +128,11 @@ fn random_controller(tutor: &Tutor, protocol: &Machine, seed: u64) -> Network {
         }
     }
     Network::new(shape, inputs.clone(), outputs.clone(), 1.0, weights)
-        .and_then(|network| network.with_protocol(Some(protocol)))
+        .and_then(|network| {
+            network
+                .with_tapes(tutor.tapes())
+                .with_protocol(Some(protocol))
+        })
         .unwrap()
 }
 
