@@ -171,10 +171,10 @@ fn whatever_is_proved_acts_as_its_machine_does_in_closed_loop() {
             .map(|_| tutor.random(1..=4, 0.1, Split::Any, &mut rng).unwrap())
             .collect();
         let moves = |controller| {
-            let mut moves = Vec::new();
+            let mut moves = vec![Vec::new(); problems.len()];
             let (_, outputs) = Controller::alphabets(controller);
-            let watch = |index, step: closed_loop::Move| {
-                moves.push((index, outputs.name(step.action).to_owned()))
+            let watch = |index: usize, step: closed_loop::Move| {
+                moves[index].push(outputs.name(step.action).to_owned())
             };
             tutor
                 .environment
