@@ -55,13 +55,17 @@ impl HeldOut {
         let majority = (0..balance.len())
             .max_by_key(|&label| balance[label])
             .unwrap_or(0);
+        let is_majority = test.rows.iter().map(|row| row.label as usize == majority);
+        Ok(Self::of_verdicts(&Vec::from_iter(
+            is_majority.zip(verdicts),
+        )))
+    }
+
+    /// For each word, whether it has the commonest label, and whether the machine is right on it.
+    pub(super) fn of_verdicts(verdicts: &[(bool, bool)]) -> Self {
         let count = |is_majority, is_right| {
-            let pairs = test.rows.iter().zip(&verdicts);
-            pairs
-                .filter(|(row, verdict)| {
-                    (row.label as usize == majority, **verdict) == (is_majority, is_right)
-                })
-                .count() as f64
+            let alike = verdicts.iter().filter(|&&it| it == (is_majority, is_right));
+            alike.count() as f64
         };
         // McNemar's test, on the words where the two differ. A machine with no error needs none.
         let wins = count(false, true);
@@ -69,12 +73,12 @@ impl HeldOut {
         let all = verdicts.len() as f64;
         let right = wins + count(true, true);
         let is_better = right == all || wins - losses > Z * (wins + losses).sqrt();
-        Ok(Self {
+        Self {
             test_words: verdicts.len(),
             test_accuracy: Some(right / all),
-            majority_accuracy: Some(balance[majority] as f64 / all),
+            majority_accuracy: Some((losses + count(true, true)) / all),
             better_than_majority: Some(wins > 0.0 && is_better),
             is_waived: false,
-        })
+        }
     }
 }

@@ -59,6 +59,8 @@ mod learn_passively;
 mod lengths;
 mod log_facts;
 mod log_input;
+#[cfg(feature = "train")]
+mod outcomes;
 mod pair_input;
 #[cfg(feature = "train")]
 mod pair_plan;

@@ -48,7 +48,7 @@ impl AnyTask {
         {
             return Ok(Self::Pairs(pairs));
         }
-        let task = task.task(input, tape.level, context)?;
+        let task = task.task(&tape.on_tapes(input, context)?, tape.level, context)?;
         let has_styles = is_plain && Operation::of(&task).is_ok();
         let is_transformer = (training.arch).is_none_or(|arch| arch == Architecture::Transformer);
         if !is_plain || (has_styles && is_transformer && !training.blanks) {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::comparison::Comparison;
 use super::faults::{Miss, wrong_transitions};
 use super::held_out::HeldOut;
+use super::outcomes;
 use crate::backend::Member;
 use crate::error::{Error, ErrorKind, Result, ensure, error};
 use crate::extract::{Agreement, ExtractConfig, Extraction, fidelity, search};
@@ -15,7 +16,7 @@ use crate::network::Network;
 use crate::prove::{Finding, Proof, ProveConfig, decide};
 use crate::report::{OutputFormat, check_drawable};
 use crate::task::Task;
-use crate::task::tape::{Controller, TapeSupervision, Tutor};
+use crate::task::tape::{Supervision, TapeSupervision, Tutor};
 use crate::train::{Model, TrainConfig, Trainer, quick_proof};
 
 pub(crate) struct Pipeline {
@@ -73,7 +74,7 @@ impl Pipeline {
         if let Some(files) = files {
             files.write(&model, &extraction.machine, &proof.proof)?;
         }
-        let check = Check::new(&extraction.machine, task, self.train.seed, progress)?;
+        let check = self.check(&extraction.machine, task, progress)?;
         if let Some(files) = files {
             files.write_comparison(&check)?;
         }
@@ -84,7 +85,7 @@ impl Pipeline {
             _ => Vec::new(),
         };
         let is_right = |merged: &Machine| {
-            Check::new(merged, task, self.train.seed, progress).is_ok_and(|check| check.passes())
+            Check::new(merged, task, self.train.seed).is_ok_and(|check| check.passes())
         };
         let merged = trainer.dataset.merged();
         Ok(Outcome {
@@ -96,6 +97,23 @@ impl Pipeline {
             wrong_transitions,
             proof,
         })
+    }
+
+    /// On declared tapes, a controller that search found need not work as the tutor does.
+    fn check(&self, machine: &Machine, task: &Task, progress: &Progress) -> Result<Check> {
+        let seed = self.train.seed;
+        match task {
+            Task::Tutor(tutor)
+                if tutor.tapes().is_some() && self.supervision.kind == Supervision::Outcome =>
+            {
+                let marks = tutor.examine(machine, *self.train.lengths.end(), seed, progress)?;
+                Ok(Check::OnData {
+                    wrong: marks.iter().filter(|mark| !mark.is_right).count(),
+                    held_out: outcomes::held_out(&marks),
+                })
+            }
+            _ => Check::new(machine, task, seed),
+        }
     }
 
     /// `known` is what training has already found for this network: its machine, and perhaps a
@@ -148,11 +166,11 @@ impl Check {
         self.is_equivalent() == Some(true) || matches!(self, Self::OnData { wrong: 0, .. })
     }
 
-    fn new(machine: &Machine, task: &Task, seed: u64, progress: &Progress) -> Result<Self> {
+    fn new(machine: &Machine, task: &Task, seed: u64) -> Result<Self> {
         if let Task::Tutor(tutor) = task
             && tutor.tapes().is_some()
         {
-            return Self::on_declared_tapes(machine, tutor, progress);
+            return Self::on_declared_tapes(machine, tutor);
         }
         let Task::Data(data) = task else {
             let truth = task.machine().expect("only data has no ground truth");
@@ -169,15 +187,7 @@ impl Check {
     }
 
     /// Both machines are idle outside their protocols, so all words count.
-    fn on_declared_tapes(machine: &Machine, tutor: &Tutor, progress: &Progress) -> Result<Self> {
-        if !tutor.is_given() {
-            let controller = Controller::Machine(machine);
-            let misses = (tutor.environment).misses(controller, &tutor.pairs, progress)?;
-            return Ok(Self::OnData {
-                wrong: misses.len(),
-                held_out: HeldOut::default(),
-            });
-        }
+    fn on_declared_tapes(machine: &Machine, tutor: &Tutor) -> Result<Self> {
         // The tutor's observations come first in both, so the word has the same symbols.
         let machine = tutor.aligned(machine, machine)?;
         let mut comparison = Comparison::new(&machine, &tutor.machine, &tutor.name)?;

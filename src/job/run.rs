@@ -99,7 +99,10 @@ pub fn run(
     if inputs.is_empty() {
         inputs.push(Input::default());
     }
-    let read = |input| settings.task.task(input, settings.tape.level, &context);
+    let read = |input| {
+        let input = settings.tape.on_tapes(input, &context)?;
+        settings.task.task(&input, settings.tape.level, &context)
+    };
     let tasks = inputs.iter().map(read).collect::<Result<Vec<_>>>()?;
     let planned = plan(&tasks, settings, &context)?;
 

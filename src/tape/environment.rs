@@ -77,17 +77,6 @@ impl Environment {
         })
     }
 
-    /// The environment of a controller that never chooses which heads it reads.
-    #[allow(dead_code, reason = "for the outcome search")]
-    pub(crate) fn open(tapes: Arc<Tapes>) -> Result<Self> {
-        let heads = tapes.usual_reads();
-        let mut inputs = Alphabet::new([START])?;
-        for cells in tapes.combinations(&heads)? {
-            inputs.push(&tapes.observation_name(&heads, &cells))?;
-        }
-        Self::declared(tapes, inputs)
-    }
-
     /// The decimal tapes of a controller with these symbols, which may be fewer than the tapes'.
     pub(crate) fn of(inputs: &Alphabet, outputs: &Alphabet) -> Result<Self> {
         Decimal::of(inputs, outputs).map(Self::from)

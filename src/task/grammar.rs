@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::algorithms::ALGORITHMS;
 use super::suites::{self, SUITES};
 use super::tape::Tutor;
 use crate::error::{Error, Result, ensure, error};
@@ -117,10 +118,11 @@ impl Grammar {
                 .iter()
                 .map(|(known, _)| *known)
                 .chain(
-                    SUITES[1..]
+                    SUITES[1..5]
                         .iter()
                         .flat_map(|(_, tasks)| tasks.iter().copied()),
                 )
+                .chain(ALGORITHMS.iter().map(|task| task.name))
                 .chain(Tutor::NAMES)
         };
         let help = match names()

@@ -86,6 +86,7 @@ impl Task {
     pub(crate) fn kind(&self) -> Kind {
         match self {
             Self::Data(data) => data.sample.kind,
+            Self::Tutor(_) => Kind::Mealy,
             _ => self.machine().map_or(Kind::Dfa, Machine::kind),
         }
     }
@@ -100,7 +101,7 @@ impl Task {
         match self {
             Self::Grammar(grammar) => Some(grammar.machine()),
             Self::Transducer(transducer) => Some(&transducer.machine),
-            Self::Tutor(tutor) => Some(&tutor.machine),
+            Self::Tutor(tutor) => tutor.is_given().then_some(&tutor.machine),
             Self::Data(_) => None,
         }
     }

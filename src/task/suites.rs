@@ -7,7 +7,7 @@ use crate::machine::{BreadthFirst, Kind, Machine, NO_OUTPUT};
 use crate::word::Alphabet;
 
 /// Each name stands for its tasks.
-pub(super) const SUITES: [(&str, &[&str]); 5] = [
+pub(super) const SUITES: [(&str, &[&str]); 6] = [
     (
         "tomita",
         &[
@@ -37,6 +37,26 @@ pub(super) const SUITES: [(&str, &[&str]); 5] = [
     ),
     ("groups", &["s3", "s4", "a5", "s5"]),
     ("groups-all", &["s3-all", "s4-all", "a5-all", "s5-all"]),
+    (
+        "deletang-all",
+        &[
+            "deletang-even-pairs",
+            "deletang-parity",
+            "deletang-cycle-navigation",
+            "deletang-modular-arithmetic",
+            "deletang-stack-manipulation",
+            "deletang-reverse",
+            "deletang-brackets",
+            "deletang-solve-equation",
+            "deletang-duplicate",
+            "deletang-missing-duplicate",
+            "deletang-odds-first",
+            "deletang-binary-addition",
+            "deletang-binary-multiplication",
+            "deletang-square-root",
+            "deletang-bucket-sort",
+        ],
+    ),
 ];
 
 /// The machine of a task in a suite, other than Tomita's. `name` is in lower case.
@@ -339,7 +359,7 @@ mod tests {
                 ],
             ),
         ];
-        let listed = SUITES[1..].iter().flat_map(|(_, names)| names.iter());
+        let listed = SUITES[1..5].iter().flat_map(|(_, names)| names.iter());
         assert!(listed.eq(tasks.iter().map(|(name, ..)| name)));
         for (name, states, symbols, examples) in tasks {
             let machine = machine(name).unwrap();

@@ -105,13 +105,6 @@ impl<'a> Trainer<'a> {
         Transitions::new(episodes, supervision.kind, &mut rng, progress)
     }
 
-    fn dataset_or<'b>(&'b self, transitions: &'b Option<Transitions>) -> &'b dyn Dataset {
-        match transitions {
-            Some(transitions) => transitions,
-            None => &*self.dataset,
-        }
-    }
-
     fn train_recorded(
         &self,
         member: Option<Member>,
@@ -120,11 +113,13 @@ impl<'a> Trainer<'a> {
         accept: &mut Accept,
     ) -> Result<Model> {
         let config = self.config;
-        let mut transitions = self.transitions(progress)?;
-        let validate =
-            |dataset: &dyn Dataset| dataset.validation(&mut stream(config.seed, "validation"));
-        let dataset = self.dataset_or(&transitions);
-        let (mut validation, validation_length) = validate(dataset)?;
+        let transitions = self.transitions(progress)?;
+        let dataset: &dyn Dataset = match &transitions {
+            Some(transitions) => transitions,
+            None => &*self.dataset,
+        };
+        let (validation, validation_length) =
+            dataset.validation(&mut stream(config.seed, "validation"))?;
         let mut configs = match &transitions {
             Some(transitions) => config.attempts_on_tapes(transitions.state_count()),
             None => config.attempts(self.task.regular()),
@@ -135,17 +130,13 @@ impl<'a> Trainer<'a> {
             .take_while(|config| config.shape(dataset).is_ok());
         configs.truncate(fitting.count().max(1));
         let config_of = |number: usize| &configs[number.min(configs.len() - 1)];
-        let mut best: Option<(Candidate, Labels, bool)> = None;
+        let mut best: Option<(Candidate, Labels)> = None;
         let mut steps = 0;
         let mut restarts = 0;
         loop {
             let current = config_of(restarts);
             let next = (restarts < config.restarts).then(|| config_of(restarts + 1));
             let changes_cell = next.is_some_and(|next| next.architecture != current.architecture);
-            let dataset = self.dataset_or(&transitions);
-            let has_words = transitions.as_ref().is_some_and(Transitions::has_words);
-            let adds_words =
-                next.is_some() && transitions.as_ref().is_some_and(Transitions::may_add_words);
             let hints = self
                 .task
                 .regular()
@@ -162,22 +153,20 @@ impl<'a> Trainer<'a> {
             let mut attempt = Attempt::new(setup, member.clone(), recorder)?;
             attempt.run(progress)?;
             // Over many symbols, a few searches for a proof take longer than the next attempt will.
-            let is_hurried = (changes_cell || adds_words) && dataset.inputs().len() > FEW_SYMBOLS;
+            let is_hurried = changes_cell && dataset.inputs().len() > FEW_SYMBOLS;
             attempt.satisfy(accept, if is_hurried { 1 } else { ROUNDS }, progress)?;
             attempt.record_machine(progress)?;
             steps += attempt.schedule.steps;
             let candidate = attempt.best.expect("an attempt ends with validation");
             let accuracy = candidate.accuracy;
-            // Only another cell, or words that no episode gives, are likely to bring the proof that
-            // a valid network lacks.
-            let has_hope = changes_cell || (adds_words && candidate.network.shape().is_provable());
-            let is_done = candidate.is_valid && (candidate.is_accepted || !has_hope);
+            // Only another cell is likely to bring the proof that a valid network lacks.
+            let is_done = candidate.is_valid && (candidate.is_accepted || !changes_cell);
             // In a tie the earlier network is kept, since it had no more supervision than this one.
             if best
                 .as_ref()
-                .is_none_or(|(best, ..)| candidate.rank() > best.rank())
+                .is_none_or(|(best, _)| candidate.rank() > best.rank())
             {
-                best = Some((candidate, current.labels, has_words));
+                best = Some((candidate, current.labels));
             }
             let Some(next) = next.filter(|_| !is_done && !progress.should_stop()) else {
                 break;
@@ -188,19 +177,14 @@ impl<'a> Trainer<'a> {
             } else {
                 "the network passed validation, but not the tests or the proof that follow".into()
             };
-            let mut summary = next.summary();
-            if let Some(transitions) = transitions.as_mut().filter(|_| adds_words) {
-                transitions.add_words();
-                (validation, _) = validate(transitions)?;
-                summary.push_str(", and words of the protocol");
-            }
+            let summary = next.summary();
             progress.note(format_args!("{failure}; restart {restarts}: {summary}"));
         }
-        let (best, labels, had_words) = best.expect("there was an attempt");
+        let (best, labels) = best.expect("there was an attempt");
         let mut supervision = self.supervision.clone();
         if let Some(supervision) = &mut supervision
             && supervision.kind == Supervision::Demonstrations
-            && had_words
+            && transitions.as_ref().is_some_and(Transitions::has_words)
         {
             supervision.kind = Supervision::Protocol;
         }

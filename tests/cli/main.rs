@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod cycles;
 mod declared_tapes;
+mod deletang;
 mod devices;
 mod downloads;
 mod exchange;
@@ -15,6 +16,7 @@ mod layers;
 mod learn;
 mod logs;
 mod methods;
+mod outcomes;
 mod overwriting;
 mod pairs;
 #[cfg(unix)]

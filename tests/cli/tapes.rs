@@ -195,7 +195,6 @@ fn bad_problems_name_their_line() {
     }
     shell.refuses("run add --length 0..5", "lengths start at 1");
     shell.refuses("run tomita1 --demos 5", "for tapes");
-    shell.refuses("run subtract --supervision outcome", "add, copy or reverse");
     shell.refuses("convert tutor:mul a.dot", "no such tutor");
 }
 

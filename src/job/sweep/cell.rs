@@ -21,7 +21,6 @@ use crate::job::score::Score;
 use crate::job::testing::{ModelUnderTest, TestPlan};
 use crate::monitor::Progress;
 use crate::pretrained::Prompted;
-use crate::task::Task;
 
 pub(super) struct PlannedCell {
     pub(super) cell: GridCell,
@@ -162,8 +161,10 @@ impl PlannedCell {
                 }
                 return Err(Error::new("this is not the cell's model").in_file(model));
             }
-            // Data has no ground truth at other lengths.
-            _ if matches!(self.task, AnyTask::Task(Task::Data(_))) => return Ok(Vec::new()),
+            // Data has no ground truth at other lengths, and nor have pairs on tapes with no tutor.
+            _ if self.task.task().is_ok_and(|task| task.machine().is_none()) => {
+                return Ok(Vec::new());
+            }
             Work::Seq2Seq(Seq2SeqPlan::Styled(_, config)) => config.fit.device,
             Work::Automaton(_) => Device::Cpu,
         };

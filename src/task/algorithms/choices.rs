@@ -40,6 +40,7 @@ impl Choices for Rng {
 }
 
 /// Makes each sequence of choices once, over repeated runs of a generator.
+#[cfg(test)]
 #[derive(Default)]
 pub(super) struct Odometer {
     /// What is chosen at each point, and from how many.
@@ -47,6 +48,7 @@ pub(super) struct Odometer {
     used: usize,
 }
 
+#[cfg(test)]
 impl Odometer {
     /// Set for the next run, if there is one.
     pub(super) fn turned(mut self) -> Option<Self> {
@@ -60,6 +62,7 @@ impl Odometer {
     }
 }
 
+#[cfg(test)]
 impl Choices for Odometer {
     fn below(&mut self, count: usize) -> usize {
         if self.used == self.wheels.len() {

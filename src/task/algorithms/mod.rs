@@ -8,7 +8,7 @@ mod strings;
 #[cfg(test)]
 mod tests;
 
-use choices::{Choices, Odometer, Tokens};
+use choices::{Choices, Tokens};
 
 use crate::random::Rng;
 use crate::word::{Alphabet, Symbol, Word};
@@ -157,8 +157,9 @@ impl Algorithm {
 
     /// Every input of `length` symbols, even those with a number that is zero, which
     /// [`Self::draw`] leaves out.
+    #[cfg(test)]
     pub(crate) fn every(&self, length: usize) -> impl Iterator<Item = Word> {
-        let mut odometer = (length >= self.shortest).then(Odometer::default);
+        let mut odometer = (length >= self.shortest).then(choices::Odometer::default);
         std::iter::from_fn(move || {
             let input = (self.generator)(length, odometer.as_mut()?);
             odometer = odometer.take()?.turned();

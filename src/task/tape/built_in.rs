@@ -1,9 +1,9 @@
 //! The tutors that come with nerode.
 
-use super::multiply;
 use super::problem::Problem;
 use super::tutor::{ALL, Tutor};
 use super::unfold::unfold_machine;
+use super::{benchmark, multiply};
 use crate::error::{Result, ensure, error};
 use crate::format::{InputFormat, parse_machine};
 use crate::machine::{Kind, Machine, NO_OUTPUT, State};
@@ -83,7 +83,10 @@ impl Tutor {
 
 /// The built-in tutors that declare their tapes.
 fn declared(name: &str) -> Option<Result<Tutor>> {
-    (name == "multiply").then(multiply::tutor)
+    match name {
+        "multiply" => Some(multiply::tutor()),
+        _ => benchmark::tutor(name),
+    }
 }
 
 /// The action and next state of a task's tutor. Each has at most two states.

@@ -1,6 +1,7 @@
 //! Tapes: a controller sees one observation at a time, and answers with one action.
 
 mod ask;
+mod benchmark;
 mod built_in;
 mod checking;
 mod closed_loop;
@@ -24,6 +25,7 @@ mod written;
 
 pub(crate) use closed_loop::Controller;
 pub(crate) use demonstrations::Demonstrations;
+pub(crate) use outcome::Mark;
 pub(crate) use problem::{Problem, spell};
 pub(crate) use split::Split;
 pub use supervision::Supervision;

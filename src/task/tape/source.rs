@@ -28,7 +28,6 @@ pub(crate) struct Reference {
 }
 
 impl Reference {
-    #[allow(dead_code, reason = "for the benchmark")]
     pub(crate) fn new(
         draw: impl Fn(usize, &mut Rng) -> String + Send + Sync + 'static,
         solve: impl Fn(&str) -> String + Send + Sync + 'static,

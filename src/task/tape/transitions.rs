@@ -40,15 +40,13 @@ pub(crate) struct Transitions<'a> {
     transitions: Vec<(State, Symbol)>,
     /// Whether it has protocol words as well as episodes.
     has_words: bool,
-    allows_words: bool,
 }
 
 impl<'a> Transitions<'a> {
     /// `None` on the decimal tapes, and where the demonstrations are a fixed few.
     ///
     /// A network that has seen only episodes may be right on every problem, and still differ from its
-    /// tutor on other words. A controller that search found is judged by its answers, so there
-    /// protocol words are left out at first, unless episodes miss a transition.
+    /// tutor on other words. The words of a controller that search found are no further teaching.
     pub(crate) fn new(
         episodes: &'a Demonstrations,
         kind: Supervision,
@@ -68,14 +66,13 @@ impl<'a> Transitions<'a> {
                 transitions.push((state, input));
             }
         }
-        let mut dataset = Self {
+        let dataset = Self {
             coverage: Coverage::new(machine)?,
             episodes,
             machine,
             allowed,
             transitions,
-            has_words: matches!(kind, Supervision::Demonstrations | Supervision::Protocol),
-            allows_words: kind != Supervision::Episodes,
+            has_words: kind != Supervision::Episodes,
         };
         let untaken = if dataset.has_words {
             0
@@ -83,14 +80,9 @@ impl<'a> Transitions<'a> {
             dataset.untaken(rng, progress)?
         };
         if untaken > 0 {
-            dataset.has_words = dataset.allows_words;
-            let outcome = if dataset.has_words {
-                "training also has words of the protocol"
-            } else {
-                "the network may never equal it"
-            };
             progress.note(format_args!(
-                "episodes were not seen to take {untaken} of the tutor's {} transitions, so {outcome}",
+                "episodes were not seen to take {untaken} of the tutor's {} transitions, so the \
+                 network may never equal it",
                 dataset.transitions.len()
             ));
         }
@@ -99,14 +91,6 @@ impl<'a> Transitions<'a> {
 
     pub(crate) fn has_words(&self) -> bool {
         self.has_words
-    }
-
-    pub(crate) fn may_add_words(&self) -> bool {
-        self.allows_words && !self.has_words
-    }
-
-    pub(crate) fn add_words(&mut self) {
-        self.has_words = true;
     }
 
     pub(crate) fn state_count(&self) -> usize {
