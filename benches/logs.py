@@ -121,7 +121,8 @@ def timed(*arguments: object) -> float:
 def compare(targets: int, folder: Path) -> None:
     names = ["target", "its perplexity", "nerode", "AALpy", "states", "AALpy's time"]
     print_header([*names, "default, faster by", "ALERGIA alone, faster by"])
-    close = better = 0
+    close = 0
+    leads = []
     ratios = []
     for seed in range(targets):
         name, target = target_of(seed)
@@ -144,7 +145,7 @@ def compare(targets: int, folder: Path) -> None:
         ours = perplexity(true, [score["log_probability"] for score in scores])
         seconds, theirs = aalpy(words, test, true)
         close += ours <= 1.01 * best
-        better += ours <= theirs
+        leads.append(theirs / ours - 1)
         ratios.append((seconds / default, seconds / alone))
         print_row(
             [
@@ -158,7 +159,9 @@ def compare(targets: int, folder: Path) -> None:
                 *(f"{ratio:.0f}×" for ratio in ratios[-1]),
             ]
         )
-    print(f"\nwithin 1%: {close} of {targets}; no worse than AALpy: {better}")
+    print(f"\nwithin 1%: {close} of {targets}")
+    behind = [lead for lead in leads if lead < 0]
+    print(f"worse than AALpy: {len(behind)}, by at most {-min(behind, default=0):.4%}")
     for label, own in zip(("default", "alone"), zip(*ratios, strict=True), strict=True):
         middle = statistics.median(own)
         print(f"{label}: {min(own):.0f}× to {max(own):.0f}×, median {middle:.0f}×")

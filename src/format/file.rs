@@ -70,7 +70,7 @@ pub(crate) fn extension(path: &Path) -> String {
         .to_lowercase()
 }
 
-/// The first bytes of a plain file, and none of anything else: a look into a pipe would use them up.
+/// The first bytes of a plain file, and none of a pipe, since a look would use them up.
 pub(crate) fn head(path: &Path, most: usize) -> Vec<u8> {
     let mut bytes = Vec::new();
     // A fault is reported when the file is read in earnest.

@@ -179,7 +179,7 @@ impl Request<'_> {
         }
         if automaton.state_count() >= merging.most_states(events.len()) {
             context.note(error!(
-                "the automaton reached the limit of {} states, and further ones were merged into those",
+                "the automaton reached the limit of {} states, and the rest were merged into those",
                 automaton.state_count()
             ));
         }

@@ -75,7 +75,7 @@ impl ProbabilisticAutomaton {
             for [one, other] in row.branches.array_windows() {
                 ensure!(
                     one.event != other.event,
-                    "in state {state}, the event {:?} has two transitions, so its states are hidden",
+                    "in state {state}, the event {:?} has two transitions, and may have only one",
                     events.name(one.event)
                 );
             }

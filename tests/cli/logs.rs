@@ -155,7 +155,7 @@ fn a_stream_is_answered_before_it_ends() {
 #[test]
 fn interleaved_inputs_and_outputs_give_a_mealy_machine() {
     let shell = Shell::new();
-    // A lamp that `press` toggles. Every word of four inputs is a session, and the last row is first.
+    // A lamp that `press` toggles. Every word of four inputs is a session; the last row is first.
     let mut rows = Vec::new();
     for session in 0..16 {
         let mut is_on = false;

@@ -29,7 +29,7 @@ pub(super) struct Gatherer<'a> {
     progress: &'a Progress<'a>,
     open: Sessions<Symbol>,
     clock: Clock<'a>,
-    /// On a live stream, how often sessions that have paused are looked for, and when that last was.
+    /// On a live stream, how often paused sessions are looked for, and when that last was.
     sweeps: Option<(f64, Option<Time>)>,
     rows: usize,
     /// The events that wait in `open`.

@@ -50,7 +50,7 @@ impl Joint {
     }
 }
 
-/// In PAutomaC's and Abbadingo's files, two numbers come first, and then each line gives its length,
+/// In PAutomaC's and Abbadingo's files, two numbers come first. Each other line gives its length,
 /// in Abbadingo's after a label. Returns how many such numbers a line has.
 fn counted(lines: &[&str]) -> Option<usize> {
     let (first, rest) = lines.split_first()?;

@@ -84,7 +84,7 @@ impl<'a> Source<'a> {
         self.rest
     }
 
-    /// Hands over each line that is not blank, trimmed, with its number, which any error then names.
+    /// Hands over each line that is not blank, trimmed, with its number, which any error names.
     pub(super) fn each_line(
         mut self,
         mut take: impl FnMut(&str, usize) -> Result<()>,

@@ -28,16 +28,19 @@ fn the_usual_ways_to_save_a_log_all_give_the_same_sessions() {
         "2 3\n3 open read close\n2 open close\n",
         "['open', 'read', 'close']\n['open', 'close']\n",
         "[\"open\", \"read\", \"close\"]\n[\"open\", \"close\"]\n",
-        "{\"id\": 1, \"calls\": [\"open\", \"read\", \"close\"]}\n{\"id\": 2, \"calls\": \"open close\"}",
+        "{\"id\": 1, \"calls\": [\"open\", \"read\", \"close\"]}\n\
+         {\"id\": 2, \"calls\": \"open close\"}",
         "id,events\n1,open read close\n2,open close\n",
         "block;calls\n1;\"[open,read,close]\"\n2;\"[open,close]\"\nx;\"[]\"",
         "session,event\na,open\nb,open\na,read\nb,close\na,close\n",
-        "Export\n\nCase ID;Timestamp;Activity\r\na;10;close\r\n;;\r\nb;3;open\r\na;2;open\r\na;9;read\r\nb;3;close\r\n",
+        "Export\n\nCase ID;Timestamp;Activity\r\na;10;close\r\n;;\r\nb;3;open\r\na;2;open\r\n\
+         a;9;read\r\nb;3;close\r\n",
         "date,time,session,what\n2024-01-02,00:00:00,a,close\n2024-01-01,9:00:00,a,open\n\
          2024-01-01,10:00:00,a,read\n2024-01-01,11:00:00,b,open\n2024-01-01,12:00:00,b,close\n",
         "{\"msg\": \"started\"}\n{\"trace\": {\"id\": 7}, \"msg\": \"open\"}\n\
          {\"trace\": {\"id\": 8}, \"msg\": \"open\"}\n{\"trace\": {\"id\": 7}, \"msg\": \"read\"}\n\
-         {\"trace\": {\"id\": 7}, \"msg\": \"close\"}\n{\"msg\": \"close\", \"trace\": {\"id\": 8}}",
+         {\"trace\": {\"id\": 7}, \"msg\": \"close\"}\n\
+         {\"msg\": \"close\", \"trace\": {\"id\": 8}}",
         "[\n {\"events\": \"open read close\"},\n {\"events\": \"open close\"}\n]",
     ] {
         let sessions = shown(text);
@@ -158,13 +161,16 @@ proptest! {
             let outputs = Vec::from_iter(steps.iter().map(|step| format!("reply{}", step.1)));
             whole += &format!("{},{}\n", inputs.join(" "), outputs.join(" "));
             let timed = inputs.iter().zip(&outputs).zip(8..);
-            rows.extend(timed.map(|((input, output), time)| format!("{time},{case},{input},{output}\n")));
+            for ((input, output), time) in timed {
+                rows.push(format!("{time},{case},{input},{output}\n"));
+            }
         }
         let shuffled = String::from_iter(order.iter().map(|&row| rows[row].as_str()));
         let text = format!("time,session,input,output\n{shuffled}");
         let source = Source::new(text.as_bytes(), false).unwrap();
         let streamed = read_traces(source, LogOptions::default(), &Progress::silent()).unwrap().0;
-        let [whole, table] = [whole, text.clone()].map(|text| words::parse(&text, InputFormat::Table, None).unwrap().sample);
+        let as_table = |text: &str| words::parse(text, InputFormat::Table, None).unwrap().sample;
+        let (whole, table) = (as_table(&whole), as_table(&text));
         let lineless = |mut sample: Sample| {
             sample.rows.iter_mut().for_each(|row| row.line = 0);
             sample

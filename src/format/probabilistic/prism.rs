@@ -1,5 +1,5 @@
-//! Markov chains in PRISM's language. What is read is a flat model: one variable, a command for each
-//! of its values, and labels that name the events.
+//! Markov chains in PRISM's language. What is read is a flat model: one variable, a command for
+//! each of its values, and labels that name the events.
 
 use std::collections::BTreeMap;
 

@@ -154,7 +154,8 @@ mod tests {
             let chain = MarkovChain::of(&automaton);
             let mut uncounted = automaton.clone();
             uncounted.rows.iter_mut().for_each(|row| row.visits = None);
-            for text in [json::write(&uncounted), aalpy::write(&chain).unwrap(), prism::write(&chain)] {
+            let dot = aalpy::write(&chain).unwrap();
+            for text in [json::write(&uncounted), dot, prism::write(&chain)] {
                 let read = ProbabilisticAutomaton::parse(&text).unwrap();
                 for session in sessions.iter().step_by(20) {
                     let names = Vec::from_iter(session.iter().map(|&event| events.name(event)));
