@@ -17,7 +17,7 @@ def is_meant(keywords: Mapping[str, Any]) -> bool:
     return has_method or any(map(keywords.get, ("unlabelled", "unlabeled", *_COLUMNS)))
 
 
-def native(log: _inputs.Source) -> _native.Input:
+def native(log: Any) -> _native.Input:
     """A path, a DataFrame, or rows: each a dict, a list of events, or a line."""
     is_rows = isinstance(log, Iterable) and not isinstance(log, str | bytes | PathLike)
     if not is_rows or hasattr(log, "to_csv") and hasattr(log, "columns"):

@@ -65,7 +65,10 @@ impl Form<'_> {
         match self {
             Self::Number(units) => Time::new(billionths(text)? / units),
             Self::Iso => {
-                let pieces = Pieces::parse(text).ok()?;
+                let Ok(pieces) = Pieces::parse(text) else {
+                    // Spreadsheets write an hour with no leading zero.
+                    return Self::Pattern("%Y-%m-%d %H:%M:%S%.f").read(text);
+                };
                 let time = DateTime::from_parts(pieces.date(), pieces.time().unwrap_or_default());
                 at(time, pieces.to_numeric_offset())
             }

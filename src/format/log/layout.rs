@@ -76,6 +76,11 @@ pub(super) fn is_header(cells: &[String], options: &LogOptions) -> bool {
         || column_among(cells, &WHOLE_NAMES, &[]).is_some()
 }
 
+/// Whether these cells name both the sessions and the events, and so head even rows that misfit.
+pub(super) fn is_surely_header(cells: &[String]) -> bool {
+    case_column(cells, &[]).is_some() && column_among(cells, &EVENT_NAMES, &[]).is_some()
+}
+
 impl Layout {
     /// `list` is the first column whose cells are lists, if any is.
     pub(super) fn new(

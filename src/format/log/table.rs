@@ -5,7 +5,7 @@ use std::io::Read;
 use rustc_hash::FxHashSet;
 
 use super::gather::Gatherer;
-use super::layout::{Layout, is_header};
+use super::layout::{Layout, is_header, is_surely_header};
 use super::options::LogOptions;
 use super::source::{Source, not_text, unreadable};
 use crate::error::{Result, error};
@@ -89,19 +89,22 @@ impl Header {
                     *separator != b' ' || options.names_columns()
                 };
                 let is_named = is_header(names, options);
-                if !is_plausible
-                    || !(heads(&rows[start..], known) || is_named && options.names_columns())
-                {
+                let is_sure = is_named && options.names_columns()
+                    || start == 0
+                        && is_surely_header(names)
+                        && !names.iter().all(|name| known(name));
+                if !is_plausible || !(is_sure || heads(&rows[start..], known)) {
                     continue;
                 }
                 let first = rows.get(start + 1).map_or(&[][..], Vec::as_slice);
                 let list = first
                     .iter()
                     .position(|cell| cell.starts_with('[') && cell.contains(','));
+                let heads_lists = list.is_some() && !names.iter().any(|name| name.contains('['));
                 let is_table = names.len() > 1
                     && (is_named
                         || options.names_columns()
-                        || start == 0 && rows.len() > MOST_TITLES);
+                        || start == 0 && (rows.len() > MOST_TITLES || heads_lists));
                 match Layout::new(names, list, options) {
                     Ok(layout) if is_named || is_table => {
                         return Ok(Some(Self {
