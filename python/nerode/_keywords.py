@@ -126,6 +126,4 @@ def _default(setting: Setting) -> Any:
 def _help(setting: Setting) -> str:
     choices = f". One of {', '.join(setting.choices)}" if setting.choices else ""
     help = setting.help.replace("a comma-separated list", 'a list, "ab", "up,down"')
-    return (
-        in_python(help.replace(". May be repeated", "; or a list of them")) + choices
-    )
+    return in_python(help.replace(". May be repeated", "; or a list of them")) + choices

@@ -133,7 +133,9 @@ def test_sweep_and_report(folder: Path) -> None:
     page = nerode.report("grid", out="page.html")
     assert (page.cells, page.pending, page.path) == (1, 1, "page.html")
     assert page.report == Path("page.html").read_text(encoding="utf-8")
-    assert [(row.task, row.arch, row.seed) for row in page.rows] == [("parity", "sr-gru", 0)]
+    assert [(row.task, row.arch, row.seed) for row in page.rows] == [
+        ("parity", "sr-gru", 0)
+    ]
     assert_declared(page)
 
 
