@@ -20,6 +20,7 @@ class Run(General, total=False):
     regex: str | None
     alphabet: str | Iterable[Any] | PathLike[str] | None
     name: str | None
+    pairs: Source | None
     length: int | tuple[int, int] | range | str | None
     style: Literal["plain", "reversed", "scratchpad", "fine", "reference", "calls", "tutor"] | None
     markers: Literal["none", "ordered", "random"] | None
@@ -30,6 +31,7 @@ class Run(General, total=False):
     layers: int | None
     window: int | None
     positions: Literal["learned", "sinusoidal", "none", "rotary", "t5", "deberta", "coupled"] | None
+    blanks: bool | None
     reach: int | None
     lm: str | None
     steps: int | None
@@ -44,7 +46,7 @@ class Run(General, total=False):
     level: Literal["actions", "digits"] | None
     demos: int | None
     ask: bool | None
-    supervision: Literal["demonstrations", "outcome"] | None
+    supervision: Literal["demonstrations", "outcome", "episodes", "protocol"] | None
     alpha: float | None
     method: Literal["cluster", "lstar", "merge"] | None
     black_box: bool | None
@@ -58,31 +60,83 @@ class Learn(General, total=False):
     out: str | PathLike[str] | None
     alphabet: str | Iterable[Any] | PathLike[str] | None
     max_states: int | None
-    method: Literal["edsm", "rpni", "sat"] | None
+    method: Literal["edsm", "rpni", "sat", "alergia", "likelihood"] | None
     noise: float | None
     test: Source | None
     no_score: bool | None
     max_conflicts: int | None
+    unlabelled: bool | None
+    significance: float | None
+    false_alarms: float | None
+    session: str | None
+    event: str | Iterable[str] | None
+    input_column: str | None
+    output_column: str | None
+    time: str | Iterable[str] | None
+    time_format: str | None
+    gap: float | None
     exec: str | None
     known: Source | None
+    start: Source | None
     tests: int | None
+    count_to: int | None
     max_queries: int | None
     longest: int | None
     timeout: float | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "table", "jsonl", "abbadingo", "flare"] | None
+    bound: int | None
+    extra_states: int | None
+    reset: str | None
+    copies: int | None
+    repeats: int | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
-    to: Literal["dot", "json", "jflap", "att", "mermaid", "tikz", "regex", "svg", "png", "pdf"] | None
+    to: Literal["dot", "json", "jflap", "att", "prism", "mermaid", "tikz", "regex", "svg", "png", "pdf"] | None
     dialect: Literal["aalpy", "learnlib", "wiki"] | None
+    hide_loops: str | Iterable[str] | None
+    hide_rare: float | None
     seed: int | None
+
+class Score(General, total=False):
+    false_alarms: float | None
+    only_anomalous: bool | None
+    session: str | None
+    event: str | Iterable[str] | None
+    input_column: str | None
+    output_column: str | None
+    time: str | Iterable[str] | None
+    time_format: str | None
+    gap: float | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+
+class Test(General, total=False):
+    out: str | PathLike[str] | None
+    exec: str | None
+    max_failures: int | None
+    max_queries: int | None
+    longest: int | None
+    bound: int | None
+    extra_states: int | None
+    count_to: int | None
+    counter_tests: int | None
+    reset: str | None
+    copies: int | None
+    repeats: int | None
+    timeout: float | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    kind: Literal["dfa", "moore", "mealy"] | None
+    symbols: str | PathLike[str] | None
+    output_symbols: str | PathLike[str] | None
+    label_file: str | PathLike[str] | None
 
 class Generate(General, total=False):
     count: int | None
     regex: str | None
     alphabet: str | Iterable[Any] | PathLike[str] | None
     name: str | None
+    pairs: Source | None
     length: int | tuple[int, int] | range | str | None
     style: Literal["plain", "reversed", "scratchpad", "fine", "reference", "calls", "tutor"] | None
     markers: Literal["none", "ordered", "random"] | None
@@ -98,6 +152,7 @@ class Train(General, total=False):
     regex: str | None
     alphabet: str | Iterable[Any] | PathLike[str] | None
     name: str | None
+    pairs: Source | None
     length: int | tuple[int, int] | range | str | None
     style: Literal["plain", "reversed", "scratchpad", "fine", "reference", "calls", "tutor"] | None
     markers: Literal["none", "ordered", "random"] | None
@@ -108,6 +163,7 @@ class Train(General, total=False):
     layers: int | None
     window: int | None
     positions: Literal["learned", "sinusoidal", "none", "rotary", "t5", "deberta", "coupled"] | None
+    blanks: bool | None
     reach: int | None
     lm: str | None
     steps: int | None
@@ -122,7 +178,7 @@ class Train(General, total=False):
     level: Literal["actions", "digits"] | None
     demos: int | None
     ask: bool | None
-    supervision: Literal["demonstrations", "outcome"] | None
+    supervision: Literal["demonstrations", "outcome", "episodes", "protocol"] | None
     alpha: float | None
     seed: int | None
 
@@ -132,15 +188,16 @@ class Extract(General, total=False):
     method: Literal["cluster", "lstar", "merge"] | None
     black_box: bool | None
     max_states: int | None
-    to: Literal["dot", "json", "jflap", "att", "mermaid", "tikz", "regex", "svg", "png", "pdf"] | None
+    to: Literal["dot", "json", "jflap", "att", "prism", "mermaid", "tikz", "regex", "svg", "png", "pdf"] | None
     dialect: Literal["aalpy", "learnlib", "wiki"] | None
+    hide_loops: str | Iterable[str] | None
     seed: int | None
     device: str | None
 
 class Prove(General, total=False):
     out: str | PathLike[str] | None
     space: str | PathLike[str] | Iterable[str | PathLike[str]] | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
@@ -150,6 +207,9 @@ class Prove(General, total=False):
     exec: str | None
     longest: int | None
     timeout: float | None
+    reset: str | None
+    copies: int | None
+    repeats: int | None
     max_queries: int | None
     max_symbols: int | None
     seed: int | None
@@ -163,7 +223,7 @@ class Harden(General, total=False):
     out: str | PathLike[str] | None
     state_dict: str | PathLike[str] | None
     steps: int | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
@@ -175,7 +235,19 @@ class Harden(General, total=False):
 
 class Compare(General, total=False):
     out: str | PathLike[str] | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "table", "jsonl", "abbadingo", "flare"] | None
+    hide_loops: str | Iterable[str] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    kind: Literal["dfa", "moore", "mealy"] | None
+    symbols: str | PathLike[str] | None
+    output_symbols: str | PathLike[str] | None
+    label_file: str | PathLike[str] | None
+
+class Check(General, total=False):
+    never: str | Iterable[str] | None
+    always: str | Iterable[str] | None
+    within: Source | None
+    allow_unknown: bool | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
@@ -183,12 +255,21 @@ class Compare(General, total=False):
 
 class Apply(General, total=False):
     trace: bool | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "table", "jsonl", "abbadingo", "flare"] | None
+    task: Source | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
     device: str | None
+
+class Grade(General, total=False):
+    task: Source | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    kind: Literal["dfa", "moore", "mealy"] | None
+    symbols: str | PathLike[str] | None
+    output_symbols: str | PathLike[str] | None
+    label_file: str | PathLike[str] | None
 
 class Lengths(General, total=False):
     task: Source | None
@@ -200,6 +281,9 @@ class Lengths(General, total=False):
     exec: str | None
     longest: int | None
     timeout: float | None
+    reset: str | None
+    copies: int | None
+    repeats: int | None
     seed: int | None
     device: str | None
 
@@ -226,6 +310,7 @@ class Sweep(General, total=False):
 
 class Report(General, total=False):
     out: str | PathLike[str] | None
+    figures: str | PathLike[str] | None
 
 class Import(General, total=False):
     alphabet: str | Iterable[Any] | PathLike[str] | None
@@ -249,18 +334,28 @@ class Import(General, total=False):
 class Convert(General, total=False):
     out: str | PathLike[str] | None
     minimise: bool | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
-    to: Literal["dot", "json", "jflap", "att", "mermaid", "tikz", "regex", "svg", "png", "pdf"] | None
+    to: Literal["dot", "json", "jflap", "att", "prism", "mermaid", "tikz", "regex", "svg", "png", "pdf"] | None
     dialect: Literal["aalpy", "learnlib", "wiki"] | None
+    hide_loops: str | Iterable[str] | None
+    hide_rare: float | None
 
 class Info(General, total=False):
     alphabet: str | Iterable[Any] | PathLike[str] | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
+    unlabelled: bool | None
+    session: str | None
+    event: str | Iterable[str] | None
+    input_column: str | None
+    output_column: str | None
+    time: str | Iterable[str] | None
+    time_format: str | None
+    gap: float | None
