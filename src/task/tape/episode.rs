@@ -196,8 +196,9 @@ impl<'a> Episode<'a> {
 
     /// The symbols on the output tape, from left to right.
     pub(super) fn output(&self) -> Vec<u8> {
-        let cells = self.tapes[self.environment.tapes.output].cells.iter();
-        cells.copied().filter(|&cell| cell != BLANK).collect()
+        let mut cells = self.tapes[self.environment.tapes.output].cells.to_vec();
+        cells.retain(|&cell| cell != BLANK);
+        cells
     }
 
     pub(super) fn answer(&self) -> Vec<u8> {

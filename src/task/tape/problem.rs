@@ -188,11 +188,13 @@ impl Problem {
 }
 
 pub(crate) fn spell(digits: &[u8], gap: &str) -> String {
-    let names: Vec<&str> = digits
-        .iter()
-        .map(|&digit| &"0123456789"[digit.into()..=digit.into()])
-        .collect();
-    names.join(gap)
+    let mut text = Vec::with_capacity(digits.len() * (1 + gap.len()));
+    for &digit in digits {
+        text.push(b'0' + digit);
+        gap.bytes().for_each(|byte| text.push(byte));
+    }
+    text.truncate(text.len().saturating_sub(gap.len()));
+    String::from_utf8(text).expect("digits and whole gaps are text")
 }
 
 fn digits(length: usize, alpha: f64, rng: &mut Rng) -> Vec<u8> {

@@ -60,7 +60,10 @@ impl Environment {
 
     /// The symbols on an output tape, with `gap` between them.
     pub(crate) fn spell_output(&self, answer: &[u8], gap: &str) -> String {
-        spell_on(&self.tapes.tapes[self.tapes.output], answer, gap)
+        match self.decimal {
+            Some(_) => spell(answer, gap),
+            None => spell_on(&self.tapes.tapes[self.tapes.output], answer, gap),
+        }
     }
 
     /// As [`Self::spell_output`], but on decimal columns an answer loses its leading zeros.
