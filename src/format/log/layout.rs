@@ -28,6 +28,17 @@ const WHOLE_NAMES: [&str; 6] = [
     "trace",
     "input",
 ];
+/// Where no column has a plain name for the time, as in the exports of process-mining tools.
+const FURTHER_TIME_NAMES: [&str; 8] = [
+    "starttimestamp",
+    "starttime",
+    "completetimestamp",
+    "completetime",
+    "endtimestamp",
+    "endtime",
+    "eventtimestamp",
+    "logtime",
+];
 const LABEL_NAMES: [&str; 4] = ["label", "anomalous", "anomaly", "accepted"];
 
 pub(super) enum Layout {
@@ -135,6 +146,9 @@ impl Layout {
         taken.push(session);
         if time.is_empty() && !is_untimed {
             time = time_columns(header, &taken);
+            if time.is_empty() {
+                time.extend(column_among(header, &FURTHER_TIME_NAMES, &taken));
+            }
             taken.extend(&time);
         }
         if time.is_empty() && (options.gap.is_some() || options.time_format.is_some()) {

@@ -35,6 +35,7 @@ fn the_usual_ways_to_save_a_log_all_give_the_same_sessions() {
         "session,event\na,open\nb,open\na,read\nb,close\na,close\n",
         "Export\n\nCase ID;Timestamp;Activity\r\na;10;close\r\n;;\r\nb;3;open\r\na;2;open\r\n\
          a;9;read\r\nb;3;close\r\n",
+        "Case ID,Activity,Complete Timestamp\na,close,3\na,open,1\na,read,2\nb,open,4\nb,close,5",
         "date,time,session,what\n2024-01-02,00:00:00,a,close\n2024-01-01,9:00:00,a,open\n\
          2024-01-01,10:00:00,a,read\n2024-01-01,11:00:00,b,open\n2024-01-01,12:00:00,b,close\n",
         "{\"msg\": \"started\"}\n{\"trace\": {\"id\": 7}, \"msg\": \"open\"}\n\
