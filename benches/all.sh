@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Measures docs/benchmarks.md, one script at a time: benches/all.sh FOLDER [NAME...]
+#
+# Each table goes to FOLDER/NAME.md, and one that is there already is not measured again. It needs a
+# `python` with the peers that the page names, and these variables:
+#   MLREGTEST  a folder of MLRegTest's acceptors
+#   MDPS       a folder of AALpy's Markov decision processes
+#   MACHINES   DOT files of protocols, between spaces
+#   OLDER      a build of nerode to time `add` against
+set -euo pipefail
+folder=$(mkdir -p "$1" && cd "$1" && pwd)
+shift
+chosen=("$@")
+cd "$(dirname "$0")"
+read -ra machines <<< "$MACHINES"
+
+measure() {
+    local name=$1 started=$SECONDS
+    shift
+    [ ${#chosen[@]} -eq 0 ] || [[ " ${chosen[*]} " == *" $name "* ]] || return 0
+    [ ! -e "$folder/$name.md" ] || return 0
+    if env "$@" > "$folder/$name.part" 2> "$folder/$name.log"; then
+        mv "$folder/$name.part" "$folder/$name.md"
+        echo "$name: $((SECONDS - started)) s"
+    else
+        echo "$name failed: see $folder/$name.log"
+        status=1
+    fi
+}
+
+status=0
+measure commands python commands.py
+measure multiply python tapes.py multiply
+measure add python tapes.py add --against "$OLDER"
+measure deletang python deletang.py sweep
+measure outcomes python deletang.py outcomes
+measure deletang-plain python deletang_plain.py
+measure faults python faults.py "${machines[@]}"
+measure pictures python pictures.py "${machines[@]}"
+measure programs python programs.py "${machines[@]}"
+measure logs python logs.py 20 0
+measure large-logs python logs.py 0 10
+measure anomalies python anomalies.py "$MDPS" /var/log/dpkg.log
+measure mlregtest python languages.py mlregtest "$MLREGTEST"
+measure suites python languages.py suites
+measure random python languages.py random 64
+measure suites-prefix python languages.py suites --labels prefix
+measure random-prefix python languages.py random 64 --labels prefix
+measure recovery python recovery.py
+measure kernel python kernel.py
+measure large-steps ROUNDS=3 python large_steps.py
+measure against-aalpy python against_aalpy.py
+measure passive python passive.py
+measure learners python learners.py
+measure from-python python from_python.py
+measure exchange python exchange.py
+measure positions python positions.py
+measure recurrent python tapes.py recurrent
+measure proofs SEEDS=3 python proofs.py
+measure abbadingo SEEDS=3 python abbadingo.py
+measure mlregtest-prefix STRIDE=4 python languages.py mlregtest "$MLREGTEST" --labels prefix --restarts 2
+measure black-boxes python black_boxes.py "$folder/models"
+measure transformers python tapes.py transformers
+measure demos python tapes.py demos
+measure groups-all SEEDS=1 python languages.py suites groups-all
+measure random-large SEEDS=1 python languages.py random 256,1000
+exit $status
