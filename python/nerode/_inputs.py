@@ -19,14 +19,14 @@ Source: TypeAlias = str | PathLike[str] | Machine | Model | Certificate | Any
 
 
 def native(source: Source, field: str = "machine") -> _native.Input:
-    """A result stands for the object in its `field`."""
+    """A result stands for the object in its `field`, or else its model or machine."""
     return with_symbols(source, field)[0]
 
 
 def with_symbols(source: Source, field: str) -> tuple[_native.Input, dict[str, Any]]:
     """The input, and the user's object for each of its symbols, where it has any."""
     if isinstance(source, Result):
-        found = source.get(field) or source.get("model")
+        found = source.get(field) or source.get("model") or source.get("machine")
         if found is None:
             raise InputError(f"this result holds no {field}")
         source = found

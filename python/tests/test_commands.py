@@ -125,6 +125,11 @@ def test_generate_apply_convert_and_info() -> None:
     assert nerode.info(converted.machine).minimal == 2
 
 
+def test_apply_takes_a_result_that_has_a_machine_and_no_model() -> None:
+    learned = nerode.learn(lambda word: word.count("1") % 2 == 1, alphabet="01")
+    assert [row.output for row in nerode.apply(learned, ["1", "11"])] == ["1", "0"]
+
+
 def test_sweep_and_report(folder: Path) -> None:
     Path("grid.toml").write_text("task = 'parity'\nseed = [0, 1]\nat = [5]")
     assert [cell.status for cell in nerode.sweep("grid.toml")] == ["ran", "ran"]

@@ -44,6 +44,16 @@ def test_a_tutor_is_saved_and_made_from_a_machine() -> None:
         assert other.machine.counterexample(tutor.machine) is None
 
 
+def test_answers_alone_give_a_controller() -> None:
+    words = [f"{n:b}"[1:] for n in range(2, 512)]
+    flip = str.maketrans("01", "10")
+    pairs = [(word, word.translate(flip)) for word in words]
+    result = nerode.run(pairs, supervision="outcome")
+    assert (result.labels, result.proof) == ("outcome", "proved")
+    long = f"{7**200:b}"
+    assert nerode.grade(result, {long: long.translate(flip)}).right == 1
+
+
 def test_grade_lists_mistakes() -> None:
     graded = nerode.grade("multiply", {"12 * 12": 144, "6 * 9": 42})
     assert (graded.count, graded.right) == (2, 1)
