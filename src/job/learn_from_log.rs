@@ -145,7 +145,7 @@ impl Request<'_> {
             .map(|folds| folds.best(&candidates, &progress))
             .transpose()?;
         let merging = trial.as_ref().map_or(candidates[0], |trial| trial.merging);
-        let mut automaton = merging.fit(&sorted, events, &progress)?;
+        let fit = || merging.fit(&sorted, events, &progress);
         let mut report = LogReport {
             sessions: log.session_count(),
             events: log.event_count(),
@@ -160,15 +160,23 @@ impl Request<'_> {
             ngram_perplexities: Vec::new(),
             seconds: 0.0,
         };
-        if let Some((folds, trial)) = folds.zip(trial).filter(|_| is_scored) {
-            let detector = folds.detector(&trial, self.settings.false_alarms, &progress)?;
+        let automaton = if let Some((folds, trial)) = folds.zip(trial).filter(|_| is_scored) {
+            let false_alarms = self.settings.false_alarms;
+            let fit_and_score = || {
+                if test.is_none() {
+                    report.test_sessions = folds.held_out();
+                    report.perplexity = Some(trial.perplexity);
+                    report.ngram_perplexities = folds.ngrams(&progress)?.into();
+                }
+                fit()
+            };
+            let calibrate = || folds.detector(&trial, false_alarms, &progress);
+            let (mut automaton, detector) = folds.both(fit_and_score, calibrate)?;
             automaton.detector = Some(Arc::new(detector));
-            if test.is_none() {
-                report.test_sessions = folds.held_out();
-                report.perplexity = Some(trial.perplexity);
-                report.ngram_perplexities = folds.ngrams(&progress)?.into();
-            }
-        }
+            automaton
+        } else {
+            fit()?
+        };
         report.seconds = started.elapsed().as_secs_f64();
         if let Some(test) = test {
             let test = Vec::from_iter(test.iter().map(Vec::as_slice));

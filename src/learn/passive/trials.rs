@@ -76,14 +76,31 @@ impl<'a> Folds<'a> {
         self.fold_of.iter().filter(|&&fold| fold < folds).count()
     }
 
+    fn is_large(&self) -> bool {
+        let events: usize = self.sorted.iter().map(|session| session.len()).sum();
+        events > MOST_EVENTS_IN_PARALLEL
+    }
+
+    /// Does two pieces of work, side by side if memory allows.
+    pub(crate) fn both<A: Send, B: Send>(
+        &self,
+        one: impl FnOnce() -> Result<A> + Send,
+        other: impl FnOnce() -> Result<B> + Send,
+    ) -> Result<(A, B)> {
+        if self.is_large() {
+            return Ok((one()?, other()?));
+        }
+        let (one, other) = rayon::join(one, other);
+        Ok((one?, other?))
+    }
+
     /// Does `work` for each number below `count`.
     fn each<T: Send>(
         &self,
         count: usize,
         work: impl Fn(usize) -> Result<T> + Send + Sync,
     ) -> Result<Vec<T>> {
-        let events: usize = self.sorted.iter().map(|session| session.len()).sum();
-        if events > MOST_EVENTS_IN_PARALLEL {
+        if self.is_large() {
             return (0..count).map(work).collect();
         }
         (0..count).into_par_iter().map(work).collect()
