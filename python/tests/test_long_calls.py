@@ -36,8 +36,13 @@ def interrupter() -> Callable[[dict[str, str]], None]:
     ],
 )
 def test_ctrl_c_ends_a_call(call: Callable[..., object]) -> None:
-    with pytest.raises(KeyboardInterrupt):
-        call(progress=interrupter())
+    # A shell's background job starts with the signal ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call(progress=interrupter())
+    finally:
+        signal.signal(signal.SIGINT, inherited)
 
 
 def test_a_stopped_job_ends_and_keeps_its_best_model() -> None:

@@ -45,7 +45,7 @@ def test_a_tutor_is_saved_and_made_from_a_machine() -> None:
 
 
 def test_answers_alone_give_a_controller() -> None:
-    words = [f"{n:b}"[1:] for n in range(2, 512)]
+    words = [f"{n:b}"[1:] for n in range(2, 4096)]
     flip = str.maketrans("01", "10")
     pairs = [(word, word.translate(flip)) for word in words]
     result = nerode.run(pairs, supervision="outcome")
