@@ -6,10 +6,12 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 from common import BINARY, Record, build, nerode, print_header, print_row, seeds
 
 TASKS = "add copy reverse"
+TURNS = 21
 # The flags of each row, its seeds, and the length at which it is tested.
 RECURRENT = [
     (f"{TASKS} --level digits", 5, 10_000),
@@ -107,16 +109,11 @@ def multiplication(folder: str) -> None:
 
 
 def apply_seconds(binary: object, controller: object, problems: str) -> float:
-    """The least of three times, from the start of the program to its end."""
+    """From the start of the program to its end."""
     command = [str(binary), "apply", str(controller)]
-    times = []
-    for _ in range(3):
-        started = time.perf_counter()
-        subprocess.run(
-            command, input=problems.encode(), capture_output=True, check=True
-        )
-        times.append(time.perf_counter() - started)
-    return min(times)
+    started = time.perf_counter()
+    subprocess.run(command, input=problems.encode(), capture_output=True, check=True)
+    return time.perf_counter() - started
 
 
 def multiplication_speed(folder: str) -> None:
@@ -131,21 +128,23 @@ def multiplication_speed(folder: str) -> None:
         for length in lengths:
             problem = f"{digits(length, rng)} * {digits(length, rng)}"
             steps = 4 * length * (length + 1) + 2
-            seconds = apply_seconds(BINARY, controller, problem)
+            seconds = min(apply_seconds(BINARY, controller, problem) for _ in range(3))
             each = f"{seconds / steps * 1e9:,.0f} ns"
             print_row([name, length, f"{steps:,}", f"{seconds:.2f} s", each])
 
 
 def addition_speed(other: str | None, folder: str) -> None:
-    """With `other`, that build trains the network, and both builds run it."""
+    """With `other`, that build trains the network, and both builds run it.
+
+    They take turns, so that both meet the same load.
+    """
     rng = random.Random(0)
     binaries = [BINARY, *filter(None, [other])]
     network = Path(folder, "add.safetensors")
     command = [str(binaries[-1]), "train", "add", "--out", str(network)]
     subprocess.run(command, capture_output=True, check=True)
-    print_header(
-        ["controller", "sums", "digits", "this build", "other"][: 3 + len(binaries)]
-    )
+    compared = ["other", "time ratio"] if other else []
+    print_header(["controller", "sums", "digits", "this build", *compared])
     for name, controller, sums, length in [
         ("tutor", "add", 1, 5_000_000),
         ("tutor", "add", 200_000, 10),
@@ -153,8 +152,15 @@ def addition_speed(other: str | None, folder: str) -> None:
         ("network", network, 50_000, 10),
     ]:
         lines = [f"{digits(length, rng)} + {digits(length, rng)}" for _ in range(sums)]
-        times = [apply_seconds(each, controller, "\n".join(lines)) for each in binaries]
-        print_row([name, f"{sums:,}", f"{length:,}", *(f"{t:.2f} s" for t in times)])
+        turns = [
+            [apply_seconds(each, controller, "\n".join(lines)) for each in binaries]
+            for _ in range(TURNS)
+        ]
+        cells = [f"{median(times):.2f} s" for times in zip(*turns, strict=True)]
+        if other:
+            ratios = [ours / theirs for ours, theirs in turns]
+            cells.append(f"{median(ratios):.2f}× ({min(ratios):.2f}–{max(ratios):.2f})")
+        print_row([name, f"{sums:,}", f"{length:,}", *cells])
 
 
 def main() -> None:
