@@ -48,7 +48,7 @@ measure suites-prefix python languages.py suites --labels prefix
 measure random-prefix python languages.py random 64 --labels prefix
 measure recovery python recovery.py
 measure kernel python kernel.py
-measure large-steps ROUNDS=3 python large_steps.py
+measure large-steps python large_steps.py
 measure against-aalpy python against_aalpy.py
 measure passive python passive.py
 measure learners python learners.py
@@ -56,12 +56,13 @@ measure from-python python from_python.py
 measure exchange python exchange.py
 measure positions python positions.py
 measure recurrent python tapes.py recurrent
-measure proofs SEEDS=3 python proofs.py
-measure abbadingo SEEDS=3 python abbadingo.py
-measure mlregtest-prefix STRIDE=4 python languages.py mlregtest "$MLREGTEST" --labels prefix --restarts 2
+measure proofs python proofs.py
+measure harden python harden.py
+measure abbadingo python abbadingo.py
+measure mlregtest-prefix python languages.py mlregtest "$MLREGTEST" --labels prefix --restarts 2
 measure black-boxes python black_boxes.py "$folder/models"
 measure transformers python tapes.py transformers
 measure demos python tapes.py demos
 measure groups-all SEEDS=1 python languages.py suites groups-all
-measure random-large SEEDS=1 python languages.py random 256,1000
+measure random-large SEEDS=3 python languages.py random 256,1000
 exit $status

@@ -117,7 +117,8 @@ def pytorch_milliseconds(model: Callable[[], Loss], as_graph: bool) -> float:
 
 
 def median_time(times: Sequence[float]) -> str:
-    return f"{statistics.median(times):.3g} ms"
+    median = statistics.median(times)
+    return f"{median:.3g} ms" if median < 100 else f"{median:,.0f} ms"
 
 
 def time_ratio(ours: Sequence[float], theirs: Sequence[float]) -> str:
