@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Measures docs/benchmarks.md, one script at a time: benches/all.sh FOLDER [NAME...]
+# Measures docs/benchmarks.md and docs/hardening.md, one script at a time:
+#   benches/all.sh FOLDER [NAME...]
 #
 # Each table goes to FOLDER/NAME.md, and one that is there already is not measured again. It needs a
 # `python` with the peers that the page names, and these variables:
