@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import statistics
 import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -71,6 +72,11 @@ def criterion_milliseconds(name: str, threads: int = 1, device: str = "cpu") -> 
     subprocess.run(command, cwd=ROOT, env=settings, check=True, capture_output=True)
     estimates = results / name / "new" / "estimates.json"
     return float(json.loads(estimates.read_text())["median"]["point_estimate"]) / 1e6
+
+
+def time_ratio(ours: Sequence[float], theirs: Sequence[float]) -> str:
+    ratios = sorted(our / their for our, their in zip(ours, theirs, strict=True))
+    return f"{statistics.median(ratios):.2f}× ({ratios[0]:.2f}–{ratios[-1]:.2f})"
 
 
 def print_row(cells: Iterable[object]) -> None:

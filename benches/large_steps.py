@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 
 import torch
-from common import criterion_milliseconds, print_header, print_row
+from common import criterion_milliseconds, print_header, print_row, time_ratio
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -119,11 +119,6 @@ def pytorch_milliseconds(model: Callable[[], Loss], as_graph: bool) -> float:
 def median_time(times: Sequence[float]) -> str:
     median = statistics.median(times)
     return f"{median:.3g} ms" if median < 100 else f"{median:,.0f} ms"
-
-
-def time_ratio(ours: Sequence[float], theirs: Sequence[float]) -> str:
-    ratios = sorted(our / their for our, their in zip(ours, theirs, strict=True))
-    return f"{statistics.median(ratios):.2f}× ({ratios[0]:.2f}–{ratios[-1]:.2f})"
 
 
 def main() -> None:

@@ -8,7 +8,16 @@ import time
 from pathlib import Path
 from statistics import median
 
-from common import BINARY, Record, build, nerode, print_header, print_row, seeds
+from common import (
+    BINARY,
+    Record,
+    build,
+    nerode,
+    print_header,
+    print_row,
+    seeds,
+    time_ratio,
+)
 
 TASKS = "add copy reverse"
 TURNS = 21
@@ -152,14 +161,15 @@ def addition_speed(other: str | None, folder: str) -> None:
         ("network", network, 50_000, 10),
     ]:
         lines = [f"{digits(length, rng)} + {digits(length, rng)}" for _ in range(sums)]
+        problems = "\n".join(lines)
         turns = [
-            [apply_seconds(each, controller, "\n".join(lines)) for each in binaries]
+            [apply_seconds(each, controller, problems) for each in binaries]
             for _ in range(TURNS)
         ]
-        cells = [f"{median(times):.2f} s" for times in zip(*turns, strict=True)]
+        times = list(zip(*turns, strict=True))
+        cells = [f"{median(own):.2f} s" for own in times]
         if other:
-            ratios = [ours / theirs for ours, theirs in turns]
-            cells.append(f"{median(ratios):.2f}× ({min(ratios):.2f}–{max(ratios):.2f})")
+            cells.append(time_ratio(*times))
         print_row([name, f"{sums:,}", f"{length:,}", *cells])
 
 
