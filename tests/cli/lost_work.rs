@@ -1,0 +1,1 @@
+//! Runs that must lose no work.

@@ -1,0 +1,1 @@
+//! Verdicts that must be true.
