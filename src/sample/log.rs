@@ -1,7 +1,10 @@
 //! A log: sessions of events, with no labels.
 
+mod reading;
+
 use crate::error::{Result, ensure_limit};
 use crate::word::{Alphabet, Symbol};
+pub(crate) use reading::LogReading;
 
 /// Learning takes about 50 bytes for each event and session.
 const MOST_EVENTS: usize = 200_000_000;
