@@ -9,7 +9,7 @@ use crate::machine::{Kind, Machine};
 use crate::random::Rng;
 use crate::word::{Alphabet, Symbol, Word};
 pub use log::Log;
-pub(crate) use log::alphabetical;
+pub(crate) use log::{LogReading, alphabetical};
 
 /// With fewer distinct words, none is held out.
 const FEWEST_TO_SPLIT: usize = 20;

@@ -20,6 +20,7 @@ pub(crate) use partial::PartialMachine;
 pub(crate) use sessions::{MergeTest, Merging};
 pub(crate) use trials::{Folds, calibrated_on_itself};
 
+use super::active::LearnConfig;
 use crate::choice::choices;
 use crate::error::{ErrorKind, Result, ensure, ensure_limit, error};
 use crate::machine::{Kind, MOST_TRANSITIONS, Machine};
@@ -71,6 +72,17 @@ pub(crate) struct PassiveConfig {
     /// The budget of each call of the SAT solver.
     #[cfg_attr(not(feature = "sat"), expect(dead_code))]
     pub(crate) max_conflicts: i32,
+}
+
+impl Default for PassiveConfig {
+    fn default() -> Self {
+        Self {
+            strategy: Strategy::default(),
+            noise: 0.0,
+            max_states: LearnConfig::default().max_states,
+            max_conflicts: 100_000,
+        }
+    }
 }
 
 pub(crate) struct Fitted {
