@@ -18,10 +18,15 @@ if TYPE_CHECKING:
 
 
 class CheckResult(Result):
-    """Unless it `holds`, `counterexample` is a shortest word that breaks a property."""
+    """Whether every property `holds`.
+
+    `counterexample` is a shortest word that breaks one. If one cannot be decided,
+    `undecided` is a shortest word whose last step the machine lacks or leaves open.
+    """
 
     holds: bool
     counterexample: str | None
+    undecided: str | None
     properties: Table[Result]
 
 

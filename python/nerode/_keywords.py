@@ -2,6 +2,7 @@
 
 import difflib
 import inspect
+import itertools
 import os
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
@@ -24,7 +25,8 @@ _GENERAL = {
     ),
     "threads": (None, "Use at most this many threads [default: one per core]"),
 }
-_MOST_ITEMS = 10_000
+# A list may be an iterator, which may have no end.
+_MOST_ITEMS = 1_000_000
 
 
 def settings_of(command: str, keywords: Mapping[str, Any]) -> Given:
@@ -55,7 +57,10 @@ def _arguments(setting: Setting, value: Any) -> list[Any]:
     if isinstance(value, str | os.PathLike) or not isinstance(value, Iterable):
         return [_text(value)]
     if setting.is_list:
-        return [_text(item) for _, item in zip(range(_MOST_ITEMS), value, strict=False)]
+        items = list(itertools.islice(value, _MOST_ITEMS + 1))
+        if len(items) > _MOST_ITEMS:
+            raise InputError(f"`{setting.keyword}` takes at most {_MOST_ITEMS} values")
+        return [_text(item) for item in items]
     if setting.form == "range" and isinstance(value, range) and value.step == 1:
         return [f"{value.start}..{value.stop - 1}"]
     if setting.form == "range" and isinstance(value, tuple | list) and len(value) == 2:

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use super::command::{Invocation, Subcommand, argument};
 use super::flags;
-use super::output::{Output, tell};
+use super::output::{Output, cell, tell};
 use crate::error::Result;
 use crate::job::{ScoreSettings, SessionScore, score_each};
 use crate::wording::counted;
@@ -38,7 +38,7 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
             None => format!("line {}", score.line),
         };
         let verdict = if score.anomalous { "yes\t" } else { "no" };
-        let reason = score.reason.as_deref().unwrap_or_default();
+        let [name, reason] = [&name, score.reason.as_deref().unwrap_or_default()].map(cell);
         let probability = score.log_probability;
         output.result(
             &score,

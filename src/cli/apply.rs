@@ -1,10 +1,15 @@
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
+
+use serde::ser::{Error as _, SerializeSeq};
+use serde::{Serialize, Serializer};
 
 use super::command::{Invocation, Subcommand, argument};
 use super::flags;
 use super::output::Output;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure_limit};
 use crate::job::{Answer, ApplySettings, Responder};
+
+const LONGEST_LINE: u64 = 64 << 20;
 
 pub(super) const COMMAND: Subcommand = Subcommand {
     name: "apply",
@@ -33,8 +38,9 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
         let read = read_batch(&mut stdin, &mut lines);
         let mut answers = Vec::new();
         let done = responder.answer(&lines, &mut answers);
-        for answer in &answers {
-            print(answer, settings.trace, output)?;
+        for (answer, line) in answers.iter().zip(&lines) {
+            let trace = settings.trace.then_some(Trace(&responder, line));
+            print(answer, trace, output)?;
             is_complete &= answer.output.is_some();
         }
         output.flush()?;
@@ -50,10 +56,17 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
 /// Takes whatever lines have arrived, so that a caller who waits for each answer gets it.
 fn read_batch(stdin: &mut BufReader<std::io::Stdin>, lines: &mut Vec<String>) -> Result<()> {
     loop {
-        let mut line = String::new();
-        if stdin.read_line(&mut line).map_err(Error::new)? == 0 {
+        let mut line = Vec::new();
+        let size = stdin.take(LONGEST_LINE).read_until(b'\n', &mut line);
+        if size.map_err(Error::new)? == 0 {
             return Ok(());
         }
+        ensure_limit!(
+            (line.len() as u64) < LONGEST_LINE,
+            "the line passes the limit of {} MiB",
+            LONGEST_LINE >> 20
+        );
+        let line = String::from_utf8(line).map_err(|_| Error::new("this is not UTF-8 text"))?;
         if line.trim_end().contains('\r') {
             return Err(Error::new("a line ends in CR alone; use LF or CRLF"));
         }
@@ -64,16 +77,50 @@ fn read_batch(stdin: &mut BufReader<std::io::Stdin>, lines: &mut Vec<String>) ->
     }
 }
 
-fn print(answer: &Answer, is_traced: bool, output: &mut Output) -> Result<()> {
-    for step in answer.trace.iter().flatten().flatten() {
-        output.text(format_args!(
-            "{}  {}/{}",
-            step.tape, step.observation, step.action
-        ))?;
+/// The steps that answer a line. They are written as they are taken, and never all held.
+struct Trace<'a>(&'a Responder<'a>, &'a str);
+
+impl Serialize for Trace<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let mut steps = to.serialize_seq(None)?;
+        let mut written = Ok(());
+        let played = self.0.trace(self.1, |step, _| {
+            written = steps.serialize_element(&step);
+            written.as_ref().map(drop).map_err(Error::new)
+        });
+        written.and(played.map_err(S::Error::custom))?;
+        steps.end()
     }
-    if let Some(written) = answer.written.as_ref().filter(|_| is_traced) {
-        output.text(format_args!("{} = {written}", answer.input))?;
+}
+
+/// An [`Answer`] on a tape, with its steps.
+#[derive(Serialize)]
+struct Traced<'a> {
+    input: &'a str,
+    output: Option<&'a str>,
+    trace: Trace<'a>,
+}
+
+fn print(answer: &Answer, trace: Option<Trace>, output: &mut Output) -> Result<()> {
+    match (trace, &answer.written) {
+        (None, _) => output.json(answer)?,
+        (Some(_), Some(written)) => {
+            output.result(answer, format_args!("{} = {written}", answer.input))?;
+        }
+        (Some(trace), None) if output.is_json() => output.json(&Traced {
+            input: &answer.input,
+            output: answer.output.as_deref(),
+            trace,
+        })?,
+        (Some(Trace(responder, line)), None) => responder.trace(line, |step, tapes| {
+            output.text(format_args!(
+                "{}  {}/{}",
+                tapes(),
+                step.observation,
+                step.action
+            ))
+        })?,
     }
     let text = answer.as_typed.as_ref().or(answer.output.as_ref());
-    output.result(answer, text.map_or("?", String::as_str))
+    output.text(text.map_or("?", String::as_str))
 }

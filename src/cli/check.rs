@@ -3,10 +3,10 @@ use super::flags;
 use super::output::Output;
 use crate::error::Result;
 use crate::job::{self, CheckSettings, PropertyResult};
-use crate::machine::Kind;
+use crate::machine::{Kind, NO_OUTPUT};
 use crate::wording::counted;
 
-/// Of a longer violation, only the last steps are printed.
+/// Of a longer run, only the last steps are printed.
 const MOST_STEPS: usize = 40;
 
 pub(super) const COMMAND: Subcommand = Subcommand {
@@ -33,17 +33,38 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     let result = job::check(call.input("MACHINE"), &call.settings()?, call.terminal)?;
     output.json(&result)?;
     for property in &result.properties {
-        let verdict = if property.holds { "holds" } else { "fails" };
+        let verdict = match property.undecided {
+            Some(_) => "cannot decide",
+            None if property.holds => "holds",
+            None => "fails",
+        };
         let (kind, text) = (property.kind, &property.property);
         output.text(format_args!("{verdict}: {kind} {text}"))?;
         if !property.holds {
-            output.text(violation(property, result.kind))?;
+            output.text(run(property, result.kind))?;
+        }
+        if property.undecided.is_some() {
+            output.text(doubt(property, result.kind))?;
         }
     }
     Ok(result.holds)
 }
 
-fn violation(property: &PropertyResult, kind: Kind) -> String {
+/// Why the machine says too little of the last step of an undecided property's run.
+fn doubt(property: &PropertyResult, kind: Kind) -> &'static str {
+    match property.outputs.last().map(String::as_str) {
+        Some(NO_OUTPUT) if kind == Kind::Mealy => {
+            "  the machine lacks that last transition; if it cannot happen, pass --assume-complete"
+        }
+        Some(NO_OUTPUT) => {
+            "  the machine lacks that last transition, or its output; if missing transitions \
+             cannot happen, pass --assume-complete"
+        }
+        _ => "  the machine leaves that last output open",
+    }
+}
+
+fn run(property: &PropertyResult, kind: Kind) -> String {
     let length = property.inputs.len();
     if length == 0 {
         return "  on the empty word".to_owned();

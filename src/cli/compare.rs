@@ -126,6 +126,9 @@ fn quoted(word: &str) -> String {
 
 fn verdict(result: &CompareResult) -> String {
     let comparison = &result.comparison;
+    if let Some(reason) = &result.reason {
+        return format!("not equivalent: {reason}");
+    }
     match &comparison.word {
         None if comparison.under_protocol => {
             "equivalent on everything that the tape can show".to_owned()

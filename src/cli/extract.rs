@@ -40,5 +40,5 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
         let word = alphabet.shown(&alphabet.parse(word)?);
         output.text(format_args!("it differs from the network on {word}"))?;
     }
-    Ok(true)
+    Ok(found.converged)
 }

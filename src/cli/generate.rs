@@ -1,6 +1,6 @@
 use super::command::{Invocation, MACHINE, Subcommand, task_argument};
 use super::flags;
-use super::output::Output;
+use super::output::{Output, cell};
 use crate::error::Result;
 use crate::job::{GenerateSettings, Label, generate_each};
 
@@ -24,24 +24,24 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
         &call.settings()?,
         call.terminal,
         |example| {
-            let (column, label): (_, &dyn std::fmt::Display) = match &example.label {
-                Label::Member(label) => ("label", label),
-                Label::Class(class) => ("label", class),
-                Label::Target(target) => ("target", target),
-                Label::Events(events) => {
-                    let line = if events.is_empty() {
-                        "ε"
-                    } else {
-                        &example.input
-                    };
-                    return output.result(&example, line);
+            let (column, label) = match &example.label {
+                Label::Member(label) => ("label", ["0", "1"][usize::from(*label)]),
+                Label::Class(class) => ("label", &class[..]),
+                Label::Target(target) => ("target", &target[..]),
+                Label::Events(events) if events.is_empty() => return output.result(&example, "ε"),
+                Label::Events(_) => {
+                    let cells = example.input.split('\t').map(|it| cell(it).to_string());
+                    return output.result(&example, Vec::from_iter(cells).join("\t"));
                 }
             };
             if !has_header {
                 has_header = true;
                 output.text(format_args!("input\t{column}"))?;
             }
-            output.result(&example, format_args!("{}\t{label}", example.input))
+            output.result(
+                &example,
+                format_args!("{}\t{}", cell(&example.input), cell(label)),
+            )
         },
     )?;
     Ok(true)

@@ -22,6 +22,10 @@ impl Output {
         }
     }
 
+    pub(super) fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// One result, in the form that was asked for.
     pub(super) fn result(&mut self, json: &impl Serialize, text: impl Display) -> Result<()> {
         self.json(json)?;
@@ -33,8 +37,14 @@ impl Output {
         if !self.json {
             return Ok(());
         }
-        let line = serde_json::to_string(value).map_err(Error::new)?;
-        checked(writeln!(self.stdout, "{line}"))
+        match serde_json::to_writer(&mut self.stdout, value) {
+            Err(cause) if !cause.is_io() => Err(Error::new(cause)),
+            written => checked(
+                written
+                    .map_err(Into::into)
+                    .and_then(|()| writeln!(self.stdout)),
+            ),
+        }
     }
 
     /// A line that only people get.
@@ -88,6 +98,17 @@ pub(super) fn tell(level: &str, text: impl Display, help: Option<&str>) {
 
 pub(super) fn tell_error(error: &Error) {
     tell("error", error, error.help());
+}
+
+/// `text` as a cell between tabs. A spreadsheet runs a cell that begins as a formula does, also
+/// within quotes, so such a cell gets a space before it, which nerode's readers drop.
+pub(super) fn cell(text: &str) -> impl Display {
+    let is_formula = text
+        .trim_start_matches('"')
+        .starts_with(['=', '+', '-', '@']);
+    let is_number = || text.parse::<f64>().is_ok_and(f64::is_finite);
+    let guard = if is_formula && !is_number() { " " } else { "" };
+    std::fmt::from_fn(move |f| write!(f, "{guard}{text}"))
 }
 
 /// A file that the command was bound to write.

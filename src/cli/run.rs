@@ -56,6 +56,7 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     let Runs {
         results,
         mut errors,
+        ..
     } = job::run(call.inputs("TASK"), &settings, call.terminal)?;
     for result in &results {
         output.json(result)?;

@@ -2,6 +2,8 @@
 
 use std::cell::RefCell;
 
+use rand::RngExt;
+
 use super::agreement::{Agreement, fidelity};
 use super::config::ExtractConfig;
 use super::extraction::Extraction;
@@ -11,10 +13,13 @@ use super::model_oracle::ModelOracle;
 use crate::error::{Error, ErrorKind, Result, ensure_limit, error};
 use crate::monitor::Progress;
 use crate::oracle::BlackBox;
+use crate::random::stream;
 use crate::word::{Alphabet, Symbol, Word};
 
 /// A model with more outputs than this gives scores, and not classes.
 const MOST_OUTPUTS: usize = 1000;
+/// Once a model has given this many, it is searched for more before learning starts again.
+const MANY_OUTPUTS: usize = 32;
 
 /// A model whose state is the word that it has read.
 struct WordModel<'a, 'b> {
@@ -33,6 +38,9 @@ pub(crate) fn search_black_box(
 ) -> Result<(Extraction, Agreement)> {
     // An output that is new starts the search again, which asks no word twice.
     loop {
+        if black_box.outputs().len() >= MANY_OUTPUTS {
+            look_for_outputs(black_box, longest, config.seed)?;
+        }
         let seen = black_box.outputs().len();
         ensure_limit!(
             seen <= MOST_OUTPUTS,
@@ -54,6 +62,17 @@ pub(crate) fn search_black_box(
             other => return other,
         }
     }
+}
+
+/// Asks the beginnings of a word that is much longer than the outputs are many. An output that counts
+/// would otherwise show one more value at each start of the search.
+fn look_for_outputs(black_box: &mut dyn BlackBox, longest: Option<usize>, seed: u64) -> Result<()> {
+    let length =
+        (4 * black_box.outputs().len().min(MOST_OUTPUTS)).min(longest.unwrap_or(usize::MAX));
+    let (mut rng, symbols) = (stream(seed, "outputs"), black_box.inputs().symbols());
+    let word = Word::from_iter((0..length).map(|_| rng.random_range(symbols.clone())));
+    let beginnings = Vec::from_iter((1..=length).map(|end| word[..end].to_vec()));
+    black_box.ask_in_batches(&beginnings).map(drop)
 }
 
 fn new_output() -> Error {

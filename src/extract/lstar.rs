@@ -18,7 +18,7 @@ pub(super) fn extract(
 ) -> Result<Extraction> {
     let longest = oracle.longest();
     let mut uncached = Limited { oracle, longest };
-    let mut learner = Learner::new(Cache::new(&mut uncached))?;
+    let mut learner = Learner::within(Cache::new(&mut uncached), config.max_states, usize::MAX)?;
     let mut abstraction = (!config.black_box)
         .then(|| Abstraction::new(oracle))
         .transpose()?;
@@ -36,6 +36,10 @@ pub(super) fn extract(
             .progress
             .status(format_args!("extracting, {} states", learner.state_count()));
         let hypothesis = learner.hypothesis();
+        if learner.is_cut_short {
+            hypotheses.push(hypothesis);
+            break false;
+        }
         let mut word = match &mut abstraction {
             Some(abstraction) => abstraction.counterexample(&mut learner, &hypothesis)?,
             None => conformance::counterexample(&mut learner, &hypothesis, longest, &mut rng)?,

@@ -6,8 +6,12 @@ use rustc_hash::FxHashSet;
 
 use super::epsilon;
 use super::fst::{Arc, Fst, SymbolTables};
+use super::symbol_table::{input_label, output_label};
 use crate::error::{Result, ensure, error};
 use crate::machine::{Kind, Machine, ParsedMachine, State};
+
+/// The weight of an arc that cannot be taken, or of a state that is not final.
+const NEVER: &str = "Infinity";
 
 /// The number and the cells of each line that is not blank or a comment.
 fn rows(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
@@ -47,12 +51,19 @@ fn is_row(cells: &[&str]) -> bool {
 
 /// Unlike words with spaces between their symbols, arcs differ in width by a weight at most.
 pub(super) fn resembles(text: &str) -> bool {
+    let width = |cells: &[&str]| {
+        if cells[1..] == [NEVER] {
+            1
+        } else {
+            cells.len()
+        }
+    };
     let widths: Option<FxHashSet<usize>> = rows(text)
-        .map(|(_, cells)| is_row(&cells).then_some(cells.len()))
+        .map(|(_, cells)| is_row(&cells).then(|| width(&cells)))
         .collect();
     widths.is_some_and(|widths| {
         widths.contains(&1)
-            && widths.iter().any(|&width| width > 2)
+            && (widths.iter().any(|&width| width > 2) || text.contains(NEVER))
             && !(widths.contains(&3) && widths.contains(&5))
     })
 }
@@ -116,7 +127,7 @@ fn settle_fourth_column(fst: &mut Fst, is_acceptor: bool) {
     // A weight of 0 is not printed, so a column with gaps holds weights.
     let is_certain = is_acceptor
         || fourths().count() < fst.arcs.len()
-        || fourths().any(|(_, cell)| cell.contains('.') || cell == "Infinity");
+        || fourths().any(|(_, cell)| cell.contains('.') || cell == NEVER);
     if !is_certain {
         // With no symbol table, a transducer's inputs are numbers as well.
         let are_weights = fst.has_mixed_finality() && !fourths().all(|(input, _)| is_number(input));
@@ -168,6 +179,9 @@ pub(crate) fn write(machine: &Machine) -> Result<String> {
             state.to_string().into()
         }
     };
+    let inputs = Vec::from_iter(machine.alphabet().names().iter().map(|it| input_label(it)));
+    let outputs = Vec::from_iter(machine.outputs().names().iter().map(|it| output_label(it)));
+    let is_final = |state| kind == Kind::Mealy || machine.state_output(state) == 1;
     let mut text = String::new();
     // The first line's state is the start.
     let start = machine.start();
@@ -175,21 +189,20 @@ pub(crate) fn write(machine: &Machine) -> Result<String> {
     for state in std::iter::once(start).chain(others) {
         for input in machine.alphabet().symbols() {
             let target = name(machine.next(state, input));
-            let symbol = machine.alphabet().name(input);
+            let symbol = &inputs[input as usize];
             let _ = write!(text, "{}\t{target}\t{symbol}", name(state));
             if kind == Kind::Mealy {
-                let output = machine.outputs().name(machine.step_output(state, input));
+                let output = &outputs[machine.step_output(state, input) as usize];
                 let _ = write!(text, "\t{output}\t0");
             }
             text.push('\n');
         }
-        if kind == Kind::Mealy || machine.state_output(state) == 1 {
+        if is_final(state) {
             let _ = writeln!(text, "{}", name(state));
+        } else if state == start && (inputs.is_empty() || !machine.states().any(is_final)) {
+            // Without this line, nothing would show that the text is a machine, or where it starts.
+            let _ = writeln!(text, "{}\t{NEVER}", name(state));
         }
-        ensure!(
-            !text.is_empty(),
-            "AT&T text cannot hold a start state that has no arc and is not final"
-        );
     }
     Ok(text)
 }

@@ -1,6 +1,6 @@
 //! How files spell the empty word, and a transition that reads nothing.
 
-/// The names that OpenFst, foma and HFST reserve for it. These are never symbols.
+/// The names that OpenFst, foma and HFST reserve for it, in either case. These are never symbols.
 const RESERVED: [&str; 4] = ["<eps>", "<epsilon>", "@0@", "@_EPSILON_SYMBOL_@"];
 /// What people and drawing tools write. Any of these may also be a symbol.
 const CUSTOMARY: [&str; 12] = [
@@ -19,7 +19,7 @@ const CUSTOMARY: [&str; 12] = [
 ];
 
 pub(super) fn is_reserved(name: &str) -> bool {
-    RESERVED.contains(&name)
+    RESERVED.iter().any(|own| own.eq_ignore_ascii_case(name))
 }
 
 pub(super) fn is_spelling(name: &str) -> bool {

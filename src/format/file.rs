@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::io::ErrorKind::NotADirectory;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Signature;
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_limit, error};
@@ -14,26 +15,26 @@ const MOST_BYTES: u64 = 1 << 30;
 const MOST_LINKS: usize = 40;
 
 thread_local! {
-    /// The files that this thread has read, while an [`InputGuard`] is on.
-    static INPUTS: RefCell<Option<BTreeSet<PathBuf>>> = const { RefCell::new(None) };
+    /// The inputs of the job for which this thread is working.
+    static INPUTS: RefCell<Option<Inputs>> = const { RefCell::new(None) };
 }
 
-/// While one is on, its thread replaces or removes no file that it has read. So a job reads its
-/// inputs, and checks that it can write its outputs, before it hands work to other threads.
+/// The files that one job has read, on any of its threads. Jobs may run side by side, so each has
+/// its own.
+#[derive(Clone, Default)]
+pub(crate) struct Inputs(Arc<Mutex<BTreeSet<PathBuf>>>);
+
+/// While one lasts, its thread adds what it reads to some [`Inputs`], and replaces or removes none
+/// of those.
 pub(crate) struct InputGuard {
-    /// What the enclosing guard knew.
-    outer: Option<BTreeSet<PathBuf>>,
+    /// Those of the enclosing guard.
+    outer: Option<Inputs>,
 }
 
 impl InputGuard {
-    pub(crate) fn on() -> Self {
-        let outer = INPUTS.replace(Some(BTreeSet::new()));
-        Self { outer }
-    }
-
-    /// Suspends an enclosing guard.
-    pub(crate) fn off() -> Self {
-        let outer = INPUTS.take();
+    /// With no `inputs`, this suspends an enclosing guard.
+    pub(crate) fn new(inputs: Option<Inputs>) -> Self {
+        let outer = INPUTS.replace(inputs);
         Self { outer }
     }
 }
@@ -44,22 +45,62 @@ impl Drop for InputGuard {
     }
 }
 
-/// For a file that is read on another thread, or by other means than those here.
+/// Calls `work` with the job's inputs and the real name of `path`, if there are both.
+fn with_inputs<T>(
+    path: &Path,
+    work: impl FnOnce(&mut BTreeSet<PathBuf>, PathBuf) -> T,
+) -> Option<T> {
+    let Inputs(inputs) = INPUTS.with_borrow(Clone::clone)?;
+    let real = path.canonicalize().ok()?;
+    let mut inputs = inputs.lock().unwrap_or_else(PoisonError::into_inner);
+    Some(work(&mut inputs, real))
+}
+
+/// For a file that was read before the job began, or by other means than those here.
 pub(crate) fn note_input(path: &Path) {
-    INPUTS.with_borrow_mut(|inputs| {
-        if let Some(inputs) = inputs {
-            inputs.extend(path.canonicalize());
-        }
-    });
+    with_inputs(path, BTreeSet::insert);
+}
+
+/// Lets the job replace an input, with a file that holds all that it did.
+pub(crate) fn release_input(path: &Path) {
+    with_inputs(path, |inputs, real| inputs.remove(&real));
+}
+
+/// Whether the shell has given the file at `path` as standard input.
+#[cfg(unix)]
+fn is_standard_input(path: &Path) -> std::io::Result<bool> {
+    use std::os::fd::AsFd;
+    use std::os::unix::fs::MetadataExt;
+
+    let stdin = std::fs::File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    let [ours, theirs] = [stdin.metadata()?, path.metadata()?];
+    Ok(ours.is_file() && (ours.dev(), ours.ino()) == (theirs.dev(), theirs.ino()))
+}
+
+#[cfg(not(unix))]
+fn is_standard_input(_: &Path) -> std::io::Result<bool> {
+    Ok(false)
 }
 
 fn check_not_input(path: &Path) -> Result<()> {
-    let holds = |inputs: &BTreeSet<_>| path.canonicalize().is_ok_and(|real| inputs.contains(&real));
-    if INPUTS.with_borrow(|inputs| inputs.as_ref().is_some_and(holds)) {
+    let is_input = |inputs: &mut BTreeSet<_>, real| {
+        inputs.contains(&real) || is_standard_input(path).unwrap_or(false)
+    };
+    if with_inputs(path, is_input) == Some(true) {
         let error = error!("the output would replace this file, which is an input");
         return Err(error.in_file(path).with_help("choose another --out"));
     }
     Ok(())
+}
+
+/// Where a result goes that must not replace a better one: `out` if no file is there, and otherwise
+/// beside it, with `mark` before the extension.
+pub(crate) fn sparing(out: &Path, mark: &str) -> PathBuf {
+    if !out.exists() {
+        return out.to_owned();
+    }
+    let marked = out.with_extension(mark);
+    marked.with_added_extension(out.extension().unwrap_or_default())
 }
 
 /// The extension in lower case, or the empty string.

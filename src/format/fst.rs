@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::epsilon;
-use super::symbol_table::SymbolTable;
+use super::symbol_table::{SymbolTable, symbol};
 use crate::error::{Result, ensure};
-use crate::machine::{Draft, Kind, ParsedMachine};
+use crate::machine::{Draft, EMPTY_OUTPUT, Kind, ParsedMachine};
 use crate::word::Alphabet;
 
 /// A transition, as OpenFst calls it.
@@ -63,7 +63,8 @@ impl<'a> Fst<'a> {
             .iter()
             .map(|arc| &arc.weight)
             .chain(self.final_weights.values());
-        if weights.any(|weight| *weight != 0.0 && weight.is_finite()) {
+        let is_weighted = weights.any(|weight| *weight != 0.0 && weight.is_finite());
+        if is_weighted {
             self.notes.push("weights are ignored".into());
         }
         if let Some([inputs, outputs]) = tables {
@@ -119,7 +120,21 @@ impl<'a> Fst<'a> {
             );
         }
         reading.notes.append(&mut self.notes);
+        reading.weights = is_weighted.then(|| self.listing());
         Ok(reading)
+    }
+
+    /// The start, the arcs and the final states, with their weights, in a fixed order.
+    fn listing(&self) -> Vec<String> {
+        let arcs = self.arcs.iter().map(|arc| {
+            let labels = [arc.input, arc.output.unwrap_or(arc.input)];
+            format!("{} {} {labels:?} {}", arc.from, arc.to, arc.weight)
+        });
+        let finals = self.final_weights.iter();
+        let finals = finals.map(|(state, weight)| format!("{state} {weight}"));
+        let mut lines = Vec::from_iter(arcs.chain(finals).chain([self.states[0].to_owned()]));
+        lines.sort_unstable();
+        lines
     }
 
     /// The labels, besides the reserved ones, that stand for ε in a file with no symbol table.
@@ -171,7 +186,11 @@ impl<'a> Fst<'a> {
             let added = if epsilon::is_reserved(arc.input) || epsilons.contains(arc.input) {
                 draft.add_empty_edge(from, to)
             } else {
-                draft.add_edge(from, arc.input, to, arc.output)
+                let output = arc.output.map(|label| match label {
+                    _ if epsilon::is_reserved(label) => EMPTY_OUTPUT.into(),
+                    _ => symbol(label),
+                });
+                draft.add_edge(from, &symbol(arc.input), to, output.as_deref())
             };
             added.map_err(|error| match arc.line {
                 Some(line) => error.on_line(line),

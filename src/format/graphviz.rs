@@ -162,7 +162,16 @@ pub(super) fn parse(text: &str) -> Result<Digraph> {
             label = wiki_label(&label)
                 .ok_or_else(|| error!("an edge from {:?} has an HTML label", nodes[from].id))?;
         }
-        edges.push(Edge { from, to, label });
+        let ends = match edge.attrs.get("dir").map(String::as_str) {
+            Some("back") => &[(to, from)][..],
+            Some("both") => &[(from, to), (to, from)],
+            _ => &[(from, to)],
+        };
+        edges.extend(ends.iter().map(|&(from, to)| Edge {
+            from,
+            to,
+            label: label.clone(),
+        }));
     }
     let comment = graph
         .graph_attrs

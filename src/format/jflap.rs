@@ -4,13 +4,16 @@ use html_escape::encode_double_quoted_attribute as escape;
 use roxmltree::{Document, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ring;
+use super::{epsilon, ring};
 use crate::error::{Error, Result, ensure_limit, error};
-use crate::machine::{Draft, Kind, Machine, NO_OUTPUT, ParsedMachine, State};
+use crate::machine::{Draft, EMPTY_OUTPUT, Kind, Machine, ParsedMachine, State};
 use crate::word::Alphabet;
 
 /// The XML reader recurses, and JFLAP's own files are under ten deep.
 const MOST_DEPTH: usize = 100;
+
+/// The attribute, which JFLAP ignores, of a label that is one symbol whatever it looks like.
+const LITERAL: &str = "literal";
 
 /// In the pixels of JFLAP's canvas.
 const MARGIN: f64 = 80.0;
@@ -137,7 +140,7 @@ fn add_states<'a>(
         let output = match (kind, text_of(state, "output")) {
             (Kind::Dfa, _) if child(state, "final").is_some() || finals.contains(id) => "1",
             (Kind::Dfa, _) => "0",
-            (_, "") => NO_OUTPUT,
+            (_, "") => EMPTY_OUTPUT,
             (_, output) => output,
         };
         // JFLAP lets states share a name, or have none.
@@ -161,11 +164,22 @@ fn add_states<'a>(
     Ok((numbers, starts))
 }
 
-/// Adds to `draft` the transitions that `edge` stands for, which reads `label`.
+/// Whether an acceptor's `ε` or `λ` reads nothing. It is a letter among other Greek ones, and in a
+/// table that has each label once for each state.
+fn has_empty_moves(edges: &[(Node, &str)], states: usize) -> bool {
+    let labels = FxHashSet::from_iter(edges.iter().map(|&(_, label)| label));
+    let cells = edges
+        .iter()
+        .map(|&(edge, label)| (child(edge, "from").map(id), label));
+    let is_complete =
+        edges.len() == states * labels.len() && FxHashSet::from_iter(cells).len() == edges.len();
+    !is_complete && !epsilon::is_among_letters(labels.into_iter())
+}
+
+/// Adds to `draft` a transition like `edge` for each of `inputs`, or with none an ε-transition.
 fn add_transitions(
     edge: Node,
-    label: &str,
-    kind: Kind,
+    inputs: &[String],
     numbers: &FxHashMap<&str, State>,
     draft: &mut Draft,
 ) -> Result<()> {
@@ -176,15 +190,15 @@ fn add_transitions(
     };
     let from = end("from")?;
     let to = end("to")?;
-    if label.is_empty() {
+    if inputs.is_empty() {
         return draft.add_empty_edge(from, to);
     }
     let output = match text_of(edge, "transout") {
-        "" => NO_OUTPUT,
+        "" => EMPTY_OUTPUT,
         output => output,
     };
-    for input in symbols(label, kind) {
-        draft.add_edge(from, &input, to, Some(output))?;
+    for input in inputs {
+        draft.add_edge(from, input, to, Some(output))?;
     }
     Ok(())
 }
@@ -209,11 +223,19 @@ pub(super) fn parse(text: &str) -> Result<ParsedMachine> {
     let mut draft = Draft::new(kind, alphabet);
     let (numbers, starts) = add_states(root, kind, &mut draft)?;
     let label_tag = if version_8.is_some() { "input" } else { "read" };
-    for node in root.descendants() {
-        if node.has_tag_name("transition") || node.has_tag_name("fsa_trans") {
-            add_transitions(node, text_of(node, label_tag), kind, &numbers, &mut draft)
-                .map_err(|error| at(node, error))?;
-        }
+    let is_edge = |node: &Node| node.has_tag_name("transition") || node.has_tag_name("fsa_trans");
+    let edges = root.descendants().filter(is_edge);
+    let edges = Vec::from_iter(edges.map(|edge| (edge, text_of(edge, label_tag))));
+    let has_empty_moves = kind == Kind::Dfa && has_empty_moves(&edges, numbers.len());
+    for (edge, label) in edges {
+        let inputs = if child(edge, label_tag).is_some_and(|it| it.has_attribute(LITERAL)) {
+            vec![label.to_owned()]
+        } else if label.is_empty() || (has_empty_moves && epsilon::is_spelling(label)) {
+            Vec::new()
+        } else {
+            symbols(label, kind)
+        };
+        add_transitions(edge, &inputs, &numbers, &mut draft).map_err(|error| at(edge, error))?;
     }
     let mut reading = draft.finish(&starts)?;
     let names = reading.machine.alphabet().names();
@@ -228,7 +250,10 @@ pub(super) fn parse(text: &str) -> Result<ParsedMachine> {
 
 pub(crate) fn write(machine: &Machine) -> String {
     let kind = machine.kind();
-    let outputs = machine.outputs();
+    let output_text = |output| match machine.outputs().name(output) {
+        EMPTY_OUTPUT => "".into(),
+        name => escape(name),
+    };
     let radius = ring::radius(machine.state_count());
     let states = machine.states().map(|state| {
         let position = ring::position(state, machine.state_count());
@@ -242,7 +267,7 @@ pub(crate) fn write(machine: &Machine) -> String {
             Kind::Dfa if machine.state_output(state) == 1 => "<final/>".to_owned(),
             Kind::Moore => format!(
                 "<output>{}</output>",
-                escape(outputs.name(machine.state_output(state)))
+                output_text(machine.state_output(state))
             ),
             _ => String::new(),
         };
@@ -257,12 +282,19 @@ pub(crate) fn write(machine: &Machine) -> String {
         let output = (kind != Kind::Dfa).then(|| {
             format!(
                 "<transout>{}</transout>",
-                escape(outputs.name(machine.step_output(from, input)))
+                output_text(machine.step_output(from, input))
             )
         });
-        let input = escape(machine.alphabet().name(input));
+        let name = machine.alphabet().name(input);
+        let mark = if symbols(name, kind) == [name] {
+            String::new()
+        } else {
+            format!(" {LITERAL}=\"true\"")
+        };
         format!(
-            "\t\t<transition><from>{from}</from><to>{to}</to><read>{input}</read>{}</transition>\n",
+            "\t\t<transition><from>{from}</from><to>{to}</to>\
+             <read{mark}>{}</read>{}</transition>\n",
+            escape(name),
             output.unwrap_or_default()
         )
     });

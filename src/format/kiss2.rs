@@ -165,9 +165,9 @@ pub(super) fn parse(text: &str) -> Result<ParsedMachine> {
     let start = reset.map_or(Ok(0), |name| draft.state(name))?;
     let mut reading = draft.finish(&[start])?;
     if table.values().any(|(_, outputs)| outputs.contains('-')) {
-        reading
-            .notes
-            .push("an output bit that is left open stays -, which matches neither 0 nor 1".into());
+        let note = "an output bit that is left open stays -; to `check` it may be 0 or 1, and to \
+                    other commands it is neither";
+        reading.notes.push(note.into());
     }
     Ok(reading)
 }

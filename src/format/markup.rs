@@ -74,15 +74,37 @@ pub(crate) fn mermaid(machine: &Machine) -> String {
     )
 }
 
+/// Characters that pdfLaTeX has only in formulas, each before its command there.
+const MATHEMATICS: &str = "α alpha β beta γ gamma δ delta ε varepsilon ϵ epsilon ζ zeta η eta \
+    θ theta ι iota κ kappa λ lambda μ mu ν nu ξ xi π pi ρ rho σ sigma ς varsigma τ tau υ upsilon \
+    φ varphi ϕ phi χ chi ψ psi ω omega Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma \
+    Υ Upsilon Φ Phi Ψ Psi Ω Omega ∅ emptyset ≥ geq ≤ leq ≠ neq ≈ approx ≡ equiv ± pm × times \
+    ÷ div · cdot ∘ circ ¬ neg ∧ wedge ∨ vee ⊕ oplus ∩ cap ∪ cup ∈ in ∉ notin ⊂ subset ⊆ subseteq \
+    ∀ forall ∃ exists ⊤ top ⊥ bot ⊢ vdash ⊣ dashv ∞ infty → rightarrow ← leftarrow ↑ uparrow \
+    ↓ downarrow ↔ leftrightarrow ⇒ Rightarrow ⟨ langle ⟩ rangle † dagger ‡ ddagger … ldots";
+
+/// Text that LaTeX sets as it is, with no package and in any engine.
 pub(crate) fn escape_tex(text: &str) -> String {
     let character = |c| match c {
         '\\' => r"\textbackslash{}".to_owned(),
         '^' | '~' | '"' | '`' => format!(r"\texttt{{\char{}}}", u32::from(c)),
         '<' | '>' | '|' => format!("${c}$"),
-        '∅' => r"$\emptyset$".to_owned(),
+        '−' => "$-$".to_owned(),
         '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
-        '\n' | '\r' => " ".to_owned(),
-        _ => c.to_string(),
+        _ if c.is_control() => " ".to_owned(),
+        ' '..='~' | '–' | '—' | '‘' | '’' | '“' | '”' => c.to_string(),
+        'À'..='ÿ' if !"Ð×Þð÷þ".contains(c) => c.to_string(),
+        _ => match MATHEMATICS.split_once(c) {
+            Some((_, rest)) => {
+                let command = rest.split_whitespace().next().unwrap_or_default();
+                format!("$\\{command}$")
+            }
+            // An engine that reads Unicode gets the character, and pdfLaTeX its number.
+            None => format!(
+                r"\ifdefined\Umathcode {c}\else[U+{:04X}]\fi{{}}",
+                u32::from(c)
+            ),
+        },
     };
     text.chars().map(character).collect()
 }

@@ -5,7 +5,7 @@ use crate::machine::testing::{random_machine, seeded};
 use crate::random::stream;
 
 fn awkward_alphabet() -> impl Strategy<Value = Alphabet> {
-    let name = r#"[a1"<>|/\\,:&;#{}()ελN-]{1,4}( b)?|&amp;|\\n|a:1"#;
+    let name = r#"[a1"<>|/\\,:&;#{}()ελN-]{1,4}( b)?|&amp;|\\n|a:1|\[0-9\]|GET /x|a, b/c"#;
     prop::collection::btree_set(name, 1..4).prop_map(|names| Alphabet::new(names).unwrap())
 }
 
@@ -35,6 +35,7 @@ proptest! {
             prop_assert_eq!((read.kind(), read.state_count()), (kind, states));
             prop_assert_eq!(read.alphabet(), machine.alphabet());
             prop_assert_eq!(read.counterexample(&machine).unwrap(), None);
+            prop_assert!(format != InputFormat::Json || read == machine);
         }
     }
 }
@@ -255,4 +256,100 @@ fn what_cannot_be_read_is_refused_for_its_own_reason() {
     let fan =
         format!("digraph {{ {{{spaced}}} {{{spaced}}} i -> a; a -> {{{spaced}}} [label=x] }}");
     assert_eq!(reading(&fan).unwrap().states, 1101);
+}
+
+#[test]
+fn an_empty_reply_and_a_missing_transition_stay_apart_in_every_format() {
+    let text = r#"digraph { __start0 -> p; p -> q [label="a/"]; q -> p [label="b/x"] }"#;
+    let machine = reading(text).unwrap().machine;
+    let texts = [
+        dot::write(&machine, Default::default()),
+        json::write(&machine),
+        jflap::write(&machine),
+        att::write(&machine).unwrap(),
+    ];
+    for text in texts {
+        assert_answer(reading(&text), "a b b", "ε x ∅");
+    }
+    assert_answer(reading(&text.replace("a/", "a/∅")), "a b b", "ε x ∅");
+    let json = include_str!("../../tests/fixtures/mealy-v2.json");
+    assert_answer(reading(json), "login logout logout", "OK ε ∅");
+    assert_eq!(reading(json).unwrap().machine.state_count(), 3);
+    let dot = include_str!("../../tests/fixtures/mealy-v2.dot");
+    assert_answer(reading(dot), "3,4 GET /x", "a/b, c/d ε");
+}
+
+#[test]
+fn a_large_table_is_written_without_its_sink_and_read_back_whole() {
+    let arcs = String::from_iter((0..400).map(|at| format!("{at} {} e{at}\n", at + 1)));
+    let chain = reading(&(arcs + "400\n")).unwrap().machine;
+    for machine in [chain.minimised(), chain] {
+        let text = json::write(&machine);
+        assert_eq!(text.matches("\"input\"").count(), 400);
+        assert_eq!(reading(&text).unwrap().machine, machine);
+    }
+}
+
+#[test]
+fn labels_mean_what_their_authors_meant() {
+    let dot = |edges: &str| reading(&format!("digraph {{ __start0 -> p; {edges} }}"));
+    let paths = r#"p -> p [label="GET /a/b / 200, PUT /a / 4/5"]"#;
+    assert_answer(dot(paths), "GET /a/b PUT /a", "200 4/5");
+    let others = r#"p -> q [label="a/1"] p -> p [label="b/2"] q -> q [label="Other/3"]"#;
+    assert_answer(dot(others), "b a b a", "2 1 3 3");
+    assert_language(dot("q [peripheries=2] q -> p [label=a dir=back]"), "a", "");
+    assert_language(
+        dot("q [peripheries=2] p -> q [label=a dir=both]"),
+        "a(aa)*",
+        "",
+    );
+    assert_language(as_att("0 1 a\n1 2 <EPS>\n2", None), "a", "");
+    let jflap = "<structure><type>fa</type>\
+        <state id='0'><initial/></state><state id='1'><final/></state>\
+        <transition><from>0</from><to>0</to><read>a</read></transition>\
+        <transition><from>0</from><to>1</to><read>ε</read></transition></structure>";
+    assert_language(reading(jflap), "a*", "");
+    for (edges, expected) in [
+        (r#"p -> p [label="GET /cart/200"]"#, "either slash"),
+        (
+            r#"q [peripheries=2] p -> p [label="[ / push([)"] p -> q [label=x]"#,
+            "pushdown",
+        ),
+        (
+            r#"q [peripheries=2] p -> q [label="a, Z -> AZ"]"#,
+            "pushdown",
+        ),
+    ] {
+        let error = dot(edges).map(drop).unwrap_err().to_string();
+        assert!(error.contains(expected), "{edges}: {error}");
+    }
+}
+
+#[test]
+fn other_tools_get_symbols_that_they_can_read() {
+    let symbols = Alphabet::new(["GET /x", "a&b", "3,4"]).unwrap();
+    let machine = Machine::dfa(symbols, vec![0; 3], vec![0]);
+    let text = dot::write(&machine, Default::default());
+    assert!(
+        !text.contains("&#") && text.contains("label=\"GET /x\""),
+        "{text}"
+    );
+    // It accepts nothing, so it has no final state by which to tell the format.
+    let text = att::write(&machine).unwrap();
+    assert!(!text.contains(' '), "{text}");
+    assert_eq!(
+        reading(&text).unwrap().machine.counterexample(&machine),
+        Ok(None)
+    );
+}
+
+#[test]
+fn a_label_that_is_one_symbol_and_the_number_of_another_is_refused() {
+    let error = as_att("0 0 1 1\n0", Some("<eps> 0\n0 1\n1 2\n")).map(drop);
+    assert!(
+        error
+            .unwrap_err()
+            .to_string()
+            .contains("both a symbol and the number")
+    );
 }

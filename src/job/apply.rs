@@ -16,7 +16,7 @@ use crate::random::stream;
 use crate::seq2seq::Generator;
 use crate::seq2seq::pairs::PairModel;
 use crate::task::Task;
-use crate::task::tape::{Controller, Environment, Layout, Level, Problem, Tutor, spell};
+use crate::task::tape::{Controller, Environment, Level, Problem, Tutor, spell};
 use crate::train::Model;
 use crate::word::Word;
 
@@ -44,8 +44,8 @@ settings! {
 pub struct Answer {
     /// The word or problem, with spaces between its symbols.
     pub input: String,
-    /// The last output or, from a Mealy machine, all of them. `None` if a controller went wrong or
-    /// a model wrote no answer.
+    /// The last output or, from a Mealy machine, all of them. `None` if a controller went wrong, a
+    /// difference is below zero, or a model wrote no answer.
     pub output: Option<String>,
     /// On a tape: `Some`, holding the steps if the setting `trace` is on.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,9 +68,6 @@ pub struct Step {
     pub observation: String,
     /// What it did.
     pub action: String,
-    /// The tape, with the cursor marked.
-    #[serde(skip)]
-    pub(crate) tape: String,
 }
 
 /// Answers each word or problem with a model or a machine. An error names its line, from 1.
@@ -86,16 +83,51 @@ pub fn apply(
     settings: &ApplySettings,
     monitor: &dyn Monitor,
 ) -> Result<Vec<Answer>> {
-    let responder = Responder::new(&model_or_machine.into(), settings, monitor)?;
-    let progress = responder.context.progress("answering");
     let mut answers = Vec::with_capacity(lines.len());
-    for batch in lines.chunks(LINES_AT_ONCE) {
-        progress.check()?;
-        progress.status(format_args!("{} of {}", answers.len(), lines.len()));
-        let answered = responder.answer(batch, &mut answers);
-        answered.map_err(|error| error.on_line(answers.len() + 1))?;
-    }
+    apply_each(
+        &model_or_machine.into(),
+        lines,
+        settings,
+        monitor,
+        |answer| {
+            answers.push(answer);
+            Ok(())
+        },
+    )?;
     Ok(answers)
+}
+
+/// As [`apply`], but each answer is handed to `take`, and none is kept.
+pub fn apply_each(
+    input: &Input,
+    lines: &[impl AsRef<str>],
+    settings: &ApplySettings,
+    monitor: &dyn Monitor,
+    mut take: impl FnMut(Answer) -> Result<()>,
+) -> Result<()> {
+    let responder = Responder::new(input, settings, monitor)?;
+    let progress = responder.context.progress("answering");
+    let mut answers = Vec::new();
+    for (done, batch) in (0..)
+        .step_by(LINES_AT_ONCE)
+        .zip(lines.chunks(LINES_AT_ONCE))
+    {
+        progress.check()?;
+        progress.status(format_args!("{done} of {}", lines.len()));
+        let answered = responder.answer(batch, &mut answers);
+        answered.map_err(|error| error.on_line(done + answers.len() + 1))?;
+        for (mut answer, line) in answers.drain(..).zip(batch) {
+            if let Some(trace) = answer.trace.as_mut().filter(|_| settings.trace) {
+                let steps = trace.insert(Vec::new());
+                responder.trace(line.as_ref(), |step, _| {
+                    steps.push(step);
+                    Ok(())
+                })?;
+            }
+            take(answer)?;
+        }
+    }
+    Ok(())
 }
 
 /// A model or a machine that is ready to answer, for lines that come a few at a time.
@@ -105,7 +137,6 @@ pub(crate) struct Responder<'a> {
     tapes: Option<Environment>,
     /// The name of its task on a tape, which says what sign stands between two numbers.
     task: String,
-    is_traced: bool,
     context: Context<'a>,
 }
 
@@ -151,7 +182,6 @@ impl<'a> Responder<'a> {
             source,
             tapes,
             task,
-            is_traced: settings.trace,
             context,
         })
     }
@@ -162,7 +192,39 @@ impl<'a> Responder<'a> {
         Some((self.source.controller()?, self.tapes.as_ref()?, signs))
     }
 
-    /// Adds an answer for each line. If one cannot be read, those before it are still answered.
+    /// Plays the problem on `line` again, and hands `take` each step as it comes, with a function
+    /// that draws the tapes. An episode may have far more steps than memory would hold.
+    pub(crate) fn trace(
+        &self,
+        line: &str,
+        mut take: impl FnMut(Step, &dyn Fn() -> String) -> Result<()>,
+    ) -> Result<()> {
+        let Some((controller, tape, signs)) = self.on_its_tapes() else {
+            return Ok(());
+        };
+        let (observations, actions) = controller.alphabets();
+        let progress = self.context.progress("answering");
+        let mut taken = Ok(());
+        tape.play(
+            controller,
+            &[tape.parse(line, signs)?],
+            &progress,
+            |_, seen| {
+                if taken.is_ok() {
+                    let step = Step {
+                        cursor: seen.episode.cursor(),
+                        observation: observations.name(seen.observation).to_owned(),
+                        action: actions.name(seen.action).to_owned(),
+                    };
+                    taken = take(step, &|| seen.episode.picture());
+                }
+            },
+        )?;
+        taken
+    }
+
+    /// Adds an answer, with no trace, for each line. If one cannot be read, those before it are
+    /// still answered.
     pub(crate) fn answer(
         &self,
         lines: &[impl AsRef<str>],
@@ -197,46 +259,31 @@ impl<'a> Responder<'a> {
         problems: &[Problem],
         lines: &[&str],
     ) -> Result<Vec<Answer>> {
-        let (observations, actions) = controller.alphabets();
-        let mut traces = vec![self.is_traced.then(Vec::new); problems.len()];
         let progress = self.context.progress("answering");
-        let results = tape.play(controller, problems, &progress, |index, step| {
-            if let Some(trace) = &mut traces[index] {
-                trace.push(Step {
-                    cursor: step.episode.cursor(),
-                    observation: observations.name(step.observation).to_owned(),
-                    action: actions.name(step.action).to_owned(),
-                    tape: step.episode.picture(),
-                });
-            }
-        })?;
+        let results = tape.play(controller, problems, &progress, |_, _| {})?;
         let is_symbol = match tape.decimal {
             Some(_) => u8::is_ascii_digit,
             None => u8::is_ascii_alphanumeric,
         };
         let mut answers = Vec::new();
-        for (index, (result, trace)) in results.into_iter().zip(traces).enumerate() {
+        for (index, result) in results.into_iter().enumerate() {
             let problem = &problems[index];
             if let Err(failure) = &result {
                 self.context.warn(failure.error.clone());
             }
-            if self.task == "subtract"
-                && tape.layout(0) == Some(Layout::Columns)
-                && problem.is_ascending()
-            {
-                let warning = error!(
-                    "the first number is the smaller, and a tape has no minus sign: the answer \
-                     wraps round, as on an odometer"
-                );
+            let is_below_zero = Tutor::is_below_zero(&self.task, tape, problem);
+            if is_below_zero {
+                let warning =
+                    error!("the first number is the smaller, and a tape has no minus sign");
                 self.context
                     .warn(warning.with_help("swap the two, and negate the answer"));
             }
-            let digits = result.as_ref().ok();
+            let digits = result.as_ref().ok().filter(|_| !is_below_zero);
             let spelled = |gap| digits.map(|digits| tape.spell_answer(problem, digits, gap));
             answers.push(Answer {
                 input: tape.spell(problem, " ", Tutor::signs(&self.task)[0]),
                 output: spelled(" "),
-                trace: Some(trace),
+                trace: Some(None),
                 written: None,
                 as_typed: spelled(gap_in(lines[index], is_symbol)),
             });

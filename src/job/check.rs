@@ -6,9 +6,9 @@ use super::context::Context;
 use super::input::Input;
 use super::settings::{ReadSettings, settings};
 use crate::error::{Error, Result, error};
-use crate::machine::{Kind, Machine, Property, Quantifier};
+use crate::machine::{Finding, Kind, Machine, Property, Quantifier, Runs};
 use crate::monitor::Monitor;
-use crate::word::{Alphabet, Symbol, Word};
+use crate::word::{Alphabet, Symbol};
 
 settings! {
     /// Settings for [`check`]. At least one property is needed.
@@ -21,6 +21,8 @@ settings! {
         within: Option<Input> => value("MACHINE");
         /// Only warn of a name that is no symbol of the machine.
         allow_unknown: bool;
+        /// Take it that the transitions which the machine lacks cannot happen.
+        assume_complete: bool;
         /// How the files are read.
         read: ReadSettings;
     }
@@ -57,28 +59,36 @@ pub struct PropertyResult {
     pub kind: PropertyKind,
     /// Its regex, or the other machine's name.
     pub property: String,
-    /// Whether every run, of any length, keeps to it.
+    /// Whether every run, of any length, is known to keep to it.
     pub holds: bool,
-    /// If not, a shortest word that breaks it, with spaces between its symbols.
+    /// If it fails, a shortest word that breaks it, with spaces between its symbols.
     pub counterexample: Option<String>,
-    /// That word's symbols.
+    /// If it cannot be decided, a shortest word whose last step the machine lacks or leaves open.
+    pub undecided: Option<String>,
+    /// The symbols of either word.
     pub inputs: Vec<String>,
     /// The machine's output after each of them.
     pub outputs: Vec<String>,
 }
 
 impl PropertyResult {
-    fn new(kind: PropertyKind, property: String, word: Option<Word>, machine: &Machine) -> Self {
+    fn new(kind: PropertyKind, property: String, finding: Finding, machine: &Machine) -> Self {
         let names = |alphabet: &Alphabet, word: &[Symbol]| {
             let name = |&symbol| alphabet.name(symbol).to_owned();
             word.iter().map(name).collect()
         };
-        let inputs = word.as_deref().unwrap_or_default();
+        let (failing, undecided) = match &finding {
+            Finding::Holds => (None, None),
+            Finding::Fails(word) => (Some(&word[..]), None),
+            Finding::Undecided(word) => (None, Some(&word[..])),
+        };
+        let inputs = failing.or(undecided).unwrap_or_default();
         Self {
             kind,
             property,
-            holds: word.is_none(),
-            counterexample: word.as_ref().map(|word| machine.alphabet().spell(word)),
+            holds: finding == Finding::Holds,
+            counterexample: failing.map(|word| machine.alphabet().spell(word)),
+            undecided: undecided.map(|word| machine.alphabet().spell(word)),
             inputs: names(machine.alphabet(), inputs),
             outputs: names(machine.outputs(), &Vec::from_iter(machine.trace(inputs))),
         }
@@ -91,8 +101,10 @@ impl PropertyResult {
 pub struct CheckResult {
     /// Whether every property holds.
     pub holds: bool,
-    /// If not, the shortest of their counterexamples.
+    /// The shortest of their counterexamples, if any fails.
     pub counterexample: Option<String>,
+    /// The shortest word that leaves what the machine knows, if any cannot be decided.
+    pub undecided: Option<String>,
     /// Those of `never`, then of `always`, then of `within`.
     pub properties: Vec<PropertyResult>,
     #[serde(skip)]
@@ -123,6 +135,8 @@ pub fn check(
     let context = Context::new(monitor);
     let options = settings.read.options()?;
     let machine = machine.into().machine(options, &context)?;
+    let runs = Runs::new(machine, settings.assume_complete);
+    let machine = &runs.machine;
     let progress = context.progress("checking");
     let mut properties = Vec::new();
     for (kind, quantifier, texts) in [
@@ -131,24 +145,19 @@ pub fn check(
     ] {
         for text in texts {
             let placed = |error: Error| error.in_file(format!("--{kind} '{text}'"));
-            let property = Property::new(&machine, text, quantifier, settings.allow_unknown);
+            let property = Property::new(&runs, text, quantifier, settings.allow_unknown);
             let property = property.map_err(placed)?;
             for doubt in &property.doubts {
                 context.warn(placed(doubt.clone()));
             }
-            let word = property.violation(&progress).map_err(placed)?;
-            properties.push(PropertyResult::new(kind, text.clone(), word, &machine));
+            let finding = property.decide(&progress).map_err(placed)?;
+            properties.push(PropertyResult::new(kind, text.clone(), finding, machine));
         }
     }
     if let Some(other) = &settings.within {
-        let word = machine.run_outside(&other.machine(options, &context)?, &progress)?;
-        let name = other.to_string();
-        properties.push(PropertyResult::new(
-            PropertyKind::Within,
-            name,
-            word,
-            &machine,
-        ));
+        let finding = runs.within(&other.machine(options, &context)?, &progress)?;
+        let (kind, name) = (PropertyKind::Within, other.to_string());
+        properties.push(PropertyResult::new(kind, name, finding, machine));
     }
     if machine.kind() == Kind::Dfa && properties.iter().all(|property| property.holds) {
         let is_accepting = |&state: &_| machine.state_output(state) == 1;
@@ -158,11 +167,14 @@ pub fn check(
             ));
         }
     }
-    let broken = properties.iter().filter(|property| !property.holds);
-    let shortest = broken.min_by_key(|property| property.inputs.len());
+    let shortest = |word: fn(&PropertyResult) -> &Option<String>| {
+        let with_word = properties.iter().filter(|it| word(it).is_some());
+        word(with_word.min_by_key(|it| it.inputs.len())?).clone()
+    };
     Ok(CheckResult {
-        holds: shortest.is_none(),
-        counterexample: shortest.and_then(|property| property.counterexample.clone()),
+        holds: properties.iter().all(|property| property.holds),
+        counterexample: shortest(|property| &property.counterexample),
+        undecided: shortest(|property| &property.undecided),
         properties,
         kind: machine.kind(),
     })

@@ -1,17 +1,19 @@
 //! `compare`: are two machines equivalent?
 
+mod numbers;
+
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::comparison::Comparison;
+use super::comparison::{Comparison, tapes_difference};
 use super::context::Context;
 use super::differences::{Change, DistinctDifference};
 use super::input::Input;
 use super::settings::{PictureSettings, ReadSettings, settings};
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::format::file;
-use crate::machine::{Edits, Kind, Machine, Side};
+use crate::machine::{Edits, Kind, Machine, ParsedMachine, Side};
 use crate::monitor::Monitor;
 use crate::report::OutputFormat;
 use crate::word::Alphabet;
@@ -60,6 +62,8 @@ impl Difference {
 pub struct CompareResult {
     /// Whether they agree on every word or, if one is a tutor, on all that its tape can show.
     pub equivalent: bool,
+    /// If their tables agree and they do not, why: their tapes or their probabilities differ.
+    pub reason: Option<String>,
     /// Where they do not.
     #[serde(flatten)]
     pub difference: Difference,
@@ -125,15 +129,29 @@ pub fn compare(
     let context = Context::new(monitor);
     let inputs = [first.into(), second.into()];
     let options = settings.read.options()?;
-    // The two are read on other threads, where the context does not see it.
-    inputs
-        .iter()
-        .for_each(|input| file::note_input(input.place()));
-    let read = |side: usize| inputs[side].machine(options, &context);
+    let read = |side: usize| context.guarded(|| inputs[side].reading(options));
     let (first, second) = rayon::join(|| read(0), || read(1));
-    let (first, second) = (first?, second?);
+    let readings = [first?, second?];
+    let is_automaton = inputs
+        .each_ref()
+        .map(|it| it.automaton_format_unless(options.kind).is_some());
+    // Two probabilistic automata are compared whole, and not only as the DFAs that were read.
+    for (input, reading) in inputs
+        .iter()
+        .zip(&readings)
+        .filter(|_| is_automaton != [true; 2])
+    {
+        context.note_reading(reading, input.place());
+    }
+    let [first, second] = readings.each_ref().map(|reading| &reading.machine);
 
-    let comparison = Comparison::new(&first, &second, &inputs[1].tutor_name(&second))?;
+    let comparison = Comparison::new(first, second, &inputs[1].tutor_name(second))?;
+    let mut difference = Difference::of(&comparison);
+    let names = inputs.each_ref().map(Input::to_string);
+    let reason = match comparison.word {
+        Some(_) => None,
+        None => beyond_tables(&inputs, &readings, is_automaton, &mut difference)?,
+    };
     let [ours, theirs] = &comparison.machines;
     let alphabet = ours.alphabet().clone();
     let are_acceptors = ours.kind() == Kind::Dfa && theirs.kind() == Kind::Dfa;
@@ -143,7 +161,7 @@ pub fn compare(
         let words = sides.iter().flat_map(|sides| &sides[side].words);
         words.map(|word| alphabet.spell(word)).collect()
     };
-    let lacked = [lacked(&first, &alphabet)?, lacked(&second, &alphabet)?];
+    let lacked = [lacked(first, &alphabet)?, lacked(second, &alphabet)?];
     let edits = comparison.edits(&context.progress("comparing"))?;
     settings.picture.warn_of_unknown(&[ours, theirs], &context);
     let result = CompareResult {
@@ -152,13 +170,14 @@ pub fn compare(
         differences_complete: edits.is_complete,
         edits,
         hidden: settings.picture.hide_loops.clone(),
-        equivalent: comparison.word.is_none(),
-        difference: Difference::of(&comparison),
+        equivalent: comparison.word.is_none() && reason.is_none(),
+        reason,
+        difference,
         alphabets_differ: lacked.iter().any(|symbols| !symbols.is_empty()),
         only_first: only_in(0),
         only_second: only_in(1),
         alphabet,
-        names: inputs.map(|input| input.to_string()),
+        names,
         comparison,
         sides,
         lacked,
@@ -168,6 +187,56 @@ pub fn compare(
         file::write(path, result.draw(OutputFormat::of(path)?)?)?;
     }
     Ok(result)
+}
+
+/// What sets two inputs apart whose tables are equivalent. If a word shows it, that goes in
+/// `difference`.
+fn beyond_tables(
+    inputs: &[Input; 2],
+    readings: &[ParsedMachine; 2],
+    is_automaton: [bool; 2],
+    difference: &mut Difference,
+) -> Result<Option<String>> {
+    let [first, second] = inputs.each_ref().map(Input::to_string);
+    if is_automaton == [true; 2] {
+        let automata = [inputs[0].automaton()?, inputs[1].automaton()?];
+        let found = numbers::disagreement([&automata[0], &automata[1]]);
+        return Ok(found.map(|found| {
+            let [ours, theirs] = found.probabilities;
+            let event = found
+                .event
+                .map_or("the end".to_owned(), |it| format!("{it:?}"));
+            let after = found.after.join(" ");
+            let place = match &after[..] {
+                "" => "at the start".to_owned(),
+                after => format!("after {after:?}"),
+            };
+            difference.counterexample = Some(after);
+            difference.outputs = Some([ours, theirs].map(|share| format!("{event}: {share}")));
+            format!(
+                "{place}, {event} has the probability {ours} in {first} and {theirs} in {second}"
+            )
+        }));
+    }
+    // Beside a plain machine, a probabilistic automaton stands for the sessions that it can draw.
+    let weights = [0, 1].map(|side| {
+        readings[side]
+            .weights
+            .as_ref()
+            .filter(|_| !is_automaton[side])
+    });
+    if weights[0] != weights[1] {
+        let error = error!(
+            "{first} and {second} agree without their weights, but nerode cannot tell whether they \
+             give each word the same weight"
+        );
+        return Err(error.with_help("to leave the weights out, convert the files first"));
+    }
+    let tapes = inputs.each_ref().map(Input::declared_tapes);
+    Ok(tapes_difference(
+        tapes.each_ref().map(Option::as_ref),
+        [&first, &second],
+    ))
 }
 
 fn lacked(machine: &Machine, all: &Alphabet) -> Result<Alphabet> {

@@ -178,7 +178,10 @@ impl<'a> Plan<'a> {
         let started = Instant::now();
         check_ranges(settings)?;
         let bound = settings.bound.given()?.unwrap_or(Bound::Extra(1));
-        let machine = input.machine(settings.read.options()?, context)?;
+        let mut machine = input.machine(settings.read.options()?, context)?;
+        if settings.exec.is_some() {
+            machine = machine.silent_where_missing();
+        }
         if let Some(out) = &settings.out {
             SuiteFormat::of(out)?;
             file::check_writable(out)?;

@@ -5,32 +5,41 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use crate::error::{Error, error};
-use crate::format::file::InputGuard;
+use crate::format::file::{InputGuard, Inputs};
+use crate::machine::ParsedMachine;
 use crate::monitor::{Monitor, Progress, Remark};
 
 pub(crate) struct Context<'a> {
     monitor: &'a dyn Monitor,
     said: Mutex<Vec<Remark>>,
+    inputs: Option<Inputs>,
     _guard: InputGuard,
 }
 
 impl<'a> Context<'a> {
     /// Until this is dropped, no file that the job has read is replaced or removed.
     pub(crate) fn new(monitor: &'a dyn Monitor) -> Self {
-        Self::with_guard(monitor, InputGuard::on())
+        Self::with_inputs(monitor, Some(Inputs::default()))
     }
 
     /// For a job that rewrites what it reads.
     pub(crate) fn unguarded(monitor: &'a dyn Monitor) -> Self {
-        Self::with_guard(monitor, InputGuard::off())
+        Self::with_inputs(monitor, None)
     }
 
-    fn with_guard(monitor: &'a dyn Monitor, guard: InputGuard) -> Self {
+    fn with_inputs(monitor: &'a dyn Monitor, inputs: Option<Inputs>) -> Self {
         Self {
             monitor,
             said: Mutex::default(),
-            _guard: guard,
+            _guard: InputGuard::new(inputs.clone()),
+            inputs,
         }
+    }
+
+    /// Does a part of the job on whichever thread this is, under the same guard of its inputs.
+    pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _guard = InputGuard::new(self.inputs.clone());
+        work()
     }
 
     pub(crate) fn progress(&self, name: impl Display) -> Progress<'a> {
@@ -53,6 +62,15 @@ impl<'a> Context<'a> {
     pub(crate) fn note_all(&self, notes: &[String], file: &Path) {
         for note in notes {
             self.note_once(Error::new(note).in_file(file));
+        }
+    }
+
+    /// What had to be guessed or changed in reading a machine from `file`.
+    pub(crate) fn note_reading(&self, reading: &ParsedMachine, file: &Path) {
+        self.note_all(&reading.notes, file);
+        if reading.is_nondeterministic {
+            let note = error!("the acceptor is nondeterministic, and was determinised");
+            self.note(note.in_file(file));
         }
     }
 

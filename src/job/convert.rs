@@ -9,9 +9,11 @@ use super::input::Input;
 use super::json;
 use super::settings::{RaritySettings, ReadSettings, WriteSettings, settings};
 use crate::error::Result;
+use crate::format::{InputFormat, file};
 use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
 use crate::probabilistic::ProbabilisticAutomaton;
+use crate::report::OutputFormat;
 
 settings! {
     /// Settings for [`convert`].
@@ -62,23 +64,45 @@ fn as_text<S: serde::Serializer>(bytes: &Option<Vec<u8>>, to: S) -> Result<S::Ok
     text.serialize(to)
 }
 
-/// Writes a machine in another format, or draws it. It may replace the file that it reads.
+/// Writes a machine in another format, or draws it. It replaces the file that it reads only with
+/// one from which the same machine can be read again.
 pub fn convert(
     machine: impl Into<Input>,
     settings: &ConvertSettings,
     monitor: &dyn Monitor,
 ) -> Result<ConvertResult> {
-    let context = Context::unguarded(monitor);
+    let context = Context::new(monitor);
     let input = machine.into();
-    if input.automaton_format_unless(settings.read.kind).is_some() {
-        return convert_automaton(&input, settings, &context);
+    let out = settings.out.as_deref();
+    let to = out.map_or(settings.write.to, |out| settings.write.format(out).ok());
+    let from = input.automaton_format_unless(settings.read.kind);
+    if let Some(from) = from.filter(|_| to.is_none_or(OutputFormat::holds_automata)) {
+        let loses_nothing = matches!(
+            (from, to),
+            (_, Some(OutputFormat::Json))
+                | (InputFormat::Dot, Some(OutputFormat::Dot))
+                | (InputFormat::Prism, Some(OutputFormat::Prism))
+        );
+        let automaton = input.automaton()?;
+        if loses_nothing {
+            file::release_input(input.place());
+        }
+        return convert_automaton(&automaton, settings, &context);
     }
-    let mut machine = input.machine(settings.read.options()?, &context)?;
-    if settings.minimise {
+    let reading = input.reading(settings.read.options()?)?;
+    context.note_reading(&reading, input.place());
+    let is_automaton = input.is_automaton();
+    let has_more =
+        is_automaton || reading.weights.is_some() || file::extension(input.place()) == "toml";
+    if to.is_some_and(OutputFormat::is_readable) && !has_more {
+        file::release_input(input.place());
+    }
+    let mut machine = reading.machine;
+    if settings.minimise || is_automaton {
         machine = machine.minimised();
     }
     let write = &settings.write;
-    let path = write.write(&machine, settings.out.as_deref(), &context)?;
+    let path = write.write(&machine, out, &context)?;
     let render = || write.render(&machine, &context);
     Ok(ConvertResult {
         bytes: path.is_none().then(render).transpose()?,
@@ -92,12 +116,12 @@ pub fn convert(
 }
 
 fn convert_automaton(
-    input: &Input,
+    automaton: &ProbabilisticAutomaton,
     settings: &ConvertSettings,
     context: &Context,
 ) -> Result<ConvertResult> {
     let ConvertSettings { write, rarity, .. } = settings;
-    let mut automaton = ProbabilisticAutomaton::clone(&*input.automaton()?);
+    let mut automaton = automaton.clone();
     if settings.minimise {
         automaton = automaton.minimised()?;
     }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use rand::RngExt;
 
-use crate::error::{Result, ensure, error};
+use crate::error::{ErrorKind, Result, ensure, error};
 use crate::monitor::Progress;
 use crate::probabilistic::ProbabilisticAutomaton;
 use crate::random::Rng;
@@ -12,8 +12,8 @@ use crate::word::Word;
 
 /// The lengths of sessions, if the automaton never ends one.
 const ENDLESS_LENGTHS: RangeInclusive<usize> = 1..=20;
-/// Any other is cut short here, in case it has entered a part that it cannot leave.
-const LONGEST: usize = 100_000;
+/// Any other that has not ended here may have entered a part that it cannot leave.
+const LONGEST: usize = 10_000_000;
 const MOST_TRIES: usize = 100_000;
 
 /// One session, as likely as it is among those of these `lengths`.
@@ -33,7 +33,14 @@ pub(super) fn draw(
         return Ok(automaton.draw(length, rng));
     }
     let Some(lengths) = lengths else {
-        return Ok(automaton.draw(LONGEST, rng));
+        let session = automaton.draw(LONGEST + 1, rng);
+        if session.len() <= LONGEST {
+            return Ok(session);
+        }
+        let error = error!("a session that it drew had not ended at the limit of {LONGEST} events");
+        return Err(error
+            .of_kind(ErrorKind::Limit)
+            .with_help("ask for shorter ones with --length"));
     };
     for _ in 0..MOST_TRIES {
         progress.check()?;

@@ -13,6 +13,7 @@ use super::json;
 use super::settings::{DeviceChoice, ExtractionSettings, WriteSettings, check_ranges, settings};
 use crate::error::{Result, error};
 use crate::extract::{Agreement, ExtractConfig, Extraction, StatefulModel, fidelity, search};
+use crate::format::file;
 use crate::machine::{Kind, Machine};
 use crate::monitor::{Monitor, Progress};
 use crate::network::Cell;
@@ -168,8 +169,12 @@ impl ExtractSettings {
             fidelity,
             seconds,
         } = find(&config, &context.progress("extracting"))?;
+        let out = out.map(|out| match extraction.converged {
+            true => out.to_owned(),
+            false => file::sparing(out, "unfinished"),
+        });
         Ok(ExtractResult {
-            path: self.write.write(&extraction.machine, out, context)?,
+            path: (self.write).write(&extraction.machine, out.as_deref(), context)?,
             seconds,
             counterexample: extraction.spelled_counterexample(),
             extraction: ExtractionReport::new(&extraction, &fidelity, name, context),

@@ -75,7 +75,7 @@ pub fn generate(
 }
 
 /// As [`generate`], in constant memory.
-pub(crate) fn generate_each(
+pub fn generate_each(
     input: &Input,
     settings: &GenerateSettings,
     monitor: &dyn Monitor,

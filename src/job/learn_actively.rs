@@ -21,6 +21,8 @@ use crate::word::{Alphabet, Word};
 /// How many words a program is asked again at the end, to expose one that is random.
 const RECHECKS_AFTER_SUCCESS: usize = 20;
 const RECHECKS_AFTER_FAILURE: usize = 1000;
+/// How many saved answers it is asked again before learning goes on from them.
+const RECHECKS_OF_SAVED: usize = 20;
 
 settings! {
     /// How a machine is learned by asking.
@@ -119,15 +121,13 @@ impl QueryReport {
         self.converged && self.bound_met != Some(false)
     }
 
-    /// Where its machine goes. An interrupted run must not replace one that may be better, and
-    /// fails if it has nowhere to keep its guess.
+    /// Where its machine goes. One that has not passed its tests must not replace one that may be
+    /// better. An interrupted run fails if it has nowhere to keep its guess.
     pub(super) fn destination(&self, out: Option<&Path>) -> Result<Option<PathBuf>> {
         match out {
             None if self.interrupted => Err(error!("interrupted").of_kind(ErrorKind::Interrupted)),
-            Some(out) if self.interrupted && out.exists() => {
-                let extension = format!("interrupted.{}", file::extension(out));
-                Ok(Some(out.with_extension(extension.trim_end_matches('.'))))
-            }
+            Some(out) if self.interrupted => Ok(Some(file::sparing(out, "interrupted"))),
+            Some(out) if !self.converged => Ok(Some(file::sparing(out, "unfinished"))),
             _ => Ok(out.map(Path::to_owned)),
         }
     }
@@ -200,13 +200,23 @@ pub(super) fn from_program(
     let inputs = givens.alphabet.clone();
     let mut program = Program::start(launch, inputs, givens.kind, request.out, &progress)?;
     let journal = program.journal().map(Path::to_owned);
-    let resumed = program.resumed();
-    if let Some(journal) = journal.as_ref().filter(|_| resumed > 0) {
-        let note =
-            error!("going on from {resumed} answers; delete this file if the program has changed");
+    if let Some(journal) = journal.as_ref().filter(|_| program.resumed() > 0) {
+        let note = error!(
+            "going on from {} answers; those that the machine rests on will be asked again",
+            program.resumed()
+        );
         context.note(note.in_file(journal));
     }
-    let learned = request.learn_and_recheck(&mut program, &givens, context);
+    let mut learned = request.learn_and_recheck(&mut program, &givens, context);
+    if let Some(old) = program.drop_stale_answers(givens.kind)? {
+        let note = error!(
+            "the program no longer gives these saved answers, so they are set aside, and learning \
+             starts afresh"
+        );
+        context.note(note.in_file(old));
+        learned = request.learn_and_recheck(&mut program, &givens, context);
+    }
+    let resumed = program.resumed();
     if let Some(journal) = journal
         .as_ref()
         .filter(|_| resumed + program.voter.asked == 0)
@@ -271,14 +281,15 @@ impl Request<'_> {
         context: &Context,
     ) -> Result<(Machine, QueryReport)> {
         let started = Instant::now();
+        // This shows most changes to the program before any work is built on its saved answers.
+        program.recheck(RECHECKS_OF_SAVED)?;
         // One answer to three symbols shows an acceptor, and three a Mealy machine.
         program.settle_kind(self.settings.longest.unwrap_or(3).min(3))?;
         let (machine, mut report) = self.learn(program, givens, "program", context)?;
-        // A resumed run promises to repeat no query, and keeps that promise unless it fails.
-        let rechecked = match (report.converged, program.resumed()) {
-            (false, _) if !report.interrupted => program.recheck(RECHECKS_AFTER_FAILURE),
-            (true, 0) => program.recheck(RECHECKS_AFTER_SUCCESS),
-            _ => Ok(()),
+        let rechecked = match report.converged {
+            true => program.recheck(RECHECKS_AFTER_SUCCESS),
+            false if report.interrupted => Ok(()),
+            false => program.recheck(RECHECKS_AFTER_FAILURE),
         };
         match rechecked {
             Err(error) if error.kind() != ErrorKind::Interrupted => return Err(error),

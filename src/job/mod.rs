@@ -103,8 +103,7 @@ pub use conformance::{
 };
 pub use convert::{ConvertResult, ConvertSettings, convert};
 pub use differences::{Change, ChangeKind, DistinctDifference};
-pub(crate) use generate::generate_each;
-pub use generate::{Example, GenerateSettings, Label, generate};
+pub use generate::{Example, GenerateSettings, Label, generate, generate_each};
 pub use held_out::HeldOut;
 pub use info::{Facts, InfoSettings, info};
 pub use input::Input;
@@ -130,7 +129,7 @@ pub use crate::task::text::{Markers, Style};
 #[cfg(feature = "train")]
 pub(crate) use apply::Responder;
 #[cfg(feature = "train")]
-pub use apply::{Answer, ApplySettings, Step, apply};
+pub use apply::{Answer, ApplySettings, Step, apply, apply_each};
 #[cfg(feature = "train")]
 pub use black_box::*;
 #[cfg(feature = "train")]
@@ -156,7 +155,7 @@ pub use report::{ReportResult, ReportSettings, report};
 #[cfg(feature = "train")]
 pub use run::{RunSettings, run};
 #[cfg(feature = "train")]
-pub use run_result::{DataScore, RunPaths, RunResult, Runs, WrongTransition};
+pub use run_result::{DataScore, FailedRun, RunPaths, RunResult, Runs, WrongTransition};
 #[cfg(feature = "train")]
 pub use score::{Failure, Score};
 #[cfg(feature = "train")]

@@ -1,6 +1,6 @@
 //! `prove`: does a network equal a machine at every length?
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::black_box::asking::{BlackBoxSettings, QuerySettings};
 use super::black_box::shortening::shortened;
+use super::comparison::tapes_difference;
 use super::context::Context;
 use super::hidden_space::{HiddenSpace, hidden_space, write_space};
 use super::input::Input;
@@ -248,7 +249,7 @@ pub fn prove(
     settings.black_box.warn_if_given(&context);
     settings.queries.warn_if_given(&context);
     let model = model.model()?;
-    let machine = machine.into().machine(settings.read.options()?, &context)?;
+    let machine = (machine.into()).claim_of(model.network(), &settings.read, &context)?;
     settings
         .out
         .as_deref()
@@ -263,8 +264,10 @@ pub fn prove(
     let proof = ProofReport::from(decide(network, &machine, &config, &progress)?);
     let proof = proof.sharpened(network, &machine, &config, &progress)?;
     let seconds = started.elapsed().as_secs_f64();
-    if let (Some(certificate), Some(path)) = (&proof.certificate, &settings.out) {
-        certificate.save(path)?;
+    match (&proof.certificate, &settings.out) {
+        (Some(certificate), Some(path)) => certificate.save(path)?,
+        (None, Some(path)) => remove_other_proof(path, network, &machine, &context)?,
+        (_, None) => {}
     }
     let machine = machine.reordered(network.alphabet())?;
     let word = proof.word.as_ref();
@@ -276,6 +279,44 @@ pub fn prove(
         model: Some(model.clone()),
         ..ProveResult::new(proof, machine, seconds)
     })
+}
+
+/// Removes a certificate at `path` that would pass for the proof that has just failed. One that is
+/// about this very network and machine stays, and so does any other kind of file.
+fn remove_other_proof(
+    path: &Path,
+    network: &Network,
+    machine: &Machine,
+    context: &Context,
+) -> Result<()> {
+    let Ok(old) = file::parse_own_bytes(path, Certificate::from_bytes) else {
+        return Ok(());
+    };
+    if old.network() != network || old.machine().counterexample(machine) != Ok(None) {
+        file::remove_stale(path)?;
+        context.note(error!("this certificate was of another proof, and is removed").in_file(path));
+    }
+    Ok(())
+}
+
+impl Input {
+    /// The machine that `network` is to equal. Fails if this is a task on other tapes than its own.
+    pub(super) fn claim_of(
+        &self,
+        network: &Network,
+        read: &ReadSettings,
+        context: &Context,
+    ) -> Result<Machine> {
+        let machine = self.machine(read.options()?, context)?;
+        let tapes = self.declared_tapes();
+        match tapes_difference(
+            [network.tapes(), tapes.as_ref()],
+            ["the model", &self.to_string()],
+        ) {
+            Some(fact) => Err(error!("the model is not for this task's tapes: {fact}")),
+            None => Ok(machine),
+        }
+    }
 }
 
 impl ProveResult {
@@ -323,7 +364,11 @@ impl ProveSettings {
         for (flag, is_given) in [("--out", self.out.is_some()), ("--max-regions", is_bounded)] {
             context.warn_of_ignored(flag, is_given, "on a black box, which is never proved");
         }
-        Ok(machine.machine(self.read.options()?, context)?.simplest())
+        let mut machine = machine.machine(self.read.options()?, context)?;
+        if self.black_box.exec.is_some() {
+            machine = machine.silent_where_missing();
+        }
+        Ok(machine.simplest())
     }
 
     pub(super) fn refute(

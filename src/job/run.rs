@@ -12,7 +12,7 @@ use super::extract::ExtractionReport;
 use super::input::Input;
 use super::pipeline::{Check, Outcome, Pipeline, RunFiles};
 use super::prove::{ProofReport, Verdict};
-use super::run_result::{DataScore, RunPaths, RunResult, Runs, WrongTransition};
+use super::run_result::{DataScore, FailedRun, RunPaths, RunResult, Runs, WrongTransition};
 use super::settings::{
     ExtractionSettings, Plan, ProofSettings, TapeSettings, TaskSettings, TrainingSettings,
     check_ranges, settings,
@@ -106,7 +106,9 @@ pub fn run(
     let tasks = inputs.iter().map(read).collect::<Result<Vec<_>>>()?;
     let planned = plan(&tasks, settings, &context)?;
 
-    let execute = |run: &PlannedRun, member| run.execute(member, settings.require_proof, &context);
+    let execute = |run: &PlannedRun, member| {
+        context.guarded(|| run.execute(member, settings.require_proof, &context))
+    };
     let results = match population_device(&planned[0].pipeline.train, settings.population) {
         Some(device) => as_population(&planned, device, |run, member| execute(run, Some(member)))?,
         None => planned
@@ -118,12 +120,22 @@ pub fn run(
     let mut runs = Runs {
         results: Vec::new(),
         errors: Vec::new(),
+        failures: Vec::new(),
     };
-    for result in results {
+    for (place, (run, result)) in planned.iter().zip(results).enumerate() {
         match result {
             Ok(result) => runs.results.push(result),
-            Err(error) if runs.errors.contains(&error) => {}
-            Err(error) => runs.errors.push(error),
+            Err(error) => {
+                if !runs.errors.contains(&error) {
+                    runs.errors.push(error.clone());
+                }
+                runs.failures.push(FailedRun {
+                    place,
+                    task: run.task.name().to_owned(),
+                    seed: run.pipeline.train.seed,
+                    error,
+                });
+            }
         }
     }
     Ok(runs)
@@ -201,7 +213,11 @@ impl PlannedRun<'_> {
             &progress,
         )?;
         let mut result = self.result(outcome, proof, started.elapsed().as_secs_f64(), context);
-        result.passed &= result.proof.verdict == Verdict::Proved || !requires_proof;
+        result.passed &= match result.proof.verdict {
+            Verdict::Proved => true,
+            Verdict::Unknown => !requires_proof,
+            Verdict::Refuted => false,
+        };
         Ok(result)
     }
 

@@ -23,6 +23,24 @@ pub struct Runs {
     pub results: Vec<RunResult>,
     /// Why the others did not, each reason once.
     pub errors: Vec<Error>,
+    /// Each run that did not reach its end.
+    pub failures: Vec<FailedRun>,
+}
+
+/// A task and seed whose run ended in an error.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct FailedRun {
+    /// Its place among all the runs, failed or not, from 0.
+    #[serde(skip)]
+    pub place: usize,
+    /// The task's name.
+    pub task: String,
+    /// The seed.
+    pub seed: u64,
+    /// Why it failed.
+    #[serde(skip)]
+    pub error: Error,
 }
 
 /// What [`run`](super::run()) found for one task and seed.
@@ -66,8 +84,8 @@ pub struct RunResult {
     /// How the network was trained. Its `seconds` are those of the whole run.
     #[serde(flatten)]
     pub training: TrainingReport,
-    /// Whether the machine equals the ground truth or fits every word; and, with the setting
-    /// `require_proof`, the network is proved.
+    /// Whether the machine equals the ground truth or fits every word, and the network is not
+    /// refuted. With the setting `require_proof`, the network must be proved.
     #[serde(skip)]
     pub passed: bool,
     #[serde(skip)]

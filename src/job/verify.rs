@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::comparison::Comparison;
+use super::comparison::{Comparison, tapes_difference};
 use super::context::Context;
 use super::input::Input;
 use super::prove::Verdict;
@@ -58,14 +58,19 @@ pub fn verify(
     let progress = context.progress("verifying");
     let checked = check(&certificate, model.as_deref(), machine.as_ref(), &progress);
     progress.check()?;
+    let tapes = settings.machine.as_ref().and_then(Input::declared_tapes);
+    let tapes = [certificate.network().tapes(), tapes.as_ref()];
+    let other_tapes = tapes_difference(tapes, ["the certificate", "the task"]);
+    let reason = (checked.err().map(|reason| reason.to_string()))
+        .or(other_tapes.map(|fact| format!("it is about other tapes: {fact}")));
     Ok(VerifyResult {
-        verdict: if checked.is_ok() {
+        verdict: if reason.is_none() {
             Verdict::Proved
         } else {
             Verdict::Unknown
         },
         counterexample: (),
-        reason: checked.err().map(|reason| reason.to_string()),
+        reason,
         states: certificate.machine().state_count(),
         regions: certificate.region_count(),
         certificate,

@@ -1,6 +1,6 @@
 //! A machine as a file gives it: named states, and transitions that may be missing or ambiguous.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::subsets::Nfa;
 use super::{Kind, Machine, State};
@@ -27,6 +27,8 @@ pub(crate) struct ParsedMachine {
     pub(crate) states: usize,
     pub(crate) is_partial: bool,
     pub(crate) is_nondeterministic: bool,
+    /// If the file has weights, which the machine lacks: a line for each arc and final state.
+    pub(crate) weights: Option<Vec<String>>,
     /// Notes for the user, where the file could have been read in another way.
     pub(crate) notes: Vec<String>,
 }
@@ -38,6 +40,7 @@ impl From<Machine> for ParsedMachine {
             machine,
             is_partial: false,
             is_nondeterministic: false,
+            weights: None,
             notes: Vec::new(),
         }
     }
@@ -52,8 +55,11 @@ pub(crate) struct Draft {
     numbers: FxHashMap<String, State>,
     state_outputs: Vec<Symbol>,
     edges: Vec<DraftEdge>,
+    /// The state to which missing transitions go, if the file has one.
+    sink: Option<State>,
 }
 
+#[derive(Clone, Copy)]
 struct DraftEdge {
     source: State,
     /// `None` in an ε-transition.
@@ -77,6 +83,7 @@ impl Draft {
             numbers: FxHashMap::default(),
             state_outputs: Vec::new(),
             edges: Vec::new(),
+            sink: None,
         }
     }
 
@@ -130,6 +137,27 @@ impl Draft {
         Ok(())
     }
 
+    /// Leads missing transitions to `state`, in place of an added sink.
+    pub(crate) fn set_sink(&mut self, state: State) {
+        self.sink = Some(state);
+    }
+
+    /// Gives each state that has a transition on `other` a copy of it for each input that it lacks.
+    /// Returns whether any was added.
+    pub(crate) fn spread(&mut self, other: &str) -> Result<bool> {
+        check_size(self.names.len(), self.inputs.len())?;
+        let other = self.inputs.symbol(other);
+        let listed = FxHashSet::from_iter(self.edges.iter().map(|edge| (edge.source, edge.input)));
+        let mut copies = Vec::new();
+        for edge in (self.edges.iter()).filter(|edge| other.is_some() && edge.input == other) {
+            let inputs = self.inputs.symbols().map(Some);
+            let lacked = inputs.filter(|&input| !listed.contains(&(edge.source, input)));
+            copies.extend(lacked.map(|input| DraftEdge { input, ..*edge }));
+        }
+        self.edges.extend_from_slice(&copies);
+        Ok(!copies.is_empty())
+    }
+
     /// Adds an ε-transition.
     pub(crate) fn add_empty_edge(&mut self, source: State, target: State) -> Result<()> {
         ensure!(
@@ -160,27 +188,31 @@ impl Draft {
             labels: self.state_outputs,
             moves,
         };
-        let machine = nfa.determinised(starts)?;
         Ok(ParsedMachine {
-            machine,
             states: self.names.len(),
-            is_partial: false,
             is_nondeterministic: true,
-            notes: Vec::new(),
+            ..nfa.determinised(starts)?.into()
         })
     }
 
-    /// Adds a sink with a row in each table, and leads every missing transition to it.
+    /// Leads every missing transition to the sink, which is added unless the file has named one.
     fn add_sink(&mut self, next: &mut Vec<State>, edge_outputs: &mut Vec<Symbol>) -> Result<()> {
         let mut name = "sink".to_owned();
         while self.numbers.contains_key(&name) {
             name.push('_');
         }
         let output = self.kind.sink_output();
-        let sink = self.add_state(&name, Some(output))?;
+        let sink = match self.sink {
+            Some(sink) => sink,
+            None => self.add_state(&name, Some(output))?,
+        };
         let output = self.outputs.intern(output)?;
         for (table, filler) in [(next, sink), (edge_outputs, output)] {
-            table.resize(self.names.len() * self.inputs.len(), MISSING);
+            if !table.is_empty() {
+                let cells = self.names.len() * self.inputs.len();
+                table.reserve_exact(cells - table.len());
+                table.resize(cells, MISSING);
+            }
             for cell in table.iter_mut().filter(|cell| **cell == MISSING) {
                 *cell = filler;
             }
@@ -204,14 +236,15 @@ impl Draft {
             return self.determinised(starts);
         }
         let mut next = vec![MISSING; states * width];
-        let mut edge_outputs = vec![MISSING; states * width];
+        let is_mealy = self.kind == Kind::Mealy;
+        let mut edge_outputs = vec![MISSING; if is_mealy { next.len() } else { 0 }];
         for edge in &self.edges {
             let Some(input) = edge.input else {
                 return self.determinised(starts);
             };
             let cell = edge.source as usize * width + input as usize;
             if next[cell] != MISSING
-                && (next[cell], edge_outputs[cell]) != (edge.target, edge.output)
+                && (next[cell] != edge.target || (is_mealy && edge_outputs[cell] != edge.output))
             {
                 ensure!(
                     self.kind == Kind::Dfa,
@@ -224,13 +257,15 @@ impl Draft {
                 return self.determinised(starts);
             }
             next[cell] = edge.target;
-            edge_outputs[cell] = edge.output;
+            if is_mealy {
+                edge_outputs[cell] = edge.output;
+            }
         }
         let is_partial = next.contains(&MISSING);
         if is_partial {
             self.add_sink(&mut next, &mut edge_outputs)?;
         }
-        let emit = if self.kind == Kind::Mealy {
+        let emit = if is_mealy {
             edge_outputs
         } else {
             self.state_outputs
@@ -245,11 +280,9 @@ impl Draft {
             machine.names = self.names;
         }
         Ok(ParsedMachine {
-            machine,
             states,
             is_partial,
-            is_nondeterministic: false,
-            notes: Vec::new(),
+            ..machine.into()
         })
     }
 }

@@ -10,6 +10,7 @@ mod equivalence;
 mod expression;
 mod graph;
 mod minimise;
+mod missing;
 mod numbering;
 mod paths;
 mod product;
@@ -39,7 +40,7 @@ pub(crate) use edits::{Edit, Edits, shortlex};
 pub(crate) use numbering::{BreadthFirst, numbered};
 #[cfg(feature = "train")]
 pub(crate) use property::fuzz_property;
-pub(crate) use property::{Property, Quantifier};
+pub(crate) use property::{Finding, Property, Quantifier, Runs};
 pub(crate) use pumps::Pumps;
 pub(crate) use sampler::Sampler;
 pub(crate) use separators::Separators;
@@ -49,8 +50,11 @@ use crate::choice::choices;
 use crate::error::{Result, ensure};
 use crate::word::{Alphabet, Symbol};
 
-/// The output where a Moore or Mealy machine leaves a transition out.
+/// The output where a Moore or Mealy machine leaves a transition out, so that nothing is known.
 pub(crate) const NO_OUTPUT: &str = "∅";
+
+/// The output of a transition that is there, and on which the system says nothing.
+pub(crate) const EMPTY_OUTPUT: &str = "ε";
 
 /// The output on a transition that leaves the protocol, where anything may happen.
 pub(crate) const OUTSIDE: &str = "(outside)";
@@ -112,7 +116,7 @@ impl std::fmt::Display for Kind {
 /// assert!(machine.accepts(&machine.alphabet().parse("abab")?)?);
 /// # Ok::<(), nerode::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Eq)]
 pub struct Machine {
     kind: Kind,
     inputs: Alphabet,
@@ -127,6 +131,20 @@ pub struct Machine {
     names: Vec<String>,
     /// The number of [`OUTSIDE`] among the outputs, if it is one.
     outside: Option<Symbol>,
+}
+
+/// Outputs are matched by name, since no file keeps their order, or those that nothing gives.
+impl PartialEq for Machine {
+    fn eq(&self, other: &Self) -> bool {
+        let names = self.outputs.names().iter();
+        let theirs = Vec::from_iter(names.map(|name| other.outputs.symbol(name)));
+        let emit = self.emit.iter().map(|&output| theirs[output as usize]);
+        (self.kind, self.states, self.start) == (other.kind, other.states, other.start)
+            && self.inputs == other.inputs
+            && self.next == other.next
+            && emit.eq(other.emit.iter().copied().map(Some))
+            && (self.states()).all(|state| self.state_name(state) == other.state_name(state))
+    }
 }
 
 impl Machine {

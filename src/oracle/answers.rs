@@ -42,6 +42,11 @@ impl Answers {
         answers
     }
 
+    /// Another tree for the same oracle, with nothing in it.
+    pub(super) fn blank(&self, kind: Option<Kind>) -> Self {
+        Self::new(self.inputs.clone(), kind, self.noun)
+    }
+
     /// Fixes the kind, before anything is recorded.
     pub(super) fn settle(&mut self, kind: Kind) -> Kind {
         if kind == Kind::Dfa {
@@ -66,13 +71,6 @@ impl Answers {
     pub(super) fn forget(&mut self) {
         self.children.clear();
         self.known = vec![None];
-    }
-
-    pub(super) fn unknown<'w>(&self, words: &'w [Word]) -> Vec<&'w Word> {
-        words
-            .iter()
-            .filter(|word| self.lookup(word).is_none())
-            .collect()
     }
 
     pub(super) fn known(&self, words: &[Word]) -> Vec<Symbol> {

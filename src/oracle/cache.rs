@@ -29,6 +29,11 @@ impl<'a, O> Cache<'a, O> {
         }
     }
 
+    /// The oracle behind it.
+    pub(crate) fn source(&mut self) -> &mut O {
+        self.oracle
+    }
+
     /// The words whose known answer is not that of `machine`, in any order.
     pub(crate) fn against(&self, machine: &Machine) -> Vec<Word> {
         let wrong = self

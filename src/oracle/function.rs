@@ -6,7 +6,7 @@ use super::source::{Said, Source, digit};
 use super::vote::Voter;
 use crate::error::{Error, Result, ensure, error};
 use crate::format::words::label;
-use crate::machine::Kind;
+use crate::machine::{EMPTY_OUTPUT, Kind};
 use crate::word::{Alphabet, Symbol, Word};
 
 /// A function's answer to one word.
@@ -82,10 +82,14 @@ impl<F: FnMut(&[&Word]) -> Result<Vec<Reply>>> Closure<F> {
                 *name = digit(label(name).ok_or_else(malformed)?);
             }
         }
+        for name in names.iter_mut().filter(|name| name.trim().is_empty()) {
+            *name = EMPTY_OUTPUT.to_owned();
+        }
         Ok(Said {
             kind,
             names,
             is_trace,
+            copy: 0,
         })
     }
 

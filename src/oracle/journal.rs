@@ -3,7 +3,8 @@
 //! The first line is a stamp, and each other a JSON pair of a word and its answer. In version 1
 //! both are text, as the program reads and writes them. Version 2 is for a program that takes a
 //! step at a time, and has a list of inputs and a list of outputs. It is only ever added to, and a
-//! last line that was cut short is dropped.
+//! last line that was cut short is dropped. It holds a system's replies, so only its owner may read
+//! it.
 
 use std::fs::File;
 use std::io::Write;
@@ -23,6 +24,21 @@ pub(super) struct Journal {
     pub(super) path: PathBuf,
     file: File,
     is_stepwise: bool,
+    /// The latest entry of each copy of the program. A program that dies may say why in place of an
+    /// answer, so an entry is written only once its copy has answered again.
+    held: Vec<String>,
+}
+
+/// Opens the file for adding to it, and makes it if it is not there.
+fn open_private(path: &Path) -> std::io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.create(true).append(true).open(path)?;
+    // An earlier release made it for all to read. Not every file system has modes.
+    #[cfg(unix)]
+    let _ = file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600));
+    Ok(file)
 }
 
 impl Journal {
@@ -35,8 +51,10 @@ impl Journal {
         mut take: impl FnMut(&[Symbol], &Said) -> Result<()>,
     ) -> Result<Self> {
         let stamp = Stamp::new("nerode-queries", if is_stepwise { 2 } else { 1 });
-        if !path.exists() {
-            file::write(path, format!("{}\n", json!(stamp)))?;
+        let unwritable = |cause| Error::io("cannot write it", &cause).in_file(path);
+        let mut file = open_private(path).map_err(unwritable)?;
+        if file.metadata().map_err(unwritable)?.len() == 0 {
+            (file.write_all(format!("{}\n", json!(stamp)).as_bytes())).map_err(unwritable)?;
         }
         let entry = if is_stepwise { steps } else { whole_word };
         let whole = file::parse_own_bytes(path, |bytes| {
@@ -56,16 +74,25 @@ impl Journal {
             }
             Ok(whole)
         })?;
-        let file = File::options()
-            .write(true)
-            .open(path)
-            .and_then(|file| file.set_len(whole as u64))
-            .and_then(|()| File::options().append(true).open(path));
+        let cut = File::options().write(true).open(path);
+        (cut.and_then(|file| file.set_len(whole as u64))).map_err(unwritable)?;
         Ok(Self {
             path: path.to_owned(),
-            file: file.map_err(|cause| Error::io("cannot write it", &cause).in_file(path))?,
+            file,
             is_stepwise,
+            held: Vec::new(),
         })
+    }
+
+    /// Moves the file to a name with `.old` at its end, and begins an empty one. Also returns that
+    /// name.
+    pub(super) fn begun_anew(self, inputs: &Alphabet) -> Result<(Self, PathBuf)> {
+        let old = self.path.with_added_extension("old");
+        drop(self.file);
+        std::fs::rename(&self.path, &old)
+            .map_err(|cause| Error::io("cannot write it", &cause).in_file(&old))?;
+        let empty = Self::open(&self.path, self.is_stepwise, inputs, None, |_, _| Ok(()))?;
+        Ok((empty, old))
     }
 
     pub(super) fn add(&mut self, inputs: &Alphabet, word: &[Symbol], said: &Said) -> Result<()> {
@@ -75,8 +102,12 @@ impl Journal {
         } else {
             json!([inputs.spell(word), lines::as_line(said)])
         };
+        if self.held.len() <= said.copy {
+            self.held.resize(said.copy + 1, String::new());
+        }
+        let earlier = std::mem::replace(&mut self.held[said.copy], format!("{entry}\n"));
         self.file
-            .write_all(format!("{entry}\n").as_bytes())
+            .write_all(earlier.as_bytes())
             .map_err(|cause| Error::io("cannot write it", &cause).in_file(&self.path))
     }
 }

@@ -50,6 +50,16 @@ impl<O: Testable> Testable for Limited<O> {
         self.check(words)?;
         self.oracle.faults(machine, words, keeps)
     }
+
+    fn has_saved_answers(&self) -> bool {
+        self.oracle.has_saved_answers()
+    }
+
+    fn confirm(&mut self, words: &[Word]) -> Result<()> {
+        let mut words = words.to_vec();
+        words.retain(|word| word.len() <= self.longest);
+        self.oracle.confirm(&words)
+    }
 }
 
 impl<O> Limited<O> {

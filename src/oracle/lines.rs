@@ -4,7 +4,7 @@ use super::answers::oracle_error;
 use super::source::{Said, digit};
 use crate::error::{Result, error};
 use crate::format::words::{label, one_each};
-use crate::machine::{Kind, NO_OUTPUT};
+use crate::machine::{EMPTY_OUTPUT, Kind, NO_OUTPUT};
 use crate::word::{Alphabet, Symbol};
 
 /// The one line that answers a whole word.
@@ -25,7 +25,7 @@ pub(super) fn of_word(
     let (names, expected) = match kind {
         Kind::Dfa => (label(answer).map(|yes| vec![digit(yes)]), "1 or 0"),
         Kind::Moore => (
-            (!answer.is_empty()).then(|| vec![answer.to_owned()]),
+            (!answer.is_empty()).then(|| vec![output(answer)]),
             "an output",
         ),
         Kind::Mealy => (trace(line, word.len()), "one output for each input"),
@@ -42,6 +42,7 @@ pub(super) fn of_word(
         kind,
         names,
         is_trace: kind == Kind::Mealy,
+        copy: 0,
     })
 }
 
@@ -93,13 +94,15 @@ pub(super) fn of_steps(
         kind,
         names: outputs.map(name).collect::<Result<_>>()?,
         is_trace: true,
+        copy: 0,
     })
 }
 
-/// A server often says nothing, and a symbol cannot be blank.
+/// A server often says nothing, and a symbol cannot be blank. Whatever a program says, it has the
+/// transition, so no reply is the mark of a missing one.
 fn output(text: &str) -> String {
     match &Vec::from_iter(text.split_whitespace())[..] {
-        [] => NO_OUTPUT.to_owned(),
+        [] | [NO_OUTPUT] => EMPTY_OUTPUT.to_owned(),
         parts => parts.join(" "),
     }
 }
@@ -119,7 +122,7 @@ mod tests {
             ("200 OK\t404 Not Found", 2, "200 OK|404 Not Found"),
             ("200 OK\tbye\t", 2, "200 OK|bye"),
             ("200 OK", 1, "200 OK"),
-            ("\tok\t", 3, "∅|ok|∅"),
+            ("\tok\t", 3, "ε|ok|ε"),
             ("a b\tc", 3, "a|b|c"),
             ("xyz", 3, "x|y|z"),
         ] {

@@ -67,7 +67,6 @@ pub(crate) struct Copies<'a> {
     children: Vec<Child>,
     has_answered: bool,
     is_resumable: bool,
-    is_out_of_step: bool,
     /// Whether it answers only once its input ends, and so is started anew for each batch.
     pub(crate) is_restarted: bool,
     /// How often a copy ended or hung, and was replaced.
@@ -94,7 +93,6 @@ impl<'a> Copies<'a> {
             children: Vec::new(),
             has_answered: false,
             is_resumable: false,
-            is_out_of_step: false,
             is_restarted: false,
             replaced: 0,
             progress,
@@ -132,10 +130,11 @@ impl<'a> Copies<'a> {
                 self.send(copy, words[index..].iter().step_by(copies));
             };
             self.has_answered = true;
-            take(match self.launch.reset {
+            let said = match self.launch.reset {
                 Some(_) => lines::of_steps(&answer, &self.inputs, word, kind)?,
                 None => lines::of_word(&answer[0], &self.inputs, word, kind)?,
-            })?;
+            };
+            take(Said { copy, ..said })?;
         }
         self.check_quiet()
     }
@@ -169,7 +168,6 @@ impl<'a> Copies<'a> {
         let Some(line) = self.children.iter_mut().find_map(Child::surplus) else {
             return Ok(());
         };
-        self.is_out_of_step = true;
         let line = lines::cut(line.trim());
         let error = error!("the program wrote more lines than it was asked, such as {line:?}");
         Err(oracle_error(error, "write anything but answers to stderr"))
@@ -269,10 +267,6 @@ impl Source for Copies<'_> {
             self.end();
         }
         result
-    }
-
-    fn is_out_of_step(&self) -> bool {
-        self.is_out_of_step
     }
 }
 

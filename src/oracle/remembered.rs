@@ -1,6 +1,6 @@
 //! A program or a function as an oracle: its answers are remembered, and held against each other.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Oracle;
 use super::answers::Answers;
@@ -9,8 +9,7 @@ use super::journal::Journal;
 use super::source::{Said, Source};
 use super::testable::{Fault, Testable};
 use super::vote::{Expected, Voter};
-use crate::error::{Error, ErrorKind, Result};
-use crate::format::file;
+use crate::error::{ErrorKind, Result};
 use crate::machine::{Kind, Machine};
 use crate::word::{Alphabet, Symbol, Word};
 
@@ -31,9 +30,13 @@ struct Memory {
     journal: Option<Journal>,
     /// The answers that earlier runs left.
     resumed: usize,
-    /// Those that this run has added.
+    /// If there are any, the answers of this run alone.
+    fresh: Option<Answers>,
+    /// Whether an answer has contradicted an earlier one.
+    is_contradicted: bool,
+    /// How many answers have been recorded.
     added: usize,
-    /// Some of their words, from all through the run, to be asked again.
+    /// Some of their words, from all through the runs, to be asked again.
     kept: Vec<Word>,
 }
 
@@ -54,6 +57,28 @@ impl Guess<'_> {
 }
 
 impl Memory {
+    fn new(answers: Answers) -> Self {
+        Self {
+            answers,
+            are_traces: None,
+            journal: None,
+            resumed: 0,
+            fresh: None,
+            is_contradicted: false,
+            added: 0,
+            kept: Vec::new(),
+        }
+    }
+
+    fn lacks(&self, word: &[Symbol]) -> bool {
+        self.answers.lookup(word).is_none()
+    }
+
+    /// Whether the answer to `word` is known only from an earlier run.
+    fn is_only_saved(&self, word: &[Symbol]) -> bool {
+        !self.lacks(word) && (self.fresh.as_ref()).is_some_and(|own| own.lookup(word).is_none())
+    }
+
     fn record(&mut self, word: &[Symbol], said: &Said) -> Result<()> {
         if self.answers.kind.is_none() {
             self.answers.settle(said.kind);
@@ -61,32 +86,27 @@ impl Memory {
         if !word.is_empty() {
             *self.are_traces.get_or_insert(true) &= said.is_trace;
         }
-        self.answers.record(word, &said.names)
-    }
-
-    fn add(&mut self, word: &[Symbol], said: &Said) -> Result<()> {
-        self.record(word, said)
-            .map_err(|error| match error.kind() {
-                ErrorKind::Oracle => self.untrusted(error),
-                _ => error,
-            })?;
-        if let Some(journal) = &mut self.journal {
-            journal.add(&self.answers.inputs, word, said)?;
-        }
         // Ever fewer of the words are kept: one in two, then one in four.
         let gap = (self.added / KEPT_AT_A_RATE + 1).next_power_of_two();
         if self.added.is_multiple_of(gap) {
             self.kept.push(word.to_vec());
         }
         self.added += 1;
-        Ok(())
+        self.answers.record(word, &said.names)
     }
 
-    /// Drops the saved answers, since what such a program has said is not worth resuming from.
-    fn untrusted(&self, error: Error) -> Error {
-        let journal = self.journal.as_ref();
-        let failure = journal.and_then(|journal| file::remove_stale(&journal.path).err());
-        failure.unwrap_or(error)
+    fn add(&mut self, word: &[Symbol], said: &Said) -> Result<()> {
+        let is_new = self.lacks(word);
+        // If this run disagrees with itself, the saved answers are not to blame.
+        if let Some(fresh) = &mut self.fresh {
+            fresh.record(word, &said.names)?;
+        }
+        let recorded = self.record(word, said);
+        recorded.inspect_err(|error| self.is_contradicted = error.kind() == ErrorKind::Oracle)?;
+        match &mut self.journal {
+            Some(journal) if is_new => journal.add(&self.answers.inputs, word, said),
+            _ => Ok(()),
+        }
     }
 
     /// What is known after each prefix of `word`, or else guessed.
@@ -114,14 +134,7 @@ impl<S: Source> Remembered<S> {
         kind: Option<Kind>,
         noun: &'static str,
     ) -> Self {
-        let memory = Memory {
-            answers: Answers::new(voter.inputs().clone(), kind, noun),
-            are_traces: None,
-            journal: None,
-            resumed: 0,
-            added: 0,
-            kept: Vec::new(),
-        };
+        let memory = Memory::new(Answers::new(voter.inputs().clone(), kind, noun));
         Self {
             voter,
             batch,
@@ -139,7 +152,21 @@ impl<S: Source> Remembered<S> {
             memory.record(word, said)
         })?;
         memory.journal = Some(journal);
+        memory.fresh = (memory.resumed > 0).then(|| memory.answers.blank(None));
         Ok(())
+    }
+
+    /// If the source has contradicted the answers of an earlier run, forgets all that it has said,
+    /// and returns where those answers now are. `kind` is what the user has said of it.
+    pub(crate) fn drop_stale_answers(&mut self, kind: Option<Kind>) -> Result<Option<PathBuf>> {
+        let is_stale = self.memory.is_contradicted && self.memory.resumed > 0;
+        let Some(journal) = self.memory.journal.take_if(|_| is_stale) else {
+            return Ok(None);
+        };
+        let (journal, old) = journal.begun_anew(self.voter.inputs())?;
+        self.memory = Memory::new(self.memory.answers.blank(kind));
+        self.memory.journal = Some(journal);
+        Ok(Some(old))
     }
 
     pub(crate) fn journal(&self) -> Option<&Path> {
@@ -159,7 +186,7 @@ impl<S: Source> Remembered<S> {
         Ok(())
     }
 
-    /// Asks up to `count` of this run's words again, and fails if an answer has changed.
+    /// Asks up to `count` of the known words again, and fails if an answer has changed.
     pub(crate) fn recheck(&mut self, count: usize) -> Result<()> {
         let asked = self.voter.asked;
         let kept = std::mem::take(&mut self.memory.kept);
@@ -182,21 +209,23 @@ impl<S: Source> Remembered<S> {
             Vec::new()
         };
         let kind = memory.answers.kind;
-        let result = self.voter.ask(words, kind, &expected, |index, said| {
+        self.voter.ask(words, kind, &expected, |index, said| {
             let word = words[index];
             if guess.is_some_and(|guess| !guess.keeps && guess.agrees(word, &said)) {
                 return Ok(());
             }
             memory.add(word, &said)
-        });
-        match result {
-            Err(error) if self.voter.source.is_out_of_step() => Err(memory.untrusted(error)),
-            other => other,
-        }
+        })
     }
 
-    fn put_unknown(&mut self, words: &[Word], guess: Option<Guess>) -> Result<()> {
-        let mut waiting = self.memory.answers.unknown(words);
+    /// Asks each of `words` that `is_wanted`.
+    fn put_if(
+        &mut self,
+        is_wanted: fn(&Memory, &[Symbol]) -> bool,
+        words: &[Word],
+        guess: Option<Guess>,
+    ) -> Result<()> {
+        let mut waiting = Vec::from_iter(words.iter().filter(|it| is_wanted(&self.memory, it)));
         // A trace also answers for its prefixes, so the longest words go first.
         let gives_traces = self.gives_traces();
         waiting.sort_unstable_by(|a, b| b.cmp(a));
@@ -206,11 +235,11 @@ impl<S: Source> Remembered<S> {
         waiting.sort_by_key(|word| word.len());
         while !waiting.is_empty() {
             let mut batch = waiting.split_off(waiting.len().saturating_sub(self.batch));
-            batch.retain(|word| !self.is_known(word));
+            batch.retain(|word| is_wanted(&self.memory, word));
             self.put(&batch, guess)?;
         }
         if gives_traces && !self.gives_traces() {
-            return self.put_unknown(words, guess);
+            return self.put_if(is_wanted, words, guess);
         }
         Ok(())
     }
@@ -230,7 +259,7 @@ impl<S: Source> Oracle for Remembered<S> {
     }
 
     fn ask(&mut self, words: &[Word]) -> Result<Vec<Symbol>> {
-        self.put_unknown(words, None)?;
+        self.put_if(Memory::lacks, words, None)?;
         Ok(self.memory.answers.known(words))
     }
 }
@@ -246,15 +275,23 @@ impl<S: Source> Testable for Remembered<S> {
         words: &[Word],
         keeps: bool,
     ) -> Result<Vec<Option<Fault>>> {
-        self.put_unknown(words, Some(Guess { machine, keeps }))?;
+        self.put_if(Memory::lacks, words, Some(Guess { machine, keeps }))?;
         let faults = words.iter().map(|word| self.first_fault(machine, word));
         Ok(faults.collect())
+    }
+
+    fn has_saved_answers(&self) -> bool {
+        self.memory.resumed > 0
+    }
+
+    fn confirm(&mut self, words: &[Word]) -> Result<()> {
+        self.put_if(Memory::is_only_saved, words, None)
     }
 }
 
 impl<S: Source> BlackBox for Remembered<S> {
     fn is_known(&self, word: &[Symbol]) -> bool {
-        self.memory.answers.lookup(word).is_some()
+        !self.memory.lacks(word)
     }
 
     fn known_along(&self, word: &[Symbol]) -> Vec<Option<Symbol>> {

@@ -12,6 +12,8 @@ pub(crate) struct Said {
     pub(crate) names: Vec<String>,
     /// Whether there is an output for each input.
     pub(crate) is_trace: bool,
+    /// Which copy of a program said it.
+    pub(super) copy: usize,
 }
 
 pub(crate) trait Source {
@@ -22,11 +24,6 @@ pub(crate) trait Source {
         kind: Option<Kind>,
         take: &mut dyn FnMut(Said) -> Result<()>,
     ) -> Result<()>;
-
-    /// Whether earlier replies may have been taken for those of other words.
-    fn is_out_of_step(&self) -> bool {
-        false
-    }
 }
 
 /// An acceptor's output.

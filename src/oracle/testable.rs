@@ -14,6 +14,18 @@ pub(crate) trait Testable: Oracle {
         false
     }
 
+    /// Whether it takes some answers from an earlier run, which may no longer be true.
+    fn has_saved_answers(&self) -> bool {
+        false
+    }
+
+    /// Asks again those of `words` that only an earlier run has asked, and fails if an answer has
+    /// changed.
+    fn confirm(&mut self, words: &[Word]) -> Result<()> {
+        let _ = words;
+        Ok(())
+    }
+
     /// The fault of `machine` on each word, if it has one. It numbers its outputs as the oracle
     /// does. An answer that shows no fault is remembered only if `keeps`.
     fn faults(

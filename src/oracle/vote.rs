@@ -115,6 +115,7 @@ impl<S: Source> Voter<S> {
                 kind: replies[0].kind,
                 names,
                 is_trace: replies.iter().all(|said| said.is_trace),
+                copy: replies[0].copy,
             }));
         }
         if replies.len() < MOST_ASKINGS * self.lead {
@@ -169,6 +170,7 @@ mod tests {
             kind: Kind::Mealy,
             names: reply.chars().map(String::from).collect(),
             is_trace: true,
+            copy: 0,
         };
         let expected = expected.chars().map(|name| Some(name.into())).collect();
         tally(&Vec::from_iter(replies.iter().map(said)), &expected, 2).map(|names| names.concat())

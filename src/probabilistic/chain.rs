@@ -1,11 +1,16 @@
 //! Markov chains, in which an event belongs to a state and not to a transition. Other tools take
 //! these.
 
+use rustc_hash::FxHashSet;
+
 use super::automaton::{Branch, ProbabilisticAutomaton, Row};
-use crate::error::{Result, ensure};
+use crate::error::{ErrorKind, Result, ensure, error};
 use crate::machine::{BreadthFirst, State};
 use crate::sample::alphabetical;
 use crate::word::Alphabet;
+
+/// A chain may have as many transitions as its automaton has, times the events.
+const MOST_TRANSITIONS: usize = 2_000_000;
 
 /// What it means for a session to be in a state of a chain.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -23,6 +28,23 @@ pub(crate) struct MarkovChain {
 }
 
 impl MarkovChain {
+    /// As [`Self::of`], unless the chain would be too large.
+    pub(crate) fn checked(automaton: &ProbabilisticAutomaton) -> Result<Self> {
+        let places = automaton.transitions().map(|(_, event, to, _)| (event, to));
+        let leaving = |(_, state): (_, State)| automaton.rows[state as usize].branches.len();
+        let count: usize = FxHashSet::from_iter(places).into_iter().map(leaving).sum();
+        if count <= MOST_TRANSITIONS {
+            return Ok(Self::of(automaton));
+        }
+        let error = error!(
+            "a Markov chain has a state for each event, so this one would have {count} \
+             transitions, and the limit is {MOST_TRANSITIONS}"
+        );
+        Err(error
+            .of_kind(ErrorKind::Limit)
+            .with_help("write the automaton as .json"))
+    }
+
     /// It has a state for each event and state that the event leads to.
     pub(crate) fn of(automaton: &ProbabilisticAutomaton) -> Self {
         let mut chain = Self {

@@ -33,9 +33,9 @@ fn float(caption: &str, table: &Table) -> String {
     let line = |first: &str, rest: Vec<&str>| {
         let rest: String = rest
             .iter()
-            .map(|text| format!(" & {}", tex(text)))
+            .map(|text| format!(" & {}", escape_tex(text)))
             .collect();
-        format!("    {{{}}}{rest} \\\\\n", tex(first))
+        format!("    {{{}}}{rest} \\\\\n", escape_tex(first))
     };
     let header = line(
         &table.subject,
@@ -53,21 +53,9 @@ fn float(caption: &str, table: &Table) -> String {
          \\begin{{tabular}}{{l{}}}\n    \\toprule\n{header}    \\midrule\n{}    \\bottomrule\n  \
          \\end{{tabular}}}}\n  \\par\\smallskip{{\\footnotesize\\raggedright {}\\par}}\n\
          \\end{{table}}\n",
-        tex(caption),
+        escape_tex(caption),
         "r".repeat(table.header.len()),
         rows.collect::<String>(),
-        tex(&table.notes.join(" "))
+        escape_tex(&table.notes.join(" "))
     )
-}
-
-/// pdfLaTeX does not know our own marks as characters.
-fn tex(text: &str) -> String {
-    let marks = [
-        ("α", r"$\alpha$"),
-        ("±", r"$\pm$"),
-        ("†", r"\dag{}"),
-        ("‡", r"\ddag{}"),
-    ];
-    let replace = |text: String, (mark, command)| text.replace::<&str>(mark, command);
-    marks.into_iter().fold(escape_tex(text), replace)
 }

@@ -30,6 +30,9 @@ use picture::Picture;
 pub(crate) use picture::{Diagram, Marks, Panel, check_drawable};
 pub(crate) use probabilistic::USUALLY_HIDDEN;
 
+/// The most transitions that are written. A file of many more could not be read again.
+const MOST_WRITTEN: usize = 5_000_000;
+
 choices! {
     /// A format in which a machine can be written.
     #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,7 +76,28 @@ impl OutputFormat {
         matches!(self, Self::Svg | Self::Png | Self::Pdf)
     }
 
+    /// Whether a machine can be read from it again.
+    pub(crate) fn is_readable(self) -> bool {
+        matches!(self, Self::Dot | Self::Json | Self::Jflap | Self::Att)
+    }
+
+    /// Fails if the machine has too many transitions for this format.
+    fn check_size(self, machine: &Machine) -> Result<()> {
+        let cells = machine.state_count() * machine.alphabet().len();
+        if cells <= MOST_WRITTEN || self.is_picture() {
+            return Ok(());
+        }
+        let error = error!("{cells} transitions pass the limit of {MOST_WRITTEN} that are written");
+        let error = error.of_kind(ErrorKind::Limit);
+        match json::transition_count(machine) {
+            count if count > MOST_WRITTEN => Err(error),
+            _ if self == Self::Json => Ok(()),
+            _ => Err(error.with_help("write .json, which leaves out those that lead to the sink")),
+        }
+    }
+
     pub(crate) fn render(self, machine: &Machine, dialect: Dialect) -> Result<Vec<u8>> {
+        self.check_size(machine)?;
         let text = match self {
             Self::Dot => dot::write(machine, dialect),
             Self::Json => json::write(machine),
@@ -97,7 +121,7 @@ impl OutputFormat {
         let bytes = self.render(machine, dialect)?;
         if self == Self::Att {
             file::check_writable(path)?;
-            file::write(&symbol_table::beside(path), symbol_table::write(machine))?;
+            symbol_table::write_beside(path, machine)?;
         }
         file::write(path, bytes)
     }

@@ -130,8 +130,13 @@ fn diagram(automaton: &ProbabilisticAutomaton, least: f64) -> Diagram {
 }
 
 impl OutputFormat {
+    /// Whether it can hold or show probabilities.
+    pub(crate) fn holds_automata(self) -> bool {
+        self.is_picture() || matches!(self, Self::Json | Self::Dot | Self::Prism)
+    }
+
     pub(crate) fn check_for_automaton(self) -> Result<()> {
-        if self.is_picture() || matches!(self, Self::Json | Self::Dot | Self::Prism) {
+        if self.holds_automata() {
             return Ok(());
         }
         Err(error!(
@@ -150,8 +155,8 @@ impl OutputFormat {
         self.check_for_automaton()?;
         let text = match self {
             Self::Json => json::write(automaton),
-            Self::Dot => aalpy::write(&MarkovChain::of(automaton))?,
-            Self::Prism => prism::write(&MarkovChain::of(automaton)),
+            Self::Dot => aalpy::write(&MarkovChain::checked(automaton)?)?,
+            Self::Prism => prism::write(&MarkovChain::checked(automaton)?),
             _ => return self.draw_diagrams(&[diagram(automaton, least)]),
         };
         Ok(text.into_bytes())

@@ -82,10 +82,10 @@ fn info_says_what_was_read() {
 fn att_text_comes_with_the_symbol_table_that_openfst_needs() {
     let shell = Shell::new();
     shell.json("convert parity p.att", 0);
-    assert_eq!(shell.read("p.att.syms"), b"<eps>\t0\n0\t1\n1\t2\n");
+    assert_eq!(shell.read("p.att.syms"), b"<eps>\t0\n0\t2\n1\t1\n");
     shell.json("compare p.att parity", 0);
     // What fstprint makes of it after fstcompile.
-    let numbered = "0\t0\t1\t1\n0\t1\t2\t2\n0\n1\t1\t1\t1\n1\t0\t2\t2\n";
+    let numbered = "0\t0\t2\t2\n0\t1\t1\t1\n0\n1\t1\t2\t2\n1\t0\t1\t1\n";
     shell.write("back.att", numbered);
     shell.json("compare back.att parity", 1);
     shell.json("compare back.att parity --symbols p.att.syms", 0);

@@ -161,12 +161,13 @@ fn ctrl_c_keeps_the_best_guess_and_the_answers() {
 }
 
 #[test]
-fn a_version_2_journal_needs_no_program() {
-    let shell = Shell::new();
-    shell.write("m.dot.ee0b024f.queries", shell.read("queries-v2.jsonl"));
-    shell.write("script", "exit 1");
+fn a_version_2_journal_is_resumed_whole() {
+    let shell = with_login("");
+    let journal = shell.read("queries-v2.jsonl");
+    let answers = journal.iter().filter(|&&byte| byte == b'\n').count() - 1;
+    shell.write("m.dot.ee0b024f.queries", journal);
     let learned = one(&shell, format!("{LEARN} {} --tests 4", server(999)), 0);
-    assert!(learned["states"] == 2 && learned["queries"] == 0);
+    assert!(learned["states"] == 2 && learned["resumed"] == answers);
 }
 
 #[test]

@@ -221,17 +221,21 @@ fn validation_and_tests_can_be_kept_to_the_training_lengths() {
 }
 
 #[test]
-fn a_difference_below_zero_gets_a_warning() {
+fn a_difference_below_zero_has_no_answer() {
     let shell = Shell::new();
-    for (problem, answer, is_warned) in [
-        ("15 - 20", "95\n", true),
-        ("20 - 015", "5\n", false),
-        ("7 - 7", "0\n", false),
+    for (problem, answer, status) in [
+        ("15 - 20", "?\n", 1),
+        ("20 - 015", "5\n", 0),
+        ("7 - 7", "0\n", 0),
     ] {
         let done = shell.pipe(problem, "apply subtract");
-        assert_eq!(
-            (&*done.stdout, done.stderr.contains("wraps round")),
-            (answer, is_warned)
-        );
+        assert_eq!((&*done.stdout, done.status), (answer, status));
+    }
+    for example in shell.json("generate subtract --count 50", 0) {
+        let text = |field: &str| example[field].as_str().unwrap().replace(' ', "");
+        let problem = text("input");
+        let (a, b) = problem.split_once('-').unwrap();
+        let [a, b, answer] = [a, b, &text("target")].map(|it| it.parse::<i64>().unwrap());
+        assert_eq!(a - b, answer);
     }
 }

@@ -49,8 +49,8 @@ impl<'a> Scanner<'a> {
     fn attributes(&mut self, mut set: impl FnMut(&'a str, &'a str)) -> Option<()> {
         let has_list = self.eat("[");
         while has_list && !self.eat("]") {
-            // Graphviz merges edges that share a `key`, so such a graph is left to it.
-            let key = self.name().filter(|&key| key != "key")?;
+            // A `key` merges edges and a `dir` turns them, so such a graph is left to Graphviz.
+            let key = self.name().filter(|key| !["key", "dir"].contains(key))?;
             if !self.eat("=") {
                 return None;
             }

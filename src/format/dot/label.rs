@@ -1,17 +1,14 @@
 //! Text in DOT labels, where some characters mean something to Graphviz and some to us.
 
-/// Quotes a label whose parts went through [`escape`].
-pub(super) fn quoted(label: &str) -> String {
-    format!("\"{label}\"")
-}
-
 /// Makes `text` plain text. Graphviz draws `&#47;` as `/`, so the characters in `reserved`, which
-/// would split the label, are written that way.
+/// would split the label, are written that way. AALpy reads no such entity, so none is written
+/// without need.
 pub(crate) fn escape(text: &str, reserved: &str) -> String {
     let mut escaped = String::new();
-    for c in text.chars() {
+    for (at, c) in text.char_indices() {
         match c {
             '\\' => escaped.push_str(r"\\"),
+            '&' if !may_open_entity(&text[at + 1..]) => escaped.push(c),
             _ if matches!(c, '&' | '"' | '\n' | '\r') || reserved.contains(c) => {
                 escaped.push_str(&format!("&#{};", u32::from(c)));
             }
@@ -19,6 +16,12 @@ pub(crate) fn escape(text: &str, reserved: &str) -> String {
         }
     }
     escaped
+}
+
+/// Whether `rest`, after an ampersand, could be taken for the rest of an entity.
+fn may_open_entity(rest: &str) -> bool {
+    let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
+    rest.starts_with('#') || after_name.starts_with(';')
 }
 
 /// The text that Graphviz would draw for one line of a label.

@@ -5,6 +5,7 @@ pub(super) mod flat;
 mod formula;
 mod label;
 pub(super) mod read;
+mod transitions;
 mod write;
 
 pub(crate) use label::escape;

@@ -1,15 +1,22 @@
 //! Reading DFAs, Moore machines and Mealy machines from DOT.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::label::{items, lines, unescape};
-use super::{VERSION, dialects, flat};
+use super::label::{lines, unescape};
+use super::transitions::{Syntax, is_of_pushdown};
+use super::write::SINGLE_LABELS_VERSION;
+use super::{dialects, flat};
 use crate::error::{Result, ensure, error};
 use crate::format::fst::SymbolTables;
 use crate::format::graphviz::{self, Digraph, Edge, Node};
 use crate::format::{check_version, epsilon};
-use crate::machine::{Draft, Kind, ParsedMachine, State};
+use crate::machine::{Draft, EMPTY_OUTPUT, Kind, NO_OUTPUT, ParsedMachine, State};
 use crate::word::Alphabet;
+
+/// The inputs that stand for all which their state does not list, in any case.
+const OTHERS: [&str; 4] = ["other", "others", "otherwise", "else"];
 
 /// `kind` is what the user has said, if anything. `tables` serve only a graph that OpenFst drew.
 pub(crate) fn parse(
@@ -21,7 +28,7 @@ pub(crate) fn parse(
     if let Some(reading) = dialects::openfst(&graph, kind, tables) {
         return reading;
     }
-    let declared = declared_kind(&graph.comment)?;
+    let (version, declared) = declaration(&graph.comment)?;
     let (translated, dialect_note) = match declared {
         None => dialects::translate(&mut graph)?.unzip(),
         Some(_) => (None, None),
@@ -52,12 +59,25 @@ pub(crate) fn parse(
 
     let mut draft = Draft::new(kind, Alphabet::default());
     let state_of = add_states(&states, graph.nodes.len(), kind, &mut draft)?;
+    let syntax = match version {
+        SINGLE_LABELS_VERSION => Syntax::Single,
+        _ if is_foreign => Syntax::of(edges.iter().map(|edge| &edge.label[..])),
+        _ => Syntax::Listed,
+    };
     // Labels repeat in a large machine, so each is parsed once.
     let mut by_label = FxHashMap::default();
-    for edge in edges {
-        let transitions = &*by_label
-            .entry(&edge.label)
-            .or_insert_with(|| transitions(&edge.label, kind));
+    for edge in &edges {
+        if let Entry::Vacant(entry) = by_label.entry(&edge.label) {
+            entry.insert(syntax.transitions(&edge.label, kind)?);
+        }
+    }
+    let has_output = |edge: &&&Edge| {
+        let mut outputs = by_label[&edge.label].iter().map(|(_, output)| output);
+        is_foreign && outputs.any(|output| output.as_deref() != Some(NO_OUTPUT))
+    };
+    let live = FxHashSet::from_iter(edges.iter().filter(has_output).map(|edge| edge.from));
+    for edge in &edges {
+        let transitions = &by_label[&edge.label];
         ensure!(
             !transitions.is_empty(),
             "the edge from {:?} to {:?} has no label",
@@ -67,13 +87,27 @@ pub(crate) fn parse(
         let from = state_of[edge.from];
         let to = state_of[edge.to];
         for (input, output) in transitions {
+            let output = output.as_deref().map(|output| match output {
+                "" => EMPTY_OUTPUT,
+                // A transition that somebody has drawn is not missing, unless it leads to a sink.
+                NO_OUTPUT if live.contains(&edge.to) => EMPTY_OUTPUT,
+                output => output,
+            });
             if has_empty_moves && epsilon::is_spelling(input) {
                 draft.add_empty_edge(from, to)?;
             } else {
-                draft.add_edge(from, input, to, output.as_deref())?;
+                draft.add_edge(from, input, to, output)?;
             }
         }
     }
+    let inputs = by_label.values().flatten().map(|(input, _)| input);
+    let is_other = |input: &&String| OTHERS.iter().any(|it| it.eq_ignore_ascii_case(input));
+    let other_note = match inputs.filter(is_other).min().filter(|_| is_foreign) {
+        Some(other) if draft.spread(other)? => Some(format!(
+            "an edge labelled {other:?} is also taken on each input that its state does not list"
+        )),
+        _ => None,
+    };
     let starts: Vec<State> = starts.iter().map(|&node| state_of[node]).collect();
     let mut reading = draft.finish(&starts)?;
 
@@ -82,7 +116,9 @@ pub(crate) fn parse(
         let note = "no edge marks the start, so the bold node is taken for it";
         reading.notes.push(note.to_owned());
     }
-    reading.notes.extend(dialect_note);
+    reading
+        .notes
+        .extend(dialect_note.into_iter().chain(other_note));
     if is_foreign {
         reading
             .notes
@@ -102,7 +138,7 @@ pub(crate) struct LabelledGraph {
 
 pub(crate) fn labelled_graph(text: &str) -> Result<LabelledGraph> {
     let graph = flat::parse(text).map_or_else(|| graphviz::parse(text), Ok)?;
-    declared_kind(&graph.comment)?;
+    declaration(&graph.comment)?;
     let arrows = start_arrows(&graph);
     let [start] = starts(&graph, &arrows)?[..] else {
         return Err(error!("more than one start state is marked"));
@@ -193,13 +229,14 @@ fn start_arrows(graph: &Digraph) -> Vec<&Edge> {
     graph.edges.iter().filter(is_arrow).collect()
 }
 
-/// The kind that our own files state, in a comment such as `nerode 1 dfa`.
-fn declared_kind(comment: &str) -> Result<Option<Kind>> {
+/// The version and the kind that our own files state, in a comment such as `nerode 1 dfa`.
+fn declaration(comment: &str) -> Result<(u32, Option<Kind>)> {
     let ["nerode", version, kind] = comment.split(' ').collect::<Vec<_>>()[..] else {
-        return Ok(None);
+        return Ok((0, None));
     };
-    check_version(version.parse().unwrap_or(0), VERSION)?;
-    Ok(serde_json::from_value(kind.into()).ok())
+    let version = version.parse().unwrap_or(0);
+    check_version(version, SINGLE_LABELS_VERSION)?;
+    Ok((version, serde_json::from_value(kind.into()).ok()))
 }
 
 /// The kind that the labels suggest, with a note if the file could be of another.
@@ -213,6 +250,16 @@ fn apparent_kind(
         !every_edge(ends_in_probability),
         "edge labels end in a probability: this is a Markov model, not a deterministic machine"
     );
+    let has_slashes = every_edge(|label| label.trim().len() > 1 && label.contains('/'));
+    let accepts = states.iter().any(|(_, node)| node.double_border);
+    let on_stack = edges.iter().find(|edge| is_of_pushdown(&edge.label));
+    if let Some(edge) = on_stack.filter(|_| accepts) {
+        let error = error!(
+            "the label {:?} works on a stack: this is a pushdown automaton, not a finite one",
+            edge.label
+        );
+        return Err(error.with_help("if it is finite after all, name its kind with --kind"));
+    }
     let labels = || {
         states
             .iter()
@@ -220,9 +267,11 @@ fn apparent_kind(
     };
     if labels().all(|label| label.contains(['|', '/'])) {
         Ok((Kind::Moore, None))
-    } else if every_edge(|label| label.trim().len() > 1 && label.contains('/')) {
-        Ok((Kind::Mealy, None))
-    } else if states.iter().any(|(_, node)| node.double_border) {
+    } else if has_slashes {
+        let note = "every label has a slash, so this is read as a Mealy machine, in which no state \
+            accepts; --kind overrules that";
+        Ok((Kind::Mealy, accepts.then_some(note)))
+    } else if accepts {
         Ok((Kind::Dfa, None))
     } else if distinct(labels()) {
         let note = "no state accepts, so this is read as a DFA of the empty language; if the \
@@ -265,28 +314,6 @@ fn name_and_output(node: &Node, kind: Kind) -> (String, Option<String>) {
         Some((name, output)) => (unescape(name), Some(unescape(output))),
         None => (node.id.clone(), label.map(unescape)),
     }
-}
-
-/// The inputs on an edge, each with its output in a Mealy machine.
-fn transitions(label: &str, kind: Kind) -> Vec<(String, Option<String>)> {
-    let mut found = Vec::new();
-    for line in lines(label) {
-        let listed = items(line);
-        // A line is either `a/x, b/y`, a list of transitions, or `a, b/x`, with one output for all.
-        let each_has_output = listed.iter().all(|item| item.contains('/'));
-        for part in if each_has_output { listed } else { vec![line] } {
-            let (inputs, output) = match part.split_once('/').filter(|_| kind == Kind::Mealy) {
-                Some((inputs, output)) => (inputs, Some(unescape(output))),
-                None => (part, None),
-            };
-            found.extend(
-                items(inputs)
-                    .into_iter()
-                    .map(|input| (unescape(input), output.clone())),
-            );
-        }
-    }
-    found
 }
 
 #[cfg(test)]
@@ -355,6 +382,6 @@ mod tests {
             fault("digraph { __start0 -> a -> {a b} [label=\"x/y\"] }").contains("two different")
         );
         assert!(fault(r#"digraph { __start0 -> a -> a [label="x:1"] }"#).contains("Markov"));
-        assert!(fault(r#"digraph { comment="nerode 2 dfa" __start0 -> a }"#).contains("version 2"));
+        assert!(fault(r#"digraph { comment="nerode 3 dfa" __start0 -> a }"#).contains("version 3"));
     }
 }

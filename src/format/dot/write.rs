@@ -1,11 +1,8 @@
 //! Writing DOT that AALpy loads: a label on every node, and one edge per symbol and line.
 
-use graphviz_rust::dot_structures::{
-    Attribute, Edge, EdgeTy, Graph, Id, Node, NodeId, Stmt, Vertex,
-};
-use graphviz_rust::printer::{DotPrinter, PrinterContext};
+use std::fmt::Write;
 
-use super::label::{escape, items, quoted};
+use super::label::{escape, items};
 use crate::choice::choices;
 use crate::machine::{Kind, Machine, State};
 
@@ -13,6 +10,9 @@ use crate::machine::{Kind, Machine, State};
 pub(crate) const START: &str = "__start0";
 /// The version of the format, which the graph's comment states.
 pub(crate) const VERSION: u32 = 1;
+/// In this version a label is never a list. It is written only where one would be taken for that.
+pub(super) const SINGLE_LABELS_VERSION: u32 = 2;
+const END_OF_LIST: &str = "];\n";
 
 choices! {
     /// Whose way of writing outputs a DOT file follows.
@@ -36,8 +36,18 @@ pub(crate) fn write(machine: &Machine, dialect: Dialect) -> String {
     } else {
         "/"
     };
+    let is_mealy = machine.kind() == Kind::Mealy;
+    let is_like_list = |name: &String| items(name).len() > 1;
+    let mut outputs = machine.outputs().names().iter().filter(|_| is_mealy);
+    let has_lists = machine.alphabet().names().iter().any(is_like_list)
+        || outputs.any(|name| name.contains(',') && name.contains('/'));
+    let version = if has_lists {
+        SINGLE_LABELS_VERSION
+    } else {
+        VERSION
+    };
     let mut dot = Dot::default();
-    dot.setting("comment", &format!("nerode {VERSION} {kind}"));
+    dot.setting("comment", &format!("nerode {version} {kind}"));
     dot.setting("rankdir", "LR");
     for state in machine.states() {
         let (label, shape) = match (node_label(machine, state), dialect) {
@@ -51,11 +61,10 @@ pub(crate) fn write(machine: &Machine, dialect: Dialect) -> String {
     }
     for (source, input, target) in machine.transitions() {
         let name = machine.alphabet().name(input);
-        let reserved = if items(name).len() > 1 { "/," } else { "/" };
-        let mut label = escape(name, reserved);
-        if machine.kind() == Kind::Mealy {
+        let mut label = escape(name, if is_mealy { "/" } else { "" });
+        if is_mealy {
             let output = machine.outputs().name(machine.step_output(source, input));
-            label = format!("{label}{slash}{}", escape(output, "/"));
+            label = format!("{label}{slash}{}", escape(output, ""));
         }
         dot.edge(&node_id(source), &node_id(target), &[("label", &label)]);
     }
@@ -74,7 +83,7 @@ fn node_label(machine: &Machine, state: State) -> (String, &'static str) {
     match machine.kind() {
         Kind::Moore => {
             let output = machine.outputs().name(machine.state_output(state));
-            let [name, output] = [&name, output].map(|field| escape(field, "|{}<>/"));
+            let [name, output] = [escape(&name, "|{}<>/"), escape(output, "|{}<>")];
             (format!("{name}|{output}"), "record")
         }
         Kind::Dfa if machine.state_output(state) == 1 => (escape(&name, ""), "doublecircle"),
@@ -84,63 +93,49 @@ fn node_label(machine: &Machine, state: State) -> (String, &'static str) {
 
 /// A digraph under construction. Values must have been through [`escape`].
 #[derive(Clone, Default)]
-pub(crate) struct Dot(Vec<Stmt>);
+pub(crate) struct Dot(String);
 
 impl Dot {
     pub(crate) fn setting(&mut self, key: &str, value: &str) {
-        self.0.push(Stmt::Attribute(attribute(&(key, value))));
+        let _ = writeln!(self.0, "  {key}=\"{value}\";");
     }
 
     /// The graph's label, in Graphviz's HTML. Text in it must have been escaped as HTML is.
     pub(crate) fn caption(&mut self, html: &str) {
-        self.0.push(Stmt::Attribute(html_label(html)));
+        let _ = writeln!(self.0, "  label=<{html}>;");
     }
 
     /// Gives such a label to the node or edge that was added last.
     pub(crate) fn label_last(&mut self, html: &str) {
-        if let Some(Stmt::Node(Node { attributes, .. }) | Stmt::Edge(Edge { attributes, .. })) =
-            self.0.last_mut()
-            && !html.is_empty()
-        {
-            attributes.push(html_label(html));
+        if self.0.ends_with(END_OF_LIST) && !html.is_empty() {
+            self.0.truncate(self.0.len() - END_OF_LIST.len());
+            let _ = write!(self.0, " label=<{html}>{END_OF_LIST}");
         }
     }
 
     pub(crate) fn node(&mut self, id: &str, attributes: &[(&str, &str)]) {
-        let attributes = attributes.iter().map(attribute).collect();
-        self.0.push(Stmt::Node(Node::new(plain_id(id), attributes)));
+        let _ = write!(self.0, "  {id}");
+        self.list(attributes);
     }
 
     pub(crate) fn edge(&mut self, from: &str, to: &str, attributes: &[(&str, &str)]) {
-        self.0.push(Stmt::Edge(Edge {
-            ty: EdgeTy::Pair(Vertex::N(plain_id(from)), Vertex::N(plain_id(to))),
-            attributes: attributes.iter().map(attribute).collect(),
-        }));
+        let _ = write!(self.0, "  {from} -> {to} ");
+        self.list(attributes);
     }
 
-    pub(crate) fn text(self) -> String {
-        let graph = Graph::DiGraph {
-            id: Id::Plain("machine".into()),
-            strict: false,
-            stmts: self.0,
-        };
-        graph.print(PrinterContext::default().with_semi()) + "\n"
+    /// Ends a statement with its attributes, all on its line.
+    fn list(&mut self, attributes: &[(&str, &str)]) {
+        self.0.push('[');
+        for (place, &(key, value)) in attributes.iter().enumerate() {
+            let gap = if place > 0 { " " } else { "" };
+            let quote = if key == "shape" { "" } else { "\"" };
+            self.0.extend([gap, key, "=", quote, value, quote]);
+        }
+        self.0.push_str(END_OF_LIST);
     }
-}
 
-fn html_label(html: &str) -> Attribute {
-    Attribute(Id::Plain("label".into()), Id::Html(format!("<{html}>")))
-}
-
-fn plain_id(id: &str) -> NodeId {
-    NodeId(Id::Plain(id.to_owned()), None)
-}
-
-fn attribute(&(key, value): &(&str, &str)) -> Attribute {
-    let value = if key == "shape" {
-        Id::Plain(value.to_owned())
-    } else {
-        Id::Escaped(quoted(value))
-    };
-    Attribute(Id::Plain(key.to_owned()), value)
+    pub(crate) fn text(mut self) -> String {
+        self.0.insert_str(0, "digraph machine {\n");
+        self.0 + "}\n"
+    }
 }

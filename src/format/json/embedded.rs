@@ -6,7 +6,7 @@ use super::JsonMachine;
 use crate::machine::Machine;
 
 pub(crate) fn serialize<S: Serializer>(machine: &Machine, to: S) -> Result<S::Ok, S::Error> {
-    JsonMachine::of(machine).serialize(to)
+    JsonMachine::of(machine, None).serialize(to)
 }
 
 pub(crate) fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Machine, D::Error> {

@@ -4,6 +4,8 @@ pub(crate) mod embedded;
 mod error;
 mod stamp;
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::error::located;
@@ -11,20 +13,26 @@ pub(crate) use stamp::Stamp;
 
 use super::automata_lib;
 use crate::error::{Error, Result, ensure};
-use crate::machine::{Draft, Kind, Machine, ParsedMachine};
-use crate::word::Alphabet;
+use crate::machine::{Draft, Kind, Machine, ParsedMachine, State};
+use crate::word::{Alphabet, Symbol};
 
 const FORMAT: &str = "nerode-machine";
-const VERSION: u32 = 1;
+/// Version 2 has `sink`. A file that needs none is written as version 1.
+const VERSION: u32 = 2;
+/// A table with more cells is written without the transitions that lead to its sink.
+const LARGEST_WHOLE_TABLE: usize = 100_000;
 
 /// A machine as JSON holds it, in its own file or inside another.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-struct JsonMachine {
+struct JsonMachine<'a> {
     kind: Kind,
     alphabet: Alphabet,
     start: String,
+    /// The state to which every transition goes that is not listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sink: Option<String>,
     states: Vec<JsonState>,
-    transitions: Vec<JsonTransition>,
+    transitions: Vec<JsonTransition<'a>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -39,35 +47,52 @@ struct JsonState {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct JsonTransition {
-    from: String,
-    input: String,
-    to: String,
+struct JsonTransition<'a> {
+    from: Cow<'a, str>,
+    input: Cow<'a, str>,
+    to: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    output: Option<String>,
+    output: Option<Cow<'a, str>>,
 }
 
-impl JsonMachine {
-    fn of(machine: &Machine) -> Self {
+/// The sink whose transitions are not listed in a file, if there is one.
+fn unlisted_sink(machine: &Machine) -> Option<State> {
+    let is_large = machine.state_count() * machine.alphabet().len() > LARGEST_WHOLE_TABLE;
+    (machine.states().rev()).find(|&state| is_large && machine.is_sink(state))
+}
+
+/// Every transition but those that are like the sink's own.
+fn listed(machine: &Machine, sink: Option<State>) -> impl Iterator<Item = (State, Symbol, State)> {
+    machine.transitions().filter(move |&(from, input, to)| {
+        Some(to) != sink || machine.step_output(from, input) != machine.step_output(to, input)
+    })
+}
+
+/// How many transitions [`write`] lists.
+pub(crate) fn transition_count(machine: &Machine) -> usize {
+    listed(machine, unlisted_sink(machine)).count()
+}
+
+impl<'a> JsonMachine<'a> {
+    fn of(machine: &'a Machine, sink: Option<State>) -> Self {
         let kind = machine.kind();
-        let output = |symbol| machine.outputs().name(symbol).to_owned();
+        let output = |symbol| machine.outputs().name(symbol);
         let states = machine.states().map(|state| JsonState {
             name: machine.state_name(state).into(),
             accepting: (kind == Kind::Dfa).then(|| machine.state_output(state) == 1),
-            output: (kind == Kind::Moore).then(|| output(machine.state_output(state))),
+            output: (kind == Kind::Moore).then(|| output(machine.state_output(state)).into()),
         });
-        let transitions = machine
-            .transitions()
-            .map(|(from, input, to)| JsonTransition {
-                from: machine.state_name(from).into(),
-                input: machine.alphabet().name(input).to_owned(),
-                to: machine.state_name(to).into(),
-                output: (kind == Kind::Mealy).then(|| output(machine.step_output(from, input))),
-            });
+        let transitions = listed(machine, sink).map(|(from, input, to)| JsonTransition {
+            from: machine.state_name(from),
+            input: machine.alphabet().name(input).into(),
+            to: machine.state_name(to),
+            output: (kind == Kind::Mealy).then(|| output(machine.step_output(from, input)).into()),
+        });
         Self {
             kind,
             alphabet: machine.alphabet().clone(),
             start: machine.state_name(machine.start()).into(),
+            sink: sink.map(|sink| machine.state_name(sink).into()),
             states: states.collect(),
             transitions: transitions.collect(),
         }
@@ -95,6 +120,9 @@ impl JsonMachine {
             let to = draft.state(&transition.to)?;
             draft.add_edge(from, input, to, transition.output.as_deref())?;
         }
+        if let Some(sink) = &self.sink {
+            draft.set_sink(draft.state(sink)?);
+        }
         let start = draft.state(&self.start)?;
         draft.finish(&[start])
     }
@@ -116,7 +144,8 @@ pub(super) fn parse(text: &str) -> Result<ParsedMachine> {
 }
 
 pub(crate) fn write(machine: &Machine) -> String {
-    Stamp::new(FORMAT, VERSION).write(&JsonMachine::of(machine))
+    let sink = unlisted_sink(machine);
+    Stamp::new(FORMAT, sink.map_or(1, |_| VERSION)).write(&JsonMachine::of(machine, sink))
 }
 
 /// A machine that may stand in an `Option` inside another document.

@@ -38,6 +38,7 @@ impl ReadSettings {
             input_symbols: self.symbols.as_deref(),
             output_symbols: self.output_symbols.as_deref(),
             labels: self.label_file.as_deref(),
+            ..ReadOptions::default()
         })
     }
 }
@@ -76,7 +77,7 @@ settings! {
 }
 
 impl WriteSettings {
-    fn format(&self, path: &Path) -> Result<OutputFormat> {
+    pub(crate) fn format(&self, path: &Path) -> Result<OutputFormat> {
         self.to.map_or_else(|| OutputFormat::of(path), Ok)
     }
 
@@ -135,6 +136,20 @@ impl WriteSettings {
         } else {
             self.warn_of_no_picture(context);
             format.save(machine, self.dialect, &path)?;
+        }
+        let mut inputs = machine.alphabet().names().iter();
+        if let Some(input) = inputs.find(|input| input.contains('/'))
+            && (format, self.dialect) == (OutputFormat::Dot, Dialect::Aalpy)
+            && machine.kind() == Kind::Mealy
+        {
+            let note = error!(
+                "AALpy ends an input at its first slash, so that of {input:?} is written as &#47;, \
+                 which AALpy does not decode"
+            );
+            context.note(
+                note.in_file(&path)
+                    .with_help("in Python, `to_aalpy` keeps every name"),
+            );
         }
         if format == OutputFormat::Att {
             let note = error!(

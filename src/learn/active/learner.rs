@@ -36,10 +36,22 @@ pub(crate) struct Learner<O> {
     emit: Vec<Symbol>,
     /// Transitions whose target is not yet known, each with the node that it has reached.
     waiting: Vec<(usize, usize)>,
+    /// The states that may be made, and the words that may yet be asked in finding targets. An
+    /// output that counts gives every word a state of its own, so that search needs a budget too.
+    most_states: usize,
+    queries_left: usize,
+    /// Whether that budget has left a state out. The hypothesis is then wrong on some word that has
+    /// been asked, and cannot be refined.
+    pub(crate) is_cut_short: bool,
 }
 
 impl<O: Oracle> Learner<O> {
+    /// For an oracle that is known to have only so many outputs.
     pub(crate) fn new(oracle: O) -> Result<Self> {
+        Self::within(oracle, usize::MAX, usize::MAX)
+    }
+
+    pub(crate) fn within(oracle: O, most_states: usize, most_queries: usize) -> Result<Self> {
         let mut learner = Self {
             oracle,
             nodes: Vec::new(),
@@ -47,6 +59,9 @@ impl<O: Oracle> Learner<O> {
             next: Vec::new(),
             emit: Vec::new(),
             waiting: Vec::new(),
+            most_states,
+            queries_left: most_queries,
+            is_cut_short: false,
         };
         // Outputs on states tell most of them apart at once, so the root asks for those.
         let root = match learner.oracle.kind() {
@@ -110,7 +125,7 @@ impl<O: Oracle> Learner<O> {
     pub(crate) fn refine(&mut self, word: &[Symbol], most_states: usize) -> Result<()> {
         let truth = self.oracle.ask(&[word.to_vec()])?[0];
         let mealy = self.oracle.kind() == Kind::Mealy;
-        while self.states.len() < most_states {
+        while self.states.len() < most_states && !self.is_cut_short {
             // Reading the first `cut` symbols in the hypothesis, and the rest in the oracle, gives
             // the truth at 0 and the hypothesis's answer at the end. Somewhere it flips.
             let mut right = 0;
@@ -238,6 +253,11 @@ impl<O: Oracle> Learner<O> {
             let mut words = Vec::new();
             for (transition, node) in std::mem::take(&mut self.waiting) {
                 if let Role::Leaf { state: None, .. } = self.nodes[node].role {
+                    if self.states.len() >= self.most_states || self.queries_left == 0 {
+                        self.is_cut_short = true;
+                        self.next[transition] = (transition / self.width()) as State;
+                        continue;
+                    }
                     self.add_state(self.word_of(transition, &[]), node);
                 }
                 if let Some(suffix) = self.suffix(node) {
@@ -252,6 +272,7 @@ impl<O: Oracle> Learner<O> {
                     incoming.push(transition);
                 }
             }
+            self.queries_left = self.queries_left.saturating_sub(words.len());
             for ((transition, node), answer) in asking.into_iter().zip(self.oracle.ask(&words)?) {
                 let child = self.child(node, answer);
                 self.waiting.push((transition, child));

@@ -153,7 +153,11 @@ pub(crate) fn learn_knowing(
     let oracle = Interruptible { oracle, progress };
     let mut oracle = Limited { oracle, longest };
     let tester = Tester {
-        learner: Learner::new(Cache::new(&mut oracle))?,
+        learner: Learner::within(
+            Cache::new(&mut oracle),
+            config.max_states,
+            config.max_queries,
+        )?,
         longest,
         count_to: aims.count_to,
         symbols: 0,
@@ -201,9 +205,13 @@ impl<O: Testable> Rounds<'_, O> {
         self.tester.progress.check()?;
         self.tester.progress.status(format_args!("{states} states"));
         let mut passed = Passed::default();
-        let mut failures = self.failures(hypothesis, &mut passed)?;
+        let mut failures = match self.tester.learner.is_cut_short {
+            true => self.tester.learner.oracle.against(hypothesis),
+            false => self.failures(hypothesis, &mut passed)?,
+        };
         failures.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         let Some(shortest) = failures.first() else {
+            (self.tester).confirm(hypothesis, self.aims.bound.is_some(), &passed)?;
             return Ok(Some(Learned {
                 machine: hypothesis.minimised(),
                 outcome: Ok(passed),
@@ -211,7 +219,8 @@ impl<O: Testable> Rounds<'_, O> {
         };
         let wrong = |stop| Some(Learned::wrong(hypothesis, stop, shortest));
         let learner = &mut self.tester.learner;
-        if states >= self.most_states || learner.oracle.queries() >= self.config.max_queries {
+        let is_spent = learner.is_cut_short || learner.oracle.queries() >= self.config.max_queries;
+        if is_spent || states >= self.most_states {
             return Ok(self.slipped.take().or_else(|| wrong(Stop::Budget)));
         }
         // Refining by a long word needs words that are longer still, so a limit allows only one.
@@ -311,6 +320,15 @@ impl<O: Testable> Testable for Interruptible<'_, O> {
         self.progress.check()?;
         self.oracle.faults(machine, words, keeps)
     }
+
+    fn has_saved_answers(&self) -> bool {
+        self.oracle.has_saved_answers()
+    }
+
+    fn confirm(&mut self, words: &[Word]) -> Result<()> {
+        self.progress.check()?;
+        self.oracle.confirm(words)
+    }
 }
 
 #[cfg(test)]
@@ -347,6 +365,36 @@ mod tests {
             let aims = Aims { bound: Some(Bound::States(6)), ..Aims::default() };
             let learned = learned(&machine, aims, &config);
             prop_assert_eq!(learned.machine.counterexample(&machine).unwrap(), None);
+        }
+    }
+
+    #[test]
+    fn an_output_that_counts_spends_either_budget() {
+        use crate::oracle::{Function, Reply};
+
+        for kind in [Kind::Moore, Kind::Mealy] {
+            for (max_states, max_queries) in [(10, usize::MAX), (usize::MAX, 100)] {
+                let length = |word: &&Word| Reply::Output(word.len().to_string());
+                let ask = |words: &[&Word]| Ok(words.iter().map(length).collect());
+                let mut oracle =
+                    Function::new(ask, 100, 1, Alphabet::binary(), Some(kind)).unwrap();
+                let config = LearnConfig {
+                    max_states,
+                    max_queries,
+                    ..LearnConfig::default()
+                };
+                let found =
+                    learn_knowing(&mut oracle, Aims::default(), &config, &Progress::silent());
+                let Learned { machine, outcome } = found.unwrap();
+                let Err((Stop::Budget, Some(word))) = outcome else {
+                    panic!("a {kind} that counts was learned");
+                };
+                assert_ne!(
+                    machine.outputs().name(machine.label(&word)),
+                    word.len().to_string()
+                );
+                assert!(machine.state_count() <= max_states.min(max_queries));
+            }
         }
     }
 

@@ -154,6 +154,39 @@ impl<O: Testable> Tester<'_, O> {
         Ok(found)
     }
 
+    /// Has the oracle give afresh each saved answer on which the guarantee of `passed` rests. With
+    /// no guarantee, those are the answers that show each state and transition.
+    pub(super) fn confirm(
+        &mut self,
+        hypothesis: &Machine,
+        has_bound: bool,
+        passed: &Passed,
+    ) -> Result<()> {
+        if !self.learner.oracle.source().has_saved_answers() {
+            return Ok(());
+        }
+        let suite;
+        let mut tests: Box<dyn Iterator<Item = Word>> = match passed.extra_states {
+            Some(extra) if has_bound => {
+                suite = Suite::new(
+                    hypothesis,
+                    self.learner.oracle.gives_traces(),
+                    self.progress,
+                )?;
+                Box::new(suite.tests(extra))
+            }
+            extra => {
+                let depths = 0..=extra.unwrap_or(0);
+                let suites = depths.map(|depth| wp_tests(&self.learner, hypothesis, depth));
+                Box::new(Vec::from_iter(suites).into_iter().flatten())
+            }
+        };
+        while let batch @ [_, ..] = &Vec::from_iter(tests.by_ref().take(LARGEST_BATCH))[..] {
+            self.learner.oracle.source().confirm(batch)?;
+        }
+        Ok(())
+    }
+
     fn counter_tests(&self, hypothesis: &Machine, budget: usize) -> Vec<Repeat> {
         let counters = Counters {
             count_to: self.count_to,

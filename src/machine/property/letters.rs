@@ -3,7 +3,7 @@
 
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, Look, Repetition};
 
-use super::syntax::{Half, Pattern};
+use super::syntax::{Half, Pattern, Test};
 use crate::error::{Result, ensure_limit};
 use crate::machine::regex::character;
 use crate::machine::{Machine, numbered};
@@ -17,11 +17,17 @@ pub(super) struct Letters {
     classes: [Vec<u32>; 2],
     /// For each half, one symbol of each class.
     members: [Vec<Symbol>; 2],
+    /// Whether the output of a Moore machine's start has letters of its own, after all others.
+    has_starts: bool,
     pub(super) alphabet: Alphabet,
 }
 
 impl Letters {
-    pub(super) fn new(machine: &Machine, names: &[(Half, Vec<bool>)]) -> Result<Self> {
+    pub(super) fn new(
+        machine: &Machine,
+        names: &[(Half, Vec<bool>)],
+        has_starts: bool,
+    ) -> Result<Self> {
         let halves = [
             (Half::Input, &machine.inputs),
             (Half::Output, &machine.outputs),
@@ -29,9 +35,10 @@ impl Letters {
         let classes = halves.map(|(half, alphabet)| {
             let names = names.iter().filter(|(own, _)| *own == half);
             let passed = |symbol| Vec::from_iter(names.clone().map(|(_, is)| is[symbol as usize]));
-            numbered(alphabet.symbols().map(passed))
+            let (classes, count) = numbered(alphabet.symbols().map(passed));
+            (classes, count.max(1))
         });
-        let count = classes[0].1 * classes[1].1;
+        let count = (classes[0].1 + usize::from(has_starts)) * classes[1].1;
         ensure_limit!(
             count <= MOST_LETTERS,
             "it tells apart {count} kinds of step, and the limit is {MOST_LETTERS}"
@@ -46,6 +53,7 @@ impl Letters {
         Ok(Self {
             classes: classes.map(|(classes, _)| classes),
             members,
+            has_starts,
             alphabet: Alphabet::new((0..count).map(|letter| format!("#{letter}")))?,
         })
     }
@@ -55,16 +63,29 @@ impl Letters {
         inputs[input as usize] * self.members[1].len() as u32 + outputs[output as usize]
     }
 
+    /// The letter for the output of a Moore machine's start, which follows no input.
+    pub(super) fn of_start(&self, output: Symbol) -> Symbol {
+        let [inputs, outputs] = self.members.each_ref().map(|members| members.len() as u32);
+        u32::from(self.has_starts) * inputs * outputs + self.classes[1][output as usize]
+    }
+
+    /// The letters of the steps that pass `test`.
+    fn passing(&self, test: &Test) -> Vec<Symbol> {
+        let [inputs, outputs] = &self.members;
+        let is_of_outputs = test.names(Half::Output) && !test.names(Half::Input);
+        let start = (self.has_starts && is_of_outputs).then_some(&0);
+        let inputs = inputs.iter().chain(start);
+        let steps = inputs.flat_map(|&input| outputs.iter().map(move |&output| [input, output]));
+        let passing = (0..).zip(steps).filter(|&(_, step)| test.passes(step));
+        passing.map(|(letter, _)| letter).collect()
+    }
+
     pub(super) fn translated(&self, pattern: &Pattern) -> Hir {
         let all = |parts: &[Pattern]| parts.iter().map(|part| self.translated(part)).collect();
         match pattern {
             Pattern::Step(test) => {
-                let [inputs, outputs] = &self.members;
-                let steps = inputs
-                    .iter()
-                    .flat_map(|&input| outputs.iter().map(move |&output| [input, output]));
-                let passing = steps.filter(|&step| test.passes(step));
-                let characters = passing.map(|step| character(&self.alphabet, self.of(step)));
+                let letters = self.passing(test).into_iter();
+                let characters = letters.map(|letter| character(&self.alphabet, letter));
                 let ranges = characters.map(|c| ClassUnicodeRange::new(c, c));
                 Hir::class(Class::Unicode(ClassUnicode::new(ranges)))
             }

@@ -1,23 +1,25 @@
 //! Properties of a machine's runs, and the search for a shortest run that breaks one.
 //!
 //! A step is an input and the output after it. A DFA's runs are the words that it accepts; any other
-//! machine's are all words that take no missing transition.
+//! machine's are all words. Where one takes a missing transition, no property is known to hold.
 
 mod letters;
+mod open_outputs;
 mod parser;
+mod runs;
 mod syntax;
 #[cfg(test)]
 mod tests;
-mod violation;
 
 use letters::Letters;
-use syntax::{Pattern, Test};
+use runs::from_start;
+pub(crate) use runs::{Finding, Runs};
+use syntax::{Half, Pattern, Test};
 
 use super::regex::MOST_STATES;
 use super::{Kind, Machine};
 use crate::error::{Error, ErrorKind, Result, ensure, error};
 use crate::monitor::Progress;
-use crate::word::Word;
 
 /// What a regular expression says of the runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,9 +30,20 @@ pub(crate) enum Quantifier {
     Always,
 }
 
+/// What a property makes of the output that a Moore machine has before any input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FirstOutput {
+    Ignored,
+    /// It is the first step of every run, since the property names only outputs.
+    Step,
+    /// A forbidden match may begin with it.
+    MayBeginMatch,
+}
+
 /// A regular expression over the steps of one machine.
 pub(crate) struct Property<'a> {
-    machine: &'a Machine,
+    runs: &'a Runs,
+    first_output: FirstOutput,
     letters: Letters,
     automaton: Machine,
     /// For each of the automaton's states, whether a run that ends there breaks the property.
@@ -43,17 +56,26 @@ impl<'a> Property<'a> {
     /// A property that could not fail is refused, and so is a name that stands for no symbol, unless
     /// that is allowed.
     pub(crate) fn new(
-        machine: &'a Machine,
+        runs: &'a Runs,
         text: &str,
         quantifier: Quantifier,
         allows_unknown: bool,
     ) -> Result<Self> {
         ensure!(!text.trim().is_empty(), "it is empty");
+        let machine = &runs.machine;
         let parsed = parser::parse(text, [&machine.inputs, &machine.outputs])?;
         if let Some(error) = parsed.unknown.first().filter(|_| !allows_unknown) {
             return Err(error.clone());
         }
-        let letters = Letters::new(machine, &parsed.names)?;
+        let names = |half| parsed.names.iter().any(|(own, _)| *own == half);
+        let first_output = match quantifier {
+            _ if machine.kind != Kind::Moore || !names(Half::Output) => FirstOutput::Ignored,
+            _ if !names(Half::Input) => FirstOutput::Step,
+            Quantifier::Never => FirstOutput::MayBeginMatch,
+            Quantifier::Always => FirstOutput::Ignored,
+        };
+        let has_starts = first_output == FirstOutput::MayBeginMatch;
+        let letters = Letters::new(machine, &parsed.names, has_starts)?;
         let is_lone_step = parsed.pattern.as_test().is_some();
         // Only a DFA's run may have to go on after the match: any other's prefixes are runs too.
         let is_dfa = machine.kind == Kind::Dfa;
@@ -82,7 +104,8 @@ impl<'a> Property<'a> {
             }
         }
         Ok(Self {
-            machine,
+            runs,
+            first_output,
             letters,
             automaton,
             is_broken,
@@ -90,12 +113,26 @@ impl<'a> Property<'a> {
         })
     }
 
-    /// A shortest run that breaks it.
-    pub(crate) fn violation(&self, progress: &Progress) -> Result<Option<Word>> {
-        let follow = |state, step| self.automaton.next(state, self.letters.of(step));
+    /// Whether it holds of every run.
+    pub(crate) fn decide(&self, progress: &Progress) -> Result<Finding> {
+        let Self {
+            runs,
+            automaton,
+            letters,
+            ..
+        } = self;
+        let follow = |state, step| automaton.next(state, letters.of(step));
         let is_broken = |state| self.is_broken[state as usize];
-        self.machine
-            .first_run(self.automaton.start, follow, is_broken, progress)
+        let search = |start| runs.search(start, follow, is_broken, progress);
+        let with_first_output = || {
+            let follow = |output| automaton.next(automaton.start, letters.of_start(output));
+            from_start(runs.after(runs.machine.label(&[]), follow), search)
+        };
+        match self.first_output {
+            FirstOutput::Ignored => search(automaton.start),
+            FirstOutput::Step => with_first_output(),
+            FirstOutput::MayBeginMatch => Ok(search(automaton.start)?.and(with_first_output()?)),
+        }
     }
 }
 
@@ -128,8 +165,9 @@ pub(crate) fn fuzz_property(text: &str) -> Result<()> {
     let emit = vec![0, 1, 2, 3, 3, 1, 0, 0];
     let next = vec![0, 1, 1, 0, 1, 0, 1, 1];
     let machine = Machine::from_table(Kind::Mealy, names()?, names()?, next, emit);
+    let runs = Runs::new(machine, false);
     for quantifier in [Quantifier::Never, Quantifier::Always] {
-        Property::new(&machine, text, quantifier, true)?.violation(&Progress::silent())?;
+        Property::new(&runs, text, quantifier, true)?.decide(&Progress::silent())?;
     }
     Ok(())
 }

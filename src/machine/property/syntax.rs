@@ -39,6 +39,15 @@ impl Test {
             Self::Any(tests) => tests.iter().any(|test| test.passes(step)),
         }
     }
+
+    /// Whether it names a symbol of this half.
+    pub(super) fn names(&self, half: Half) -> bool {
+        match self {
+            Self::Named(own, _) => *own == half,
+            Self::Not(test) => test.names(half),
+            Self::All(tests) | Self::Any(tests) => tests.iter().any(|test| test.names(half)),
+        }
+    }
 }
 
 #[derive(Debug)]

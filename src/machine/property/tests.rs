@@ -3,11 +3,59 @@ use regex_automata::meta::Regex;
 
 use super::*;
 use crate::machine::testing::{any_dfa, random_machine, seeded};
+use crate::machine::{EMPTY_OUTPUT, NO_OUTPUT};
 use crate::random::stream;
-use crate::word::Alphabet;
+use crate::word::{Alphabet, Word};
 
+fn decide(runs: &Runs, text: &str, quantifier: Quantifier) -> Result<Finding> {
+    Property::new(runs, text, quantifier, false)?.decide(&Progress::silent())
+}
+
+/// Of a machine that leaves nothing open.
 fn violation(machine: &Machine, text: &str, quantifier: Quantifier) -> Result<Option<Word>> {
-    Property::new(machine, text, quantifier, false)?.violation(&Progress::silent())
+    Ok(
+        match decide(&Runs::new(machine.clone(), false), text, quantifier)? {
+            Finding::Holds => None,
+            Finding::Fails(word) => Some(word),
+            Finding::Undecided(word) => panic!("{text} is undecided after {word:?}"),
+        },
+    )
+}
+
+/// `finding`, as far as words of under `length` symbols can show it.
+fn below(length: usize, finding: Finding) -> Option<Finding> {
+    match &finding {
+        Finding::Fails(word) | Finding::Undecided(word) if word.len() >= length => None,
+        _ => Some(finding),
+    }
+}
+
+/// A Mealy machine over `a` and `b`, with empty replies and missing transitions.
+fn partial_machine(states: usize, seed: u64) -> Machine {
+    let inputs = Alphabet::new(["a", "b"]).unwrap();
+    let outputs = Alphabet::new(["0", "1", EMPTY_OUTPUT, NO_OUTPUT]).unwrap();
+    random_machine(Kind::Mealy, inputs, outputs, states, &mut stream(seed, ""))
+}
+
+/// The steps of `word`, written as `a0b1`, with `e` for an empty reply and `?` for none.
+fn steps(machine: &Machine, word: &Word) -> String {
+    let step = |(&input, output): (&u32, u32)| ["ab", "01e?"].into_iter().zip([input, output]);
+    let symbols = word.iter().zip(machine.trace(word)).flat_map(step);
+    symbols
+        .map(|(names, at)| &names[at as usize..][..1])
+        .collect()
+}
+
+/// The verdict, from trying every word of under eight symbols in turn.
+fn brute_force(machine: &Machine, is_complete: bool, breaks: impl Fn(&Word) -> bool) -> Finding {
+    let is_known = |word: &Word| !steps(machine, word).contains('?');
+    let words = || machine.inputs.words().take(255);
+    let failure = words().find(|word| is_known(word) && breaks(word));
+    let doubt = words().find(|word| !is_known(word) && !is_complete);
+    (failure
+        .map(Finding::Fails)
+        .or(doubt.map(Finding::Undecided)))
+    .unwrap_or(Finding::Holds)
 }
 
 /// A pattern over the inputs `a` and `b` and the outputs `0` and `1`, and an ordinary regex for the
@@ -17,9 +65,9 @@ fn any_pattern() -> impl Strategy<Value = (String, String)> {
         ("a", "a."),
         ("b/1", "b1"),
         ("*/0", ".0"),
-        ("a / !0", "a1"),
-        ("!a/1", "a0|b."),
-        ("[^a/0 b/1]", "a1|b0"),
+        ("a / !0", "a[^0]"),
+        ("!a/1", "a[^1]|b."),
+        ("[^a/0 b/1]", "a[^0]|b[^1]"),
         ("(a|b)/(1)", ".1"),
         (".", ".."),
     ];
@@ -40,7 +88,7 @@ proptest! {
     #[test]
     fn a_violation_is_the_first_run_that_a_regex_finds(
         (pattern, regex) in any_pattern(),
-        kind in prop::sample::select(vec![Kind::Dfa, Kind::Moore, Kind::Mealy]),
+        kind in prop::sample::select(vec![Kind::Dfa, Kind::Mealy]),
         seed: u64,
     ) {
         let inputs = Alphabet::new(["a", "b"]).unwrap();
@@ -66,14 +114,67 @@ proptest! {
     }
 
     #[test]
+    fn nothing_holds_past_a_missing_transition_and_an_empty_reply_is_a_step(
+        (pattern, regex) in any_pattern(),
+        is_complete: bool,
+        seed: u64,
+    ) {
+        let machine = partial_machine(3, seed);
+        let regex = Regex::new(&format!("^(..)*{regex}")).unwrap();
+        let expected = brute_force(&machine, is_complete, |it| regex.is_match(&steps(&machine, it)));
+        let found = decide(&Runs::new(machine, is_complete), &pattern, Quantifier::Never);
+        if let Some(found) = below(8, found.unwrap()) {
+            prop_assert_eq!(found, expected);
+        }
+    }
+
+    #[test]
+    fn a_partial_machine_is_within_another_as_its_words_say(is_complete: bool, seeds: [u64; 2]) {
+        let [one, other] = seeds.map(|seed| partial_machine(2, seed));
+        for other in [&other, &one] {
+            let expected = brute_force(&one, is_complete, |it| steps(&one, it) != steps(other, it));
+            let found = Runs::new(one.clone(), is_complete).within(other, &Progress::silent());
+            prop_assert_eq!(found.unwrap(), expected);
+        }
+    }
+
+    #[test]
+    fn a_moore_machines_outputs_begin_with_its_starts(seed: u64) {
+        let inputs = Alphabet::new(["a", "b"]).unwrap();
+        let outputs = Alphabet::new(["x", "y"]).unwrap();
+        let machine = random_machine(Kind::Moore, inputs, outputs, 3, &mut stream(seed, ""));
+        let text = |word: &Word| {
+            let step = |end| match &word[..end] {
+                [] => format!("-{}", machine.answer(&[])),
+                read @ [.., last] => format!("{}{}", machine.inputs.name(*last), machine.answer(read)),
+            };
+            String::from_iter((0..=word.len()).map(step))
+        };
+        for (pattern, quantifier, breach) in [
+            ("*/y", Quantifier::Never, "y"),
+            ("*/y . */x", Quantifier::Never, "y...x"),
+            ("*/y a", Quantifier::Never, "ya"),
+            ("!a */x", Quantifier::Never, "b..x"),
+            ("^b/y", Quantifier::Never, "^..by"),
+            ("(*/x)*", Quantifier::Always, "y"),
+            ("(a/x | b)*", Quantifier::Always, "ay"),
+        ] {
+            let breach = Regex::new(breach).unwrap();
+            let first = machine.inputs.words().take(255).find(|word| breach.is_match(&text(word)));
+            prop_assert_eq!(violation(&machine, pattern, quantifier).unwrap(), first, "{}", pattern);
+        }
+    }
+
+    #[test]
     fn inclusion_fails_at_the_first_word_outside(one in any_dfa(3), other in any_dfa(2)) {
         let is_outside = |word: &Word| {
             let theirs = other.inputs.check(word).is_ok() && other.label(word) == 1;
             one.label(word) == 1 && !theirs
         };
         let first = one.inputs.words().take_while(|word| word.len() < 7).find(is_outside);
-        let found = one.run_outside(&other, &Progress::silent()).unwrap();
-        prop_assert_eq!(found.filter(|word| word.len() < 7), first);
+        let found = Runs::new(one.clone(), false).within(&other, &Progress::silent()).unwrap();
+        let found = below(7, found).unwrap_or(Finding::Holds);
+        prop_assert_eq!(found, first.map_or(Finding::Holds, Finding::Fails));
     }
 
     #[test]
@@ -147,4 +248,29 @@ fn what_could_pass_unmeant_is_refused() {
         );
     }
     assert!(violation(&echo(), ".* a", Quantifier::Always).is_err());
+}
+
+#[test]
+fn an_open_bit_may_be_either() {
+    let outputs = Alphabet::new(["00", "1-"]).unwrap();
+    let machine = Machine::from_table(
+        Kind::Mealy,
+        Alphabet::binary(),
+        outputs,
+        vec![0; 2],
+        vec![0, 1],
+    );
+    let runs = Runs::new(machine, true);
+    for (text, expected) in [
+        ("*/11", Finding::Undecided(vec![1])),
+        ("1/!10", Finding::Undecided(vec![1])),
+        ("*/\"1*\" */00", Finding::Fails(vec![1, 0])),
+        ("1/00", Finding::Holds),
+    ] {
+        assert_eq!(
+            decide(&runs, text, Quantifier::Never),
+            Ok(expected),
+            "{text}"
+        );
+    }
 }

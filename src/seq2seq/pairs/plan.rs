@@ -42,7 +42,7 @@ impl PairPlan {
         let (pairs, seen, tokens) = match &task.source {
             Source::File(pairs) => (&**pairs, seen_in(pairs, &fit)?, None),
             Source::Rule(rule) => {
-                drawn = first_pairs(rule, &fit, progress)?;
+                drawn = first_pairs(rule, &design, &fit, progress)?;
                 let seen = if rule.is_split() {
                     Seen::SplitUpTo(0)
                 } else {
@@ -106,20 +106,40 @@ fn seen_in(pairs: &Pairs, fit: &FitConfig) -> Result<Seen> {
 }
 
 /// The same under every seed, so that all of a task's models have the same tokens.
-fn first_pairs(rule: &Rule, fit: &FitConfig, progress: &Progress) -> Result<Pairs> {
+fn first_pairs(
+    rule: &Rule,
+    design: &Design,
+    fit: &FitConfig,
+    progress: &Progress,
+) -> Result<Pairs> {
     let (shortest, longest) = fit.lengths;
     let draw = rule.draw(longest, fit.alpha)?;
     let mut rng = stream(0, "tokens");
     let count = rule
         .tokens()
         .map_or(DRAWS_FOR_TOKENS, |_| DRAWS_FOR_LENGTHS);
+    let smallest = design.shape(1, 1, 1)?;
+    let mut most_bytes = 0;
     let pairs = (0..count).map(|index| {
         progress.check()?;
         let length = match index % 4 {
             0 => longest,
             _ => rng.random_range(shortest..=longest),
         };
-        draw(length, &mut rng)
+        let (input, answer) = draw(length, &mut rng)?;
+        // A pair that is too long to train on is refused before thousands more are drawn.
+        if input.len() + answer.len() > most_bytes {
+            most_bytes = input.len() + answer.len();
+            let alone = Pairs::new([(&input, &answer)]);
+            for pair in alone.iter().flat_map(|pairs| &pairs.rows) {
+                step_work(
+                    &smallest,
+                    positions(pair.input.len(), pair.output.len()),
+                    fit,
+                )?;
+            }
+        }
+        Ok((input, answer))
     });
     let drawn = pairs.collect::<Result<Vec<_>>>()?;
     let mut answers = FxHashMap::default();

@@ -12,6 +12,10 @@ const STEPS_PER_PLACE: u64 = 16;
 /// What an episode on declared tapes may take, and how far a head may go, on any problem.
 const FREE_STEPS: u64 = 100_000;
 const FREE_CELLS: u64 = 1000;
+/// On a long problem the cube would take hours, so an episode gets no more than this many steps, and
+/// so many for each in the square of the places.
+const MOST_STEPS: u64 = 50_000_000;
+const MOST_STEPS_PER_SQUARE: u64 = 32;
 /// No head goes further than this, whatever the problem.
 const MOST_CELLS: u64 = 1 << 27;
 
@@ -216,5 +220,9 @@ fn limits(problem: &Problem, is_decimal: bool) -> ([isize; 2], u64) {
     let places = problem.size() as u64 + 2;
     let reach = (FREE_CELLS + places.saturating_pow(2).min(MOST_CELLS)) as isize;
     let steps = places.saturating_pow(3).saturating_mul(STEPS_PER_PLACE);
-    ([-reach, reach], steps.saturating_add(FREE_STEPS))
+    let most = places
+        .saturating_pow(2)
+        .saturating_mul(MOST_STEPS_PER_SQUARE);
+    let steps = (steps.saturating_add(FREE_STEPS)).min(most.saturating_add(MOST_STEPS));
+    ([-reach, reach], steps)
 }

@@ -89,6 +89,9 @@ impl Tutor {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let name = task.name.as_deref().unwrap_or(&stem);
         let beside = |other: PathBuf| path.with_file_name("").join(other);
+        let named = [&task.tutor, &task.pairs].into_iter().flatten().cloned();
+        let files = named.map(beside).chain([path.to_owned()]);
+        let files = files.filter_map(|file| file.canonicalize().ok()).collect();
         // Its patterns are checked first, so that a fault in one is not laid to the tutor's file.
         let idle = unfold(&tapes, (), |(), _| None)?;
         let mut tutor = Self::unfolded(name, tapes, idle).map_err(|error| error.in_file(path))?;
@@ -103,6 +106,7 @@ impl Tutor {
             let error = error!("the task names neither a tutor nor pairs").in_file(path);
             return Err(error.with_help("add, say, tutor = \"machine.dot\" above the tapes"));
         }
+        tutor.files = files;
         Ok(match lengths {
             Some(lengths) => tutor.trained_on(lengths),
             None => tutor,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::hash::Hash;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::closed_loop::{Controller, EPISODES_AT_ONCE, Move, Played, Wiring};
@@ -15,7 +16,7 @@ use crate::error::{Result, ensure, error};
 use crate::machine::{Kind, Machine, NO_OUTPUT};
 use crate::monitor::Progress;
 use crate::random::{Rng, stream};
-use crate::tape::{Decimal, Environment, START, Tapes, decimal_protocol, protocol};
+use crate::tape::{Decimal, Environment, Layout, START, Tapes, decimal_protocol, protocol};
 use crate::task::dataset::{Example, UNLABELLED};
 use crate::word::Word;
 
@@ -56,6 +57,8 @@ pub struct Tutor {
     /// Problems with their answers, which the user has given.
     pub(crate) pairs: Vec<(Problem, Vec<u8>)>,
     pub(super) source: Source,
+    /// The files that it was read from, which no job on it may replace.
+    pub(crate) files: Vec<PathBuf>,
 }
 
 impl Tutor {
@@ -103,6 +106,7 @@ impl Tutor {
             lengths: USUAL_LENGTHS,
             pairs: Vec::new(),
             source: Source::default(),
+            files: Vec::new(),
             machine,
             environment,
         }
@@ -160,6 +164,7 @@ impl Tutor {
             lengths: self.lengths.clone(),
             pairs: self.pairs.clone(),
             source: self.source.clone(),
+            files: self.files.clone(),
             ..other
         })
     }
@@ -206,6 +211,12 @@ impl Tutor {
             "subtract" => &['-', '−'],
             _ => &['+', '-', '−', '*', ','],
         }
+    }
+
+    /// Whether the answer to `problem` in the task called `name` is a number below zero, which a
+    /// tape cannot hold.
+    pub(crate) fn is_below_zero(name: &str, tapes: &Environment, problem: &Problem) -> bool {
+        name == "subtract" && tapes.layout(0) == Some(Layout::Columns) && problem.is_ascending()
     }
 
     pub(crate) fn parse(&self, line: &str) -> Result<Problem> {
@@ -269,7 +280,10 @@ impl Tutor {
         let mut rng = stream(seed, "generate");
         let wiring = self.wiring()?;
         for _ in 0..count {
-            let problem = [self.random(lengths.clone(), alpha, Split::Any, &mut rng)?];
+            let mut problem = [self.random(lengths.clone(), alpha, Split::Any, &mut rng)?];
+            if Self::is_below_zero(&self.name, &self.environment, &problem[0]) {
+                problem[0].operands.reverse();
+            }
             let answers = self.play_on(&wiring, &problem, &Progress::silent(), |_, _| {})?;
             let answer = self.environment.spell_answer(&problem[0], &answers[0], " ");
             take(self.spell(&problem[0], " "), answer)?;

@@ -42,12 +42,24 @@ impl Repertoire {
                 Layout::Row => Writing::Rightwards,
                 Layout::Columns => Writing::Leftwards,
             });
-            let names = decimal.action_names();
-            return Ok(vec![Self::new(
-                environment.clone(),
-                writing.collect(),
-                names,
-            )?]);
+            let (writing, names) = (Vec::from_iter(writing), decimal.action_names());
+            let mut all = Vec::new();
+            if writing == [Writing::Leftwards] {
+                // The order is that on declared tapes: a move that writes nothing shows no mistake,
+                // so it is tried last.
+                let rank = |name: &String| {
+                    let action = environment.action(0, name).ok()?;
+                    let turns_back = action.moves.contains(&(0, 1));
+                    (!turns_back)
+                        .then_some((!action.halts, action.writes.is_empty() != action.halts))
+                };
+                let mut one_pass = names.clone();
+                one_pass.retain(|name| rank(name).is_some());
+                one_pass.sort_by_key(rank);
+                all.push(Self::new(environment.clone(), writing.clone(), one_pass)?);
+            }
+            all.push(Self::new(environment.clone(), writing, names)?);
+            return Ok(all);
         }
         let mut all = Vec::new();
         let sets = input_heads(environment);

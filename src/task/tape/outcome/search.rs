@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use super::repertoire::{Repertoire, Writing, output_head};
 use crate::machine::{Kind, Machine, NO_OUTPUT, State};
 use crate::monitor::Progress;
-use crate::tape::{Action, BLANK};
+use crate::tape::{Action, BLANK, Layout};
 use crate::task::tape::checking::Solved;
 use crate::task::tape::episode::Episode;
 use crate::word::{Alphabet, Symbol};
@@ -232,7 +232,14 @@ impl<'a> Search<'a> {
         let seen = episode.act(action).ok()?;
         let written = episode.heads[self.output_head].unsigned_abs();
         let last = |offset| Some(episode.beside(self.output_head, offset));
+        // Under columns, a digit may be written for each, though the answer has fewer.
+        let has_columns = episode.environment.layout(problem.task) == Some(Layout::Columns);
+        let padding = (has_columns && written <= problem.len()).then_some(0);
         let is_right = match self.repertoire.writing[problem.task] {
+            _ if seen.is_none() && padding.is_some() => {
+                (episode.answer().strip_suffix(&answer[..]))
+                    .is_some_and(|before| before.iter().all(|&digit| digit == 0))
+            }
             _ if seen.is_none() => episode.answer() == *answer,
             Writing::Rightwards if written > 0 => last(-1) == answer.get(written - 1).copied(),
             Writing::Leftwards if written > 0 => {
@@ -241,7 +248,7 @@ impl<'a> Search<'a> {
                         .iter()
                         .nth_back(written - 1)
                         .copied()
-                        .or(self.trimmed)
+                        .or(self.trimmed.or(padding))
             }
             _ => true,
         };

@@ -124,3 +124,18 @@ fn a_search_that_fails_says_how_far_it_got() {
     assert_eq!(error.kind(), ErrorKind::Budget);
     assert!(error.to_string().contains("beyond 1 state,"), "{error}");
 }
+
+#[test]
+fn sums_in_a_file_are_found_on_the_decimal_tapes_too() {
+    for width in [0, 3] {
+        let mut rng = stream(0, "test");
+        let mut number = || rng.random_range(0..1_000_000) / 10_u32.pow(rng.random_range(0..6));
+        let operands = (0..2000).map(|_| (number(), number()));
+        let sums = operands.map(|(a, b)| (format!("{a:0width$}+{b}"), format!("{}", a + b)));
+        let task = builtin("add")
+            .with_pairs(&Pairs::new(sums).unwrap())
+            .unwrap();
+        let found = find(&task).unwrap();
+        assert!(task.difference(&found.machine).unwrap().is_none());
+    }
+}
