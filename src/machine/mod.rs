@@ -2,6 +2,7 @@
 
 mod access;
 mod alignment;
+mod classes;
 mod coverage;
 mod difference;
 mod draft;
