@@ -99,10 +99,6 @@ impl Error {
         }
     }
 
-    pub(crate) fn has_line(&self) -> bool {
-        self.0.line.is_some()
-    }
-
     pub(crate) fn on_line(mut self, line: usize) -> Self {
         self.0.line = Some(line);
         self

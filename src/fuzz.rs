@@ -8,7 +8,7 @@ use crate::choice::Choice;
 use crate::error::{Error, Result};
 use crate::format;
 use crate::format::symbol_table::SymbolTable;
-use crate::format::{InputFormat, parse_machine, words};
+use crate::format::{InputFormat, ReadOptions, parse_machine, words};
 use crate::job::sweep::grid::Grid;
 use crate::learn::{PassiveConfig, Strategy};
 use crate::monitor::Progress;
@@ -67,12 +67,15 @@ pub fn fuzz_reader(reader: &str, bytes: &[u8]) -> Result<()> {
 
 fn machine_or_words(text: &str, format: InputFormat) -> Result<()> {
     if format.holds_words() {
-        let sample = words::parse(text, format, None)?.sample;
+        let options = ReadOptions {
+            format: Some(format),
+            ..ReadOptions::default()
+        };
+        let sample = words::parse(text, options, None)?.sample;
         let config = PassiveConfig {
             strategy: Strategy::Edsm,
-            noise: 0.0,
             max_states: 50,
-            max_conflicts: 1,
+            ..Default::default()
         };
         config.check(&sample)?;
         assert!(

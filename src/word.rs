@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::error::{Error, Result, ensure, error};
 
@@ -13,7 +14,26 @@ pub type Symbol = u32;
 /// A sequence of symbols.
 pub type Word = Vec<Symbol>;
 
-/// An ordered set of named symbols.
+/// The symbol that stands for a space, in words whose symbols are their characters.
+pub(crate) const SPACE: &str = "␣";
+
+/// `text` in Unicode's normal form C, in which a letter and its accent are one character if they
+/// can be.
+#[inline]
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) {
+        text.into()
+    } else {
+        text.nfc().collect::<String>().into()
+    }
+}
+
+/// The text that was cut into the characters which `spelled` has spaces between.
+pub(crate) fn uncut(spelled: &str) -> String {
+    spelled.replace(' ', "").replace(SPACE, " ")
+}
+
+/// An ordered set of named symbols. A name is found whether its accents are composed or not.
 ///
 /// ```
 /// let alphabet = nerode::Alphabet::new(["a", "b"])?;
@@ -25,6 +45,7 @@ pub type Word = Vec<Symbol>;
 #[serde(try_from = "Vec<String>", into = "Vec<String>")]
 pub struct Alphabet {
     names: Vec<String>,
+    /// Each name, and also its composed form, unless that is another name.
     index: FxHashMap<String, Symbol>,
     /// The most space-separated parts in any name.
     most_parts: usize,
@@ -60,7 +81,11 @@ impl Alphabet {
     /// The symbol called `name`, added if it is new.
     pub(crate) fn intern(&mut self, name: &str) -> Result<Symbol> {
         let name = single_spaced(name);
-        if let Some(symbol) = self.symbol(&name) {
+        if let Some(&symbol) = self
+            .index
+            .get(&*name)
+            .filter(|&&own| self.name(own) == name)
+        {
             return Ok(symbol);
         }
         ensure!(!name.is_empty(), "a symbol is empty");
@@ -72,6 +97,9 @@ impl Alphabet {
         self.most_parts = self.most_parts.max(name.split(' ').count());
         self.has_long_name |= name.chars().count() > 1;
         self.index.insert(name.to_string(), symbol);
+        if let Cow::Owned(other) = composed(&name) {
+            self.index.entry(other).or_insert(symbol);
+        }
         self.names.push(name.into_owned());
         Ok(symbol)
     }
@@ -100,7 +128,8 @@ impl Alphabet {
     }
 
     pub(crate) fn symbol(&self, name: &str) -> Option<Symbol> {
-        self.index.get(name).copied()
+        let other_form = || self.index.get(&*composed(name));
+        self.index.get(name).or_else(other_form).copied()
     }
 
     /// The symbol called `name`. Any run of white space in a name counts as one space.
@@ -139,12 +168,35 @@ impl Alphabet {
     }
 
     /// Reads symbols separated by spaces. Where every symbol is one character, the spaces may be
-    /// left out.
+    /// left out; and if `␣` is one of them, it is what a space then stands for.
     pub fn parse(&self, text: &str) -> Result<Word> {
+        // An accent may be part of a symbol, or a symbol of its own.
+        self.parse_as_it_is(text).or_else(|error| {
+            let forms = [text.nfc().collect::<String>(), text.nfd().collect()];
+            forms
+                .iter()
+                .find_map(|form| self.parse_as_it_is(form).ok())
+                .ok_or(error)
+        })
+    }
+
+    fn parse_as_it_is(&self, text: &str) -> Result<Word> {
         let unknown = |name: &str| error!("{name:?} is not in the alphabet {self}");
         if !self.has_long_name {
-            let characters = text.matches(|c: char| !c.is_whitespace());
+            let keeps_spaces = self.index.contains_key(SPACE)
+                && !text.contains(SPACE)
+                && text.split_whitespace().any(|part| part.chars().count() > 1);
+            let characters = text
+                .trim()
+                .matches(|c: char| keeps_spaces || !c.is_whitespace());
             return characters
+                .map(|name| {
+                    if keeps_spaces && name.trim().is_empty() {
+                        SPACE
+                    } else {
+                        name
+                    }
+                })
                 .map(|name| self.symbol(name).ok_or_else(|| unknown(name)))
                 .collect();
         }
@@ -240,6 +292,26 @@ mod tests {
         assert_eq!(alphabet.parse(" ACK\tPSH é ACK ").unwrap(), [1, 2, 0]);
         let error = alphabet.parse("ACKé").unwrap_err().to_string();
         assert!(error.contains("\"ACKé\" is not in the alphabet"), "{error}");
+    }
+
+    #[test]
+    fn an_accent_is_found_in_either_form() {
+        for names in [&["é", "x"][..], &["e\u{301}", "x"], &["e", "x", "\u{301}"]] {
+            let alphabet = Alphabet::new(names).unwrap();
+            let word = alphabet.parse("é x").unwrap();
+            assert_eq!(alphabet.parse("e\u{301} x").unwrap(), word);
+            assert_eq!(alphabet.names(), names);
+        }
+        let both = Alphabet::new(["e\u{301}", "é"]).unwrap();
+        assert_eq!(both.parse("é e\u{301}").unwrap(), [1, 0]);
+    }
+
+    #[test]
+    fn a_space_is_a_symbol_only_among_characters_that_have_none_between_them() {
+        let alphabet = Alphabet::new(["a", SPACE]).unwrap();
+        assert_eq!(alphabet.parse(" aa a ").unwrap(), [0, 0, 1, 0]);
+        assert_eq!(alphabet.parse("a a ␣ a").unwrap(), [0, 0, 1, 0]);
+        assert_eq!(alphabet.parse("a a").unwrap(), [0, 0]);
     }
 
     #[test]

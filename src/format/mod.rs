@@ -9,6 +9,7 @@ mod epsilon;
 pub(crate) mod file;
 mod fst;
 pub(crate) mod graphviz;
+mod guess;
 pub(crate) mod jflap;
 pub(crate) mod json;
 mod kiss2;
@@ -20,11 +21,13 @@ pub(crate) mod probabilistic;
 mod ring;
 mod signature;
 mod source;
+mod spelling;
 pub(crate) mod suite;
 pub(crate) mod symbol_table;
+mod table;
 #[cfg(test)]
 mod tests;
-mod time;
+pub(crate) mod text;
 mod version;
 pub(crate) mod words;
 
@@ -39,8 +42,9 @@ use crate::error::{Result, ensure, error};
 use crate::machine::{Kind, Machine, ParsedMachine};
 use crate::word::Alphabet;
 use fst::SymbolTables;
+use pairs::Pairs;
 use symbol_table::SymbolTable;
-use words::Words;
+use words::{Examples, Words};
 
 impl Machine {
     /// Reads DOT, JSON, JFLAP, AT&T text or KISS2. Missing transitions go to an added sink, and a
@@ -76,6 +80,7 @@ impl Machine {
 pub(crate) enum Contents {
     Machine(Box<ParsedMachine>),
     Words(Box<Words>),
+    Pairs(Box<Pairs>),
 }
 
 impl ReadOptions<'_> {
@@ -84,8 +89,8 @@ impl ReadOptions<'_> {
             .filter(|table| format == InputFormat::Att && table.is_file());
         let load = |inputs| {
             Ok([
-                SymbolTable::load(inputs)?,
-                SymbolTable::load(self.output_symbols.unwrap_or(inputs))?,
+                SymbolTable::load(inputs)?.serving(path),
+                SymbolTable::load(self.output_symbols.unwrap_or(inputs))?.serving(path),
             ])
         };
         let tables: Result<SymbolTables> = self
@@ -103,7 +108,8 @@ impl ReadOptions<'_> {
     }
 }
 
-/// A machine or words, with whatever files beside `path` belong to it. `alphabet` is that of words.
+/// A machine, words or pairs, with whatever files beside `path` belong to it. `alphabet` is that of
+/// words.
 pub(crate) fn read(
     path: &Path,
     options: ReadOptions,
@@ -121,7 +127,10 @@ pub(crate) fn read_text(
 ) -> Result<(InputFormat, Contents)> {
     let format = options.format_of(path, text);
     let contents = if format.holds_words() {
-        Contents::Words(words::of_file(path, text, format, options, alphabet)?.into())
+        match words::examples(path, text, options, alphabet, true)? {
+            Examples::Words(words) => Contents::Words(words.into()),
+            Examples::Pairs(pairs) => Contents::Pairs(pairs.into()),
+        }
     } else {
         Contents::Machine(options.machine(path, text, format)?.into())
     };
@@ -148,10 +157,14 @@ fn parse_with_tables(
     kind: Option<Kind>,
     tables: &SymbolTables,
 ) -> Result<ParsedMachine> {
+    let may_be_support = kind.is_none() || (kind, format) == (Some(Kind::Dfa), InputFormat::Json);
     let reading = match format {
-        InputFormat::Prism => probabilistic::support(text),
-        _ if kind.is_none() && probabilistic::format_of(text) == Some(format) => {
-            probabilistic::support(text)
+        _ if format == InputFormat::Prism
+            || may_be_support && probabilistic::format_of(text) == Some(format) =>
+        {
+            // Its numbers go with it, so that it is never compared without them unasked.
+            let weights = kind.is_none().then(|| vec![text.to_owned()]);
+            probabilistic::support(text).map(|reading| ParsedMachine { weights, ..reading })
         }
         InputFormat::Dot => dot::read::parse(text, kind, tables),
         InputFormat::Json => json::parse(text),

@@ -1,5 +1,6 @@
 //! How a file is to be read.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use super::InputFormat;
@@ -15,9 +16,22 @@ pub(crate) struct ReadOptions<'a> {
     pub(crate) output_symbols: Option<&'a Path>,
     /// The labels of a file that holds only words.
     pub(crate) labels: Option<&'a Path>,
+    /// What stands between the cells of a table, by the name that `--separator` gives it.
+    pub(crate) separator: Option<&'a str>,
+    /// Whether the command has the flags that give these options, so that advice may name them.
+    pub(crate) takes_flags: bool,
 }
 
 impl ReadOptions<'_> {
+    /// What can be done in any command, and then what can be done with `flags`, if there are any.
+    pub(super) fn advice(&self, anywhere: impl Display, flags: &str) -> String {
+        if self.takes_flags {
+            format!("{anywhere}; {flags}")
+        } else {
+            anywhere.to_string()
+        }
+    }
+
     pub(super) fn format_of(&self, path: &Path, text: &str) -> InputFormat {
         let implied = self.labels.map(|_| InputFormat::Flare);
         self.format

@@ -1,27 +1,29 @@
 //! Files of pairs: an input and its output, of any two lengths.
 
-mod layout;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
-use std::path::Path;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use rustc_hash::FxHashMap;
-
-pub(crate) use layout::Form;
-
-use super::words::Field;
-use super::{InputFormat, file};
+use super::spelling::{self, SPACE_NOTE, compose, hardly_recur, is_long, keep_spaces, mixed};
+use super::table::Field;
+use super::words::Entry;
 use crate::error::{Result, ensure, error};
 use crate::sample::Sample;
 use crate::word::{Alphabet, Word};
-use tokens::{Cells, Column};
+
+/// A column with no more answers than this, such as `yes` and `no`, has a token for each.
+const MOST_CLASSES: usize = 20;
+/// And so many rows for each answer, or they are just a few short strings.
+const ROWS_FOR_A_CLASS: usize = 4;
+/// A model could not read one input in so many, if each of those had a token of its own.
+const ROWS_FOR_A_RARE_TOKEN: usize = 10;
 
 /// Inputs with their outputs, such as problems with their answers.
 ///
 /// If a space stands between two letters or digits anywhere among the inputs, their tokens are the
-/// words between spaces. Otherwise each character is a token. The same goes for the outputs.
+/// words between spaces, unless those hardly ever recur. Otherwise each character is a token. The
+/// same goes for the outputs.
 ///
 /// ```
 /// let sums = nerode::Pairs::parse("12+3=15\n7+8=15")?;
@@ -37,7 +39,6 @@ pub struct Pairs {
     pub(crate) rows: Vec<Pair>,
     /// What the reader had to guess.
     pub(crate) notes: Vec<String>,
-    pub(crate) form: Form,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -53,25 +54,12 @@ impl Pairs {
         pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> Result<Self> {
         let field = |text: &str| Field::Text(text.to_owned().into());
-        let cells = (1..).zip(pairs).map(|(line, (input, output))| Cells {
+        let entries = (1..).zip(pairs).map(|(line, (input, output))| Entry {
             line,
-            fields: [field(input.as_ref()), field(output.as_ref())],
+            input: field(input.as_ref()),
+            answer: field(output.as_ref()),
         });
-        Self::of_cells(cells.collect(), Form::Own, Vec::new())
-    }
-
-    /// Reads CSV, TSV, JSON Lines, or lines such as `12+3=15` and `a b c -> c b a`.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        file::parse_lines(path, |text| {
-            Self::read(text, InputFormat::guess(path, text))
-        })
-    }
-
-    /// As [`Pairs::load`], for text in memory.
-    pub fn parse(text: &str) -> Result<Self> {
-        let text = file::with_line_feeds(text);
-        Self::read(&text, InputFormat::guess(Path::new(""), &text))
+        Self::of_entries(entries.collect(), Vec::new())
     }
 
     /// Each word with its label or class, or each trace with its outputs.
@@ -86,36 +74,25 @@ impl Pairs {
             outputs: sample.outputs.clone(),
             rows: rows.collect(),
             notes: Vec::new(),
-            form: Form::Labelled,
         }
     }
 
-    /// Every line of `text` ends in LF alone.
-    pub(crate) fn read(text: &str, format: InputFormat) -> Result<Self> {
-        let mut notes = Vec::new();
-        let (cells, form) = match format {
-            InputFormat::Jsonl => layout::of_json(text)?,
-            InputFormat::Dot | InputFormat::Json | InputFormat::Jflap | InputFormat::Kiss2 => {
-                return Err(error!(
-                    "this is a machine, and inputs with their outputs are needed"
-                ));
-            }
-            _ => layout::of_lines(text, &mut notes)?,
-        };
-        Self::of_cells(cells, form, notes)
-    }
-
-    fn of_cells(cells: Vec<Cells>, form: Form, mut notes: Vec<String>) -> Result<Self> {
-        ensure!(!cells.is_empty(), "there is no input with an output");
-        let inputs = Column::of_inputs(&cells)?;
-        let outputs = Column::of_outputs(&cells, &inputs.alphabet)?;
-        ensure!(!inputs.alphabet.is_empty(), "every input is empty");
-        ensure!(!outputs.alphabet.is_empty(), "every output is empty");
-        let words = inputs.words.into_iter().zip(outputs.words);
-        let rows = words.zip(&cells).map(|((input, output), cells)| Pair {
+    pub(super) fn of_entries(entries: Vec<Entry>, mut notes: Vec<String>) -> Result<Self> {
+        ensure!(!entries.is_empty(), "there is no input with an output");
+        let lines = Vec::from_iter(entries.iter().map(|entry| entry.line));
+        let (inputs, outputs) = entries
+            .into_iter()
+            .map(|entry| (entry.input, entry.answer))
+            .unzip();
+        let (inputs, problems) = tokens(inputs, &lines, None, &mut notes)?;
+        let (outputs, answers) = tokens(outputs, &lines, Some(&inputs), &mut notes)?;
+        ensure!(!inputs.is_empty(), "every input is empty");
+        ensure!(!outputs.is_empty(), "every output is empty");
+        let words = problems.into_iter().zip(answers).zip(lines);
+        let rows = words.map(|((input, output), line)| Pair {
             input,
             output,
-            line: cells.line,
+            line,
         });
         let rows: Vec<Pair> = rows.collect();
         let mut empty = rows.iter().filter(|pair| pair.output.is_empty());
@@ -127,11 +104,10 @@ impl Pairs {
             ));
         }
         Ok(Self {
-            inputs: inputs.alphabet,
-            outputs: outputs.alphabet,
+            inputs,
+            outputs,
             rows,
             notes,
-            form,
         })
     }
 
@@ -160,7 +136,6 @@ impl Pairs {
         self.rows.iter().map(spell)
     }
 
-    #[allow(dead_code, reason = "for tapes")]
     pub(crate) fn input(&self, pair: &Pair) -> Vec<&str> {
         Vec::from_iter(pair.input.iter().map(|&token| self.inputs.name(token)))
     }
@@ -187,4 +162,70 @@ impl Pairs {
         }
         Ok(())
     }
+}
+
+/// Whether the spaces say more than that each character is a token: `12 3` is not `1 23`, but
+/// `12 + 3` is `12+3`.
+fn have_words<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let parts_two = |text: &str| {
+        let words = text.split_whitespace();
+        words.clone().zip(words.skip(1)).any(|(left, right)| {
+            left.ends_with(char::is_alphanumeric) && right.starts_with(char::is_alphanumeric)
+        })
+    };
+    let mut spaced = texts.filter(|text| text.contains(char::is_whitespace));
+    spaced.clone().any(parts_two) && spaced.any(|text| text.split_whitespace().any(is_long))
+}
+
+/// Whether the outputs are a few words that come again and again.
+fn are_classes<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let classes: FxHashSet<&str> = texts.clone().collect();
+    classes.len() <= MOST_CLASSES.min(texts.count() / ROWS_FOR_A_CLASS)
+        && classes
+            .iter()
+            .all(|class| class.chars().all(|c| c.is_alphabetic() || c == ' '))
+        && classes.iter().any(|class| !class.contains(' '))
+}
+
+/// The tokens of one column, and its words. For the outputs, `inputs` are the tokens of the inputs:
+/// an output with no space, such as the largest of some numbers, may be one of them.
+fn tokens(
+    mut fields: Vec<Field>,
+    lines: &[usize],
+    inputs: Option<&Alphabet>,
+    notes: &mut Vec<String>,
+) -> Result<(Alphabet, Vec<Word>)> {
+    if let Some(row) = fields
+        .iter()
+        .position(|field| matches!(field, Field::Missing))
+    {
+        let error = error!("this row lacks its input or its output").on_line(lines[row]);
+        return Err(
+            error.with_help("write both, as the other rows do; in JSON, an empty one is \"\"")
+        );
+    }
+    fields.iter_mut().for_each(compose);
+    let placed = fields
+        .iter()
+        .zip(lines)
+        .filter_map(|(field, &line)| Some((field.text()?, line)));
+    let placed = placed.filter(|(text, _)| !text.is_empty());
+    let texts = placed.clone().map(|(text, _)| text);
+    let mut is_spaced = inputs.is_some_and(|inputs| {
+        are_classes(texts.clone()) || texts.clone().all(|text| inputs.symbol(text).is_some())
+    });
+    if !is_spaced && have_words(texts.clone()) {
+        is_spaced = !hardly_recur(texts, &[' '], ROWS_FOR_A_RARE_TOKEN);
+        if !is_spaced {
+            keep_spaces(fields.iter_mut());
+            notes.push(SPACE_NOTE.to_owned());
+        } else if let Some([(spaced, line), (other, _)]) = mixed(placed) {
+            let error = error!(
+                "{spaced:?} has a space and most of its column has none, so {other:?} may be one token or several"
+            );
+            let help = "if each character is a token, write the space as ␣; if not, write each cell as a list, such as ['ab', 'c']";
+            return Err(error.on_line(line).with_help(help));
+        }
+    }
+    spelling::words(fields.iter().zip(lines.iter().copied()), is_spaced)
 }

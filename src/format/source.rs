@@ -4,7 +4,7 @@ use crate::choice::{Choice, choices};
 use std::path::Path;
 
 use super::words::abbadingo;
-use super::{att, file, kiss2};
+use super::{att, file, kiss2, table};
 
 choices! {
     /// A format that can be read.
@@ -31,6 +31,8 @@ choices! {
         Abbadingo = "abbadingo",
         /// Words: one on each line, with their labels in another file
         Flare = "flare" | "tok",
+        /// A log: XES, as process-mining tools write it
+        Xes = "xes",
     }
 }
 
@@ -45,21 +47,18 @@ impl InputFormat {
                 .take(1 << 16)
                 .any(|part| part.eq_ignore_ascii_case(wanted.as_bytes()))
         };
-        let is_json = opening.starts_with('{')
-            || opening
-                .strip_prefix('[')
-                .is_some_and(|rest| rest.trim_start().starts_with(['{', '[', '"']));
+        let is_json = table::is_json(opening);
         let is_ours = has("\"format\"") || has("\"transitions\"") || has("\"input_symbols\"");
         match Self::named(&file::extension(path)) {
             Some(Self::Json) if is_json && !is_ours => Self::Jsonl,
             Some(named) => named,
             _ if is_json && is_ours => Self::Json,
             _ if is_json => Self::Jsonl,
-            _ if opening.starts_with("<?xml")
-                || (opening.starts_with('<') && has("<structure")) =>
-            {
-                Self::Jflap
+            _ if opening.starts_with('<') && has("<structure") => Self::Jflap,
+            _ if table::is_markup(opening) && has("<log") && (has("<trace") || has("xes")) => {
+                Self::Xes
             }
+            _ if table::is_markup(opening) => Self::Table,
             _ if opening.lines().take(100).any(|line| line.trim() == "dtmc") => Self::Prism,
             _ if has("digraph") && has("{") => Self::Dot,
             _ if kiss2::resembles(text) => Self::Kiss2,
@@ -72,7 +71,7 @@ impl InputFormat {
     pub(crate) fn holds_words(self) -> bool {
         matches!(
             self,
-            Self::Table | Self::Jsonl | Self::Abbadingo | Self::Flare
+            Self::Table | Self::Jsonl | Self::Abbadingo | Self::Flare | Self::Xes
         )
     }
 }

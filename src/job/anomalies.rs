@@ -9,7 +9,7 @@ use super::input::Input;
 use super::settings::{LogSettings, check_ranges, settings};
 use crate::error::{Result, error};
 use crate::format::InputFormat;
-use crate::format::log::Session;
+use crate::format::log::{LogOptions, Session};
 use crate::learn::calibrated_on_itself;
 use crate::monitor::Monitor;
 use crate::probabilistic::{self, Judge, MOST_FALSE_ALARMS, USUAL_FALSE_ALARMS, Verdict};
@@ -26,8 +26,10 @@ settings! {
         only_anomalous: bool;
         /// Which column holds what.
         log: LogSettings;
-        /// The log's format, if its text does not tell: table or jsonl.
+        /// The log's format, if its text does not tell: table, jsonl or xes.
         from: Option<InputFormat> => value("FORMAT"), heading("Logs");
+        /// What parts the cells of a row, or the events of a line: a mark, tab, space or none.
+        separator: Option<String> => value("MARK"), heading("Logs");
     }
 }
 
@@ -160,6 +162,7 @@ impl SessionScore {
 }
 
 /// Scores each session of a log with a probabilistic automaton. The path `-` is standard input.
+/// The log is read as the automaton's own was, where the settings do not say otherwise.
 ///
 /// ```
 /// use nerode::{Log, job};
@@ -199,6 +202,11 @@ pub(crate) fn score_each(
     let options = settings.log.options(settings.from)?;
     let place = automaton.place();
     let automaton = automaton.automaton()?;
+    let options = LogOptions {
+        separator: settings.separator.as_deref(),
+        earlier: Some(&automaton.reading),
+        ..options
+    };
     let detector = match automaton.detector.clone() {
         Some(detector) => detector,
         None => {

@@ -13,6 +13,7 @@ use super::settings::{LogSettings, ReadSettings, Symbols, settings};
 use crate::checkpoint::{Checkpoint, Writer};
 use crate::choice::Choice;
 use crate::error::Result;
+use crate::format::log::LogOptions;
 use crate::format::{Contents, Signature, file};
 use crate::machine::{Kind, NO_OUTPUT, ParsedMachine};
 use crate::monitor::Monitor;
@@ -73,7 +74,11 @@ pub fn info(
         Identity::Tutor(_) => ("task", machine()?),
         Identity::WeightsFile(path) => ("safetensors", of_weights(path)?),
         Identity::Text if settings.unlabelled || settings.log.is_given() => {
-            let log = input.log(settings.log.options(options.format)?, &context)?;
+            let options = LogOptions {
+                separator: options.separator,
+                ..settings.log.options(options.format)?
+            };
+            let log = input.log(options, &context)?;
             ("log", Facts::default().with(of_log(&log)))
         }
         Identity::Text if let Some(format) = input.automaton_format_unless(options.kind) => (
@@ -83,25 +88,20 @@ pub fn info(
         Identity::Text => {
             let path = input.place();
             let alphabet = Symbols::given(&settings.alphabet)?;
-            let read = input.contents(options, alphabet.as_ref());
-            let is_guessed = options.format.is_none() && options.kind.is_none();
-            if is_guessed && let Some(pairs) = input.pairs_instead(&read, false, &context)? {
-                context.note_all(&pairs.notes, path);
-                let first = Facts::default().with(json!({ "format": "pairs" }));
-                return Ok(first.with(of_pairs(&pairs).0.into()));
-            }
-            let (format, contents) = read?;
-            let facts = match contents {
-                Contents::Machine(reading) => {
+            match input.contents(options, alphabet.as_ref())? {
+                (format, Contents::Machine(reading)) => {
                     context.note_all(&reading.notes, path);
-                    of_machine(&reading)
+                    (format.name(), of_machine(&reading))
                 }
-                Contents::Words(words) => {
+                (format, Contents::Words(words)) => {
                     context.note_all(&words.notes, path);
-                    of_sample(&words.sample, path, &context)
+                    (format.name(), of_sample(&words.sample, path, &context))
                 }
-            };
-            (format.name(), facts)
+                (_, Contents::Pairs(pairs)) => {
+                    context.note_all(&pairs.notes, path);
+                    ("pairs", of_pairs(&pairs))
+                }
+            }
         }
         Identity::Memory(object) => {
             let facts = match object {

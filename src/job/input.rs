@@ -71,7 +71,7 @@ pub(crate) enum Identity<'a> {
     Tutor(Box<Tutor>),
     /// A checkpoint or a certificate.
     WeightsFile(&'a Path),
-    /// A machine or words, in a file or in memory. [`Input::contents`] tells which.
+    /// A machine, words or pairs, in a file or in memory. [`Input::contents`] tells which.
     Text,
     Memory(&'a Object),
 }
@@ -141,7 +141,10 @@ impl Input {
         let path = match &self.origin {
             Origin::Nothing => return Err(error!("the job was given no input")),
             Origin::Memory(object) => return Ok(Identity::Memory(object)),
-            Origin::Tutor(tutor) => return Ok(Identity::Tutor(Box::new(Tutor::clone(tutor)))),
+            Origin::Tutor(tutor) => {
+                tutor.files.iter().for_each(|path| file::note_input(path));
+                return Ok(Identity::Tutor(Box::new(Tutor::clone(tutor))));
+            }
             Origin::Text(..) => return Ok(Identity::Text),
             Origin::File(path) => path,
             Origin::NameOrFile(name) => match Task::builtin(name, level) {
@@ -163,7 +166,7 @@ impl Input {
         })
     }
 
-    /// The machine or the words of an [`Identity::Text`], and their format.
+    /// The machine, the words or the pairs of an [`Identity::Text`], and their format.
     pub(crate) fn contents(
         &self,
         options: ReadOptions,
@@ -229,6 +232,13 @@ impl Input {
         let (task, notes) = match self.contents(ReadOptions::default(), alphabet)?.1 {
             Contents::Machine(reading) => (Task::new(&name, &reading.machine), reading.notes),
             Contents::Words(words) => (data(&name, words.sample), words.notes),
+            Contents::Pairs(_) => {
+                let error = error!(
+                    "these are inputs with answers to write, and not labelled words or traces"
+                );
+                let help = "`nerode train` makes a model that writes them; `nerode run --supervision outcome` looks for a machine that does";
+                return Err(error.with_help(help).in_file(path));
+            }
         };
         let task = task.map_err(|error| error.in_file(path))?;
         context.note_all(&notes, path);
@@ -251,7 +261,7 @@ impl Input {
                 }
                 return match self.contents(options, None)?.1 {
                     Contents::Machine(reading) => Ok(*reading),
-                    Contents::Words(_) => Err(error!("a machine is needed, and words were given")),
+                    _ => Err(error!("a machine is needed, and words were given")),
                 };
             }
         };
@@ -261,11 +271,7 @@ impl Input {
     /// As [`Self::reading`], with a note of whatever had to be guessed or changed.
     pub(crate) fn machine(&self, options: ReadOptions, context: &Context) -> Result<Machine> {
         let reading = self.reading(options)?;
-        context.note_all(&reading.notes, self.place());
-        if reading.is_nondeterministic {
-            let note = error!("the acceptor is nondeterministic, and was determinised");
-            context.note(note.in_file(self.place()));
-        }
+        context.note_reading(&reading, self.place());
         Ok(reading.machine)
     }
 
@@ -291,12 +297,14 @@ impl Input {
         }
         let words = match (self.path(), &self.origin) {
             (Some(path), _) => words::read(path, options, alphabet)?,
-            (None, Origin::Text(..)) => match self.contents(options, alphabet)?.1 {
-                Contents::Words(words) => *words,
-                Contents::Machine(_) => {
-                    return Err(error!("words are needed, and a machine was given"));
-                }
-            },
+            (None, Origin::Text(text, format)) => {
+                let options = ReadOptions {
+                    format: format.or(options.format),
+                    ..options
+                };
+                words::parse(text, options, alphabet)
+                    .map_err(|error| error.in_file(self.place()))?
+            }
             (None, _) => return Err(self.is_not("a sample")),
         };
         context.note_all(&words.notes, self.place());
@@ -307,8 +315,7 @@ impl Input {
     pub(crate) fn read_pairs(&self) -> Result<Arc<Pairs>> {
         let pairs = match &self.origin {
             Origin::Memory(Object::Pairs(pairs)) => return Ok(pairs.clone()),
-            Origin::Text(text, Some(format)) => Pairs::read(text, *format),
-            Origin::Text(text, None) => Pairs::parse(text),
+            Origin::Text(text, format) => words::read_pairs(Path::new(""), text, *format),
             _ => Pairs::load(self.path().ok_or_else(|| self.is_not("a file of pairs"))?),
         };
         Ok(Arc::new(
@@ -316,7 +323,6 @@ impl Input {
         ))
     }
 
-    #[allow(dead_code, reason = "not called yet")]
     pub(crate) fn pairs(&self, context: &Context) -> Result<Arc<Pairs>> {
         let pairs = self.read_pairs()?;
         context.note_all(&pairs.notes, self.place());

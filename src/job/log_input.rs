@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::context::Context;
 use super::input::{Identity, Input, Object};
 use crate::error::{Result, error};
-use crate::format::log::{self, LogOptions, Session, Source};
+use crate::format::log::{self, LogOptions, Session};
+use crate::format::text::Text;
 use crate::format::{InputFormat, ReadOptions, probabilistic};
 use crate::machine::Kind;
 use crate::probabilistic::ProbabilisticAutomaton;
@@ -66,11 +67,11 @@ impl Input {
         &self,
         may_be_live: bool,
         context: &Context,
-        read: impl FnOnce(Source) -> Result<(T, Vec<String>)>,
+        read: impl FnOnce(Text) -> Result<(T, Vec<String>)>,
     ) -> Result<T> {
         let source = match (self.text(), self.path()) {
-            (Some(text), _) => Source::new(text.as_bytes(), false),
-            (_, Some(path)) => Source::open(path, may_be_live),
+            (Some(text), _) => Text::stream(text.as_bytes(), false),
+            (_, Some(path)) => log::open(path, may_be_live),
             _ => return Err(self.is_not("a log")),
         };
         let place = if self.place() == "-" {
@@ -116,7 +117,7 @@ impl Input {
         let progress = context.progress(self);
         let Some(Object::Log(log)) = self.object() else {
             let read =
-                |source: Source| log::each_session(source, options, Some(known), &progress, take);
+                |source: Text| log::each_session(source, options, Some(known), &progress, take);
             return self.read_log(true, context, read).map(drop);
         };
         let names = known.union(log.alphabet());

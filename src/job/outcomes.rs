@@ -20,7 +20,7 @@ impl TapeSettings {
         let has_pairs = match input.identify(self.level, options)? {
             Identity::Memory(Object::Pairs(_)) => true,
             Identity::Text => match input.contents(options, None) {
-                Ok((_, contents)) => matches!(contents, Contents::Words(_)),
+                Ok((_, contents)) => !matches!(contents, Contents::Machine(_)),
                 // A tutor's file that cannot be read keeps its own error.
                 Err(_) => InputFormat::guess(input.place(), "").holds_words(),
             },

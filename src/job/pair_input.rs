@@ -8,9 +8,8 @@ use std::sync::Arc;
 use super::context::Context;
 use super::input::{Identity, Input, Object};
 use crate::error::{Error, Result, error};
-use crate::format::pairs::{Form, Pair, Pairs};
-use crate::format::words::label;
-use crate::format::{Contents, InputFormat, ReadOptions, file};
+use crate::format::pairs::{Pair, Pairs};
+use crate::format::{Contents, ReadOptions, file};
 use crate::machine::Kind;
 use crate::sample::Sample;
 use crate::task::Task;
@@ -19,8 +18,6 @@ use crate::task::pairs::{Address, PairGenerator, PairTask, Rule, Source};
 use crate::task::tape::{Level, Tutor};
 use crate::word::{Alphabet, Word};
 
-/// With more different outputs than this, they may be answers and not classes.
-const MOST_CLASSES: usize = 20;
 /// Where more than one row in so many has a token of its own, the vocabulary is simply large.
 const ROWS_FOR_A_STRAY: usize = 50;
 
@@ -67,7 +64,7 @@ impl Input {
             }
             Identity::Memory(Object::Pairs(pairs)) => Some(pairs.clone()),
             Identity::Memory(Object::Sample(sample)) if is_plain => Some(as_pairs(sample)),
-            Identity::Text => self.pairs_in_text(is_plain, context)?,
+            Identity::Text => self.pairs_in_text(is_plain)?,
             _ => None,
         };
         let Some(pairs) = pairs else {
@@ -105,84 +102,26 @@ impl Input {
         Ok(PairTask::new(name, source, self.address()))
     }
 
-    fn pairs_in_text(&self, is_plain: bool, context: &Context) -> Result<Option<Arc<Pairs>>> {
-        if self.is_read_once() {
+    fn pairs_in_text(&self, is_plain: bool) -> Result<Option<Arc<Pairs>>> {
+        // A pipe can be read only once.
+        if self.path().is_some_and(|path| !path.is_file()) {
             return is_plain.then(|| self.read_pairs()).transpose();
         }
-        let read = self.contents(ReadOptions::default(), None);
-        self.pairs_instead(&read, is_plain, context)
-    }
-
-    /// As a pipe is.
-    fn is_read_once(&self) -> bool {
-        self.path().is_some_and(|path| !path.is_file())
-    }
-
-    /// The pairs in this text, if they suit it better than what was `read` of it.
-    pub(super) fn pairs_instead(
-        &self,
-        read: &Result<(InputFormat, Contents)>,
-        is_plain: bool,
-        context: &Context,
-    ) -> Result<Option<Arc<Pairs>>> {
-        let sample = match read {
-            _ if self.is_read_once() => return Ok(None),
-            Ok((InputFormat::Abbadingo | InputFormat::Flare, Contents::Words(words))) => {
-                return Ok(is_plain.then(|| as_pairs(&words.sample)));
+        match self.contents(ReadOptions::default(), None) {
+            Ok((_, Contents::Machine(_))) => Ok(None),
+            Ok((_, Contents::Pairs(pairs))) => Ok(Some(pairs.into())),
+            // Rows with no label are left out of a sample, and are a fault among pairs.
+            Ok((_, Contents::Words(words))) if is_plain && words.sample.kind == Kind::Dfa => {
+                Ok(Some(
+                    self.read_pairs()
+                        .unwrap_or_else(|_| as_pairs(&words.sample)),
+                ))
             }
-            Ok((_, Contents::Words(words))) if words.sample.kind != Kind::Dfa || is_plain => {
-                Some(&words.sample)
-            }
-            Ok(_) => return Ok(None),
-            Err(_) => None,
-        };
-        let pairs = match (self.read_pairs(), sample) {
-            (Ok(pairs), _) => pairs,
-            // Without a line, the fault is that the file is nothing like one of pairs.
-            (Err(error), _) if error.has_line() && (is_plain || sample.is_none()) => {
-                return Err(error);
-            }
-            (Err(_), Some(sample)) if is_plain => as_pairs(sample),
-            (Err(_), _) => return Ok(None),
-        };
-        let classes = sample.filter(|sample| sample.kind == Kind::Moore);
-        let classes = classes.map_or(0, |sample| sample.outputs.len());
-        let are_pairs = match pairs.form {
-            _ if is_plain => true,
-            Form::Arrows => true,
-            Form::Labelled => false,
-            Form::Own => sample.is_none() || classes > MOST_CLASSES,
-            Form::Shared if sample.is_none() => !has_slips(&pairs),
-            Form::Shared => classes > MOST_CLASSES.max(pairs.len() / 2),
-        };
-        if !are_pairs && classes > MOST_CLASSES {
-            let note = error!("each of the {classes} different outputs is taken for a class");
-            let help = "to have the model write them token by token, pass --style plain";
-            context.note_once(note.in_file(self.place()).with_help(help));
+            _ if is_plain => self.read_pairs().map(Some),
+            // Any fault is met again when the text is read as a task, with its alphabet.
+            _ => Ok(None),
         }
-        if are_pairs && !is_plain && classes > MOST_CLASSES {
-            let note = error!("the {classes} different outputs are taken for answers to write");
-            let help = "to have each taken for a class, call their column label";
-            context.note_once(note.in_file(self.place()).with_help(help));
-        }
-        let conflicts = |sample: &Sample| sample.check_consistent().is_err();
-        if !are_pairs && sample.is_some_and(conflicts) && pairs.check_consistent().is_ok() {
-            let note = error!("the rows are taken for traces, with an output for each symbol");
-            let help = "if each output is the answer to a whole input, train with --style plain";
-            context.note_once(note.in_file(self.place()).with_help(help));
-        }
-        Ok(are_pairs.then_some(pairs))
     }
-}
-
-/// Whether a file that is no sample is so near to one that it was meant to be: of labelled words,
-/// or of traces.
-fn has_slips(pairs: &Pairs) -> bool {
-    let nearly_all = 4 * pairs.len() / 5 + 1..pairs.len();
-    let count = |holds: &dyn Fn(&&Pair) -> bool| pairs.rows.iter().filter(holds).count();
-    let labels = count(&|pair| label(&pairs.output(pair).concat()).is_some());
-    labels >= nearly_all.start
-        || nearly_all.contains(&count(&|pair| pair.input.len() == pair.output.len()))
 }
 
 /// A note of a row whose token no other has, if such rows are rare: a total, say, or `n/a`.

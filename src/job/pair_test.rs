@@ -15,7 +15,7 @@ use crate::random::Rng;
 use crate::seq2seq::pairs::{PairModel, Seen, Written};
 use crate::task::pairs::{Address, Draw, PairTask, Rule, Source};
 use crate::task::tape::{Level, TapeSupervision};
-use crate::word::{Alphabet, Word};
+use crate::word::{Alphabet, Word, uncut};
 
 /// The draws after which a length is taken to have no input that is kept for tests.
 const DRAWS_FOR_A_NEW_INPUT: usize = 200;
@@ -69,7 +69,7 @@ pub(super) fn task_of(
 
 /// Another file may cut the same text into shorter tokens than the model's.
 fn parse(tokens: &Alphabet, text: &str) -> Result<Word> {
-    let joined = |error| tokens.parse(&text.replace(' ', "")).map_err(|_| error);
+    let joined = |error| tokens.parse(&uncut(text)).map_err(|_| error);
     tokens.parse(text).or_else(joined)
 }
 

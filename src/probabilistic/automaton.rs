@@ -8,6 +8,7 @@ use super::detector::Detector;
 use crate::error::{Result, ensure, ensure_limit};
 use crate::machine::{BreadthFirst, MOST_TRANSITIONS, Machine, State};
 use crate::random::Rng;
+use crate::sample::LogReading;
 use crate::word::{Alphabet, Symbol, Word};
 
 /// A deterministic automaton in which each state gives a probability to each next event, and to the
@@ -27,11 +28,20 @@ use crate::word::{Alphabet, Symbol, Word};
 /// assert!(automaton.log_probability(&["close", "open"]) < -10.0);
 /// # Ok::<(), nerode::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct ProbabilisticAutomaton {
     pub(crate) events: Alphabet,
     pub(crate) rows: Vec<Row>,
     pub(crate) detector: Option<Arc<Detector>>,
+    /// How the log that it was learned from was read.
+    pub(crate) reading: LogReading,
+}
+
+/// The same sessions give equal automata, however their logs were read.
+impl PartialEq for ProbabilisticAutomaton {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.events, &self.rows, &self.detector) == (&other.events, &other.rows, &other.detector)
+    }
 }
 
 /// What may happen in one state.
@@ -121,6 +131,7 @@ impl ProbabilisticAutomaton {
             events,
             rows: reached,
             detector: None,
+            reading: LogReading::default(),
         }
     }
 

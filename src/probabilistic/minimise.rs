@@ -38,6 +38,7 @@ impl ProbabilisticAutomaton {
         }
         Ok(Self {
             detector: self.detector.clone(),
+            reading: self.reading.clone(),
             ..Self::of_rows(self.events.clone(), rows, minimal.start())
         })
     }

@@ -3,7 +3,7 @@
 mod reading;
 
 use crate::error::{Result, ensure_limit};
-use crate::word::{Alphabet, Symbol};
+use crate::word::{Alphabet, Symbol, composed};
 pub(crate) use reading::LogReading;
 
 /// Learning takes about 50 bytes for each event and session.
@@ -16,14 +16,24 @@ const MOST_EVENTS: usize = 200_000_000;
 /// assert_eq!((log.session_count(), log.event_count()), (2, 5));
 /// # Ok::<(), nerode::Error>(())
 /// ```
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default)]
 pub struct Log {
     pub(crate) alphabet: Alphabet,
     /// The events of every session, one session after another.
     pub(crate) events: Vec<Symbol>,
     /// Where in `events` each session ends.
     pub(crate) ends: Vec<u32>,
+    pub(crate) reading: LogReading,
 }
+
+/// Logs with the same sessions are equal, however they were read.
+impl PartialEq for Log {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.alphabet, &self.events, &self.ends) == (&other.alphabet, &other.events, &other.ends)
+    }
+}
+
+impl Eq for Log {}
 
 impl Log {
     /// The limit on the kinds of event.
@@ -36,7 +46,8 @@ impl Log {
         let mut log = Self::default();
         for session in sessions {
             for name in session {
-                log.events.push(log.alphabet.intern(name.as_ref())?);
+                log.events
+                    .push(log.alphabet.intern(&composed(name.as_ref()))?);
             }
             log.end_session()?;
         }

@@ -36,8 +36,19 @@ enum Holds {
 
 /// The names of symbols.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "WrittenNames")]
-struct Names(Vec<String>);
+#[serde(from = "WrittenNames", into = "Vec<String>")]
+struct Names {
+    plain: Vec<String>,
+    /// As actions and observations write them. A character that those have a use for is written as
+    /// in a URL: the comma is `%2C`.
+    escaped: Vec<String>,
+}
+
+impl From<Names> for Vec<String> {
+    fn from(names: Names) -> Self {
+        names.plain
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(
@@ -54,31 +65,61 @@ impl From<WrittenNames> for Names {
     fn from(written: WrittenNames) -> Self {
         match written {
             WrittenNames::Text(text) => Self::of(&text),
-            WrittenNames::List(names) => Self(names),
-            WrittenNames::Numbers(numbers) => Self(numbers.iter().map(i64::to_string).collect()),
+            WrittenNames::List(names) => Self::new(names),
+            WrittenNames::Numbers(numbers) => {
+                Self::new(numbers.iter().map(i64::to_string).collect())
+            }
         }
     }
 }
 
 impl Names {
-    fn of(text: &str) -> Self {
-        let is_gap = |c: char| c.is_whitespace() || c == ',';
-        if text.contains(is_gap) {
-            let names = text.split(is_gap).filter(|name| !name.is_empty());
-            return Self(names.map(str::to_owned).collect());
+    fn new(plain: Vec<String>) -> Self {
+        let escaped = |name: &String| {
+            let character = |c: char| match c {
+                '<' | '>' | '?' | ',' => format!("%{:02X}", c as u8),
+                _ if name == BLANK_NAME => format!("%{:02X}", c as u8),
+                _ => c.to_string(),
+            };
+            name.chars().map(character).collect()
+        };
+        Self {
+            escaped: plain.iter().map(escaped).collect(),
+            plain,
         }
-        Self(text.chars().map(String::from).collect())
+    }
+
+    /// A comma parts names if it stands between letters or digits, or before a space. Any other is
+    /// a symbol.
+    fn of(text: &str) -> Self {
+        let is_word = |name: &str| !name.is_empty() && name.chars().all(is_in_name);
+        let names = if text.contains(char::is_whitespace) {
+            let parts = |word| {
+                if word == "," {
+                    vec![word]
+                } else {
+                    Vec::from_iter(str::split_terminator(word, ','))
+                }
+            };
+            text.split_whitespace().flat_map(parts).collect()
+        } else if text.contains(',') && text.split(',').all(is_word) {
+            text.split(',').collect()
+        } else {
+            Vec::from_iter(text.matches(|_| true))
+        };
+        Self::new(names.into_iter().map(str::to_owned).collect())
     }
 
     fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.plain.is_empty()
     }
 }
 
 /// One tape, endless both ways, with a head that has the tape's name.
 ///
 /// Symbols are given as characters (`"01"`), or with spaces between them (`"push pop"`). Every tape
-/// also has the blank, `_`. [`Tapes::new`] checks the declaration.
+/// also has the blank, `_`. In actions and observations, `,`, `<`, `>`, `?` and a symbol `_` are
+/// written `%2C`, `%3C`, `%3E`, `%3F` and `%5F`. [`Tapes::new`] checks the declaration.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Tape {
@@ -170,16 +211,19 @@ impl Tape {
 
     /// The symbols that an operand may have. They are the first of [`Self::names`].
     pub(crate) fn symbols(&self) -> &[String] {
-        &self.symbols.0
+        &self.symbols.plain
     }
 
     /// Its symbols and marks, in the order of their numbers.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        self.symbols
-            .0
-            .iter()
-            .chain(&self.marks.0)
-            .map(|name| &name[..])
+        let names = self.symbols.plain.iter().chain(&self.marks.plain);
+        names.map(String::as_str)
+    }
+
+    /// The same tape, with these symbols in place of its own.
+    pub(crate) fn listing(mut self, symbols: Vec<String>) -> Self {
+        self.symbols = Names::new(symbols);
+        self
     }
 
     /// All that a cell can hold, the blank last.
@@ -187,13 +231,16 @@ impl Tape {
         (0..self.names().count() as u8).chain([BLANK])
     }
 
+    /// What actions and observations call the symbol, mark or blank in `cell`.
     pub(crate) fn name_of(&self, cell: u8) -> &str {
-        self.names().nth(cell.into()).unwrap_or(BLANK_NAME)
+        let mut names = self.symbols.escaped.iter().chain(&self.marks.escaped);
+        names.nth(cell.into()).map_or(BLANK_NAME, String::as_str)
     }
 
     /// The cell that holds the symbol, mark or blank called `name`.
     pub(crate) fn cell(&self, name: &str) -> Result<u8> {
         let cell = self.cells().find(|&cell| self.name_of(cell) == name);
+        let cell = cell.or_else(|| Some(self.names().position(|own| own == name)? as u8));
         cell.ok_or_else(|| self.lacks(name, self.cells().map(|cell| self.name_of(cell))))
     }
 
@@ -229,18 +276,17 @@ impl Tape {
             self.names().count() <= usize::from(BLANK),
             "the tape {tape} passes the limit of {BLANK} symbols"
         );
-        for name in self.names() {
-            ensure!(
-                name != BLANK_NAME,
-                "the tape {tape} lists {BLANK_NAME}, which is the blank that every tape has"
-            );
-            ensure!(
-                !name.contains(|c: char| c.is_whitespace() || "<>?,".contains(c)),
-                "the symbol {name:?} of the tape {tape} holds a space or one of < > ? and the \
-                 comma, which actions use"
-            );
+        let escaped = Vec::from_iter(self.cells().map(|cell| self.name_of(cell)));
+        if let Some(name) = escaped
+            .iter()
+            .find(|name| name.contains(char::is_whitespace))
+        {
+            return Err(error!(
+                "the symbol {name:?} of the tape {tape} holds white space"
+            ));
         }
-        Alphabet::new(self.names()).map_err(|cause| error!("on the tape {tape}, {cause}"))?;
+        let distinct = Alphabet::new(self.names()).and(Alphabet::new(escaped));
+        distinct.map_err(|cause| error!("on the tape {tape}, {cause}"))?;
         ensure!(
             self.pattern.is_none() || self.is_input(),
             "a pattern is for an input tape, and {tape} is none"

@@ -206,7 +206,11 @@ fn bad_tasks_and_problems_name_their_cause() {
     for (old, new, cause) in [
         ("\"output\"", "\"work\"", "one tape must hold the output"),
         ("\"out\"", "\"a\"", "two tapes or heads are called a"),
-        ("\"01\"", "\"0_\"", "line 2: the tape a lists _"),
+        (
+            "\"01\"",
+            "\"010\"",
+            "line 2: on the tape a, the alphabet lists",
+        ),
         ("\"01\"", "\"02\"", "\"1\" is no symbol of the tape a"),
         ("holds", "hold", "line 4"),
         ("[[tape]]", "version = 2\n[[tape]]", "version"),

@@ -37,7 +37,7 @@ fn each_method_finds_the_states_and_beats_ngrams() {
     for ngram in learned["ngram_perplexities"].as_array().unwrap() {
         assert!(learned["perplexity"].as_f64() < ngram.as_f64(), "{learned}");
     }
-    shell.json("compare m.json shop.json", 0);
+    shell.json("compare m.json shop.json --kind dfa", 0);
     for method in ["alergia", "likelihood"] {
         let line = format!("learn normal.txt --method {method} --out own.json");
         let own = shell.json(&line, 0).remove(0);
@@ -218,9 +218,9 @@ fn version_1_automata_open_and_agree() {
     let text = String::from_utf8(shell.read("probabilistic-v1.json")).unwrap();
     shell.write(
         "later.json",
-        text.replace("\"version\": 1", "\"version\": 2"),
+        text.replace("\"version\": 1", "\"version\": 3"),
     );
-    shell.refuses("info later.json", "version 2");
+    shell.refuses("info later.json", "version 3");
 }
 
 #[test]

@@ -1,87 +1,93 @@
-//! Logs: a session on each line, or an event on each row, in a table or in JSON Lines.
+//! Logs: a session on each line, an event on each row of a table or of JSON Lines, or XES.
 
 mod gather;
-mod json_lines;
 mod layout;
 mod lines;
 mod options;
-mod source;
+mod sessions;
 mod table;
 #[cfg(test)]
 mod tests;
+mod time;
+mod xes;
 
+use std::fs::File;
 use std::path::Path;
 
 pub(crate) use options::LogOptions;
-pub(crate) use source::Source;
+pub(crate) use sessions::Session;
 
-use super::InputFormat;
-pub(crate) use super::words::events::Session;
-use super::words::sorted;
+use super::spelling::sorted;
+use super::text::{Text, unreadable};
+use super::{InputFormat, file};
 use crate::error::{Result, ensure, error};
 use crate::monitor::Progress;
-use crate::sample::{Log, Sample};
+use crate::sample::{Log, LogReading, Sample};
 use crate::word::{Alphabet, Symbol, Word};
 use gather::Gatherer;
-use table::Header;
+
+/// `-` is standard input. If `may_be_live`, a pipe's layout is decided on what it holds so far.
+pub(crate) fn open(path: &Path, may_be_live: bool) -> Result<Text<'static>> {
+    if path == Path::new("-") {
+        return Text::stream(std::io::stdin(), may_be_live);
+    }
+    file::note_input(path);
+    let opened = File::open(path).map_err(|cause| unreadable(&cause))?;
+    Text::stream(opened, may_be_live && !path.is_file())
+}
 
 /// Hands over each session once it is whole, with the names of the events so far, which begin with
-/// those that are `known`. Returns all the names, and notes on what had to be guessed.
+/// those that are `known`. Returns all the names, how the log was read, and notes on what had to
+/// be guessed.
 pub(crate) fn each_session(
-    source: Source,
+    text: Text,
     options: LogOptions,
     known: Option<&Alphabet>,
     progress: &Progress,
     mut take: impl FnMut(Session<Symbol>, &Alphabet) -> Result<()>,
-) -> Result<(Alphabet, Vec<String>)> {
-    let mut gatherer = Gatherer::new(options, known, source.is_live, progress, &mut take);
-    let is_ours = source.opening.contains("\"format\": \"nerode-");
+) -> Result<((Alphabet, LogReading), Vec<String>)> {
+    let mut gatherer = Gatherer::new(known, progress, &mut take);
+    let opening = &text.opening;
+    let format = options
+        .format
+        .unwrap_or_else(|| InputFormat::guess(Path::new(""), opening));
+    let is_machine = opening.contains("\"format\": \"nerode-") || opening.starts_with("digraph ");
     ensure!(
-        !is_ours && !source.opening.starts_with("digraph "),
+        !is_machine && format != InputFormat::Jflap,
         "this is a machine, and a log is needed"
     );
-    let is_json = match options.format {
-        None => json_lines::resembles(&source.opening),
-        Some(InputFormat::Jsonl | InputFormat::Json) => true,
-        Some(format) if format.holds_words() => false,
-        Some(_) => {
+    let reading = match format {
+        _ if opening.trim().is_empty() => LogReading::default(),
+        InputFormat::Xes => xes::read(text, options, &mut gatherer)?,
+        _ if options.format.is_some() && !format.holds_words() && format != InputFormat::Json => {
             return Err(error!(
-                "a log is a table, JSON Lines, or a session on each line"
+                "a log is a table, JSON Lines, XES, or a session on each line"
             ));
         }
+        _ => table::read(text, options, &mut gatherer)?,
     };
-    let is_known = |name: &str| known.is_some_and(|known| known.symbol(name).is_some());
-    if source.opening.trim().is_empty() {
-        // There is nothing to read.
-    } else if is_json {
-        json_lines::read(source, &mut gatherer)?;
-    } else if let Some(header) = Header::find(&source.opening, &options, &is_known)? {
-        header.read(source, &mut gatherer)?;
-    } else {
-        lines::read(source, &mut gatherer)?;
-    }
-    gatherer.finish()
+    Ok(((gatherer.names, reading), gatherer.notes))
 }
 
 /// A whole log, and notes on what had to be guessed.
 pub(crate) fn read(
-    source: Source,
+    text: Text,
     options: LogOptions,
     progress: &Progress,
 ) -> Result<(Log, Vec<String>)> {
     let mut log = Log::default();
-    let (names, notes) = each_session(source, options, None, progress, |session, _| {
+    let ((names, reading), notes) = each_session(text, options, None, progress, |session, _| {
         log.events.extend(session.events);
         log.end_session()
     })?;
-    log.alphabet = names;
+    (log.alphabet, log.reading) = (names, reading);
     log.sort_alphabet();
     Ok((log, notes))
 }
 
 /// The traces in a log of inputs and outputs, and notes on what had to be guessed.
 pub(crate) fn read_traces(
-    source: Source,
+    text: Text,
     options: LogOptions,
     progress: &Progress,
 ) -> Result<(Sample, Vec<String>)> {
@@ -90,7 +96,7 @@ pub(crate) fn read_traces(
         ..options
     };
     let mut sessions = Vec::new();
-    let (names, notes) = each_session(source, options, None, progress, |session, _| {
+    let ((names, _), notes) = each_session(text, options, None, progress, |session, _| {
         sessions.push(session);
         Ok(())
     })?;
@@ -114,12 +120,11 @@ pub(crate) fn read_traces(
 }
 
 impl Log {
-    /// Reads a log whose columns have their usual names, or one with a session on each line.
+    /// Reads a log whose columns have their usual names, one with a session on each line, or XES.
     /// [`job::learn`](crate::job::learn) takes the names of other columns.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let source = Source::open(path.as_ref(), false);
-        let log =
-            source.and_then(|source| read(source, LogOptions::default(), &Progress::silent()));
+        let text = open(path.as_ref(), false);
+        let log = text.and_then(|text| read(text, LogOptions::default(), &Progress::silent()));
         Ok(log.map_err(|error| error.in_file(path))?.0)
     }
 
@@ -131,7 +136,7 @@ impl Log {
     /// # Ok::<(), nerode::Error>(())
     /// ```
     pub fn parse(text: &str) -> Result<Self> {
-        let source = Source::new(text.as_bytes(), false)?;
-        Ok(read(source, LogOptions::default(), &Progress::silent())?.0)
+        let text = Text::stream(text.as_bytes(), false)?;
+        Ok(read(text, LogOptions::default(), &Progress::silent())?.0)
     }
 }

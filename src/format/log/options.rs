@@ -1,11 +1,13 @@
 //! How a log is to be read.
 
 use crate::format::InputFormat;
+use crate::sample::LogReading;
 
 /// What the user says of a log. Columns are given by their names.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct LogOptions<'a> {
     pub(crate) format: Option<InputFormat>,
+    pub(crate) separator: Option<&'a str>,
     pub(crate) session: Option<&'a str>,
     pub(crate) event: &'a [String],
     pub(crate) input: Option<&'a str>,
@@ -16,14 +18,49 @@ pub(crate) struct LogOptions<'a> {
     pub(crate) gap: Option<f64>,
     /// Whether each event is wanted as two: its input, and then its output.
     pub(crate) wants_traces: bool,
+    /// How an earlier log was read. It settles what the user does not, as far as it fits this log.
+    pub(crate) earlier: Option<&'a LogReading>,
 }
 
-impl LogOptions<'_> {
+impl<'a> LogOptions<'a> {
     /// Whether the log must have columns.
     pub(crate) fn names_columns(&self) -> bool {
         self.session.or(self.input).or(self.output).is_some()
             || self.time_format.is_some()
             || self.gap.is_some()
             || !(self.event.is_empty() && self.time.is_empty())
+    }
+
+    /// The same options, with the earlier log's columns where the user has named none. `has` says
+    /// whether this log has a column.
+    pub(super) fn with_earlier_columns(mut self, has: impl Fn(&str) -> bool) -> Self {
+        let Some(earlier) = self.earlier else {
+            return self;
+        };
+        let one = |name: &'a Option<String>| name.as_deref().filter(|name| has(name));
+        let all =
+            |names: &'a [String]| Some(names).filter(|names| names.iter().all(|name| has(name)));
+        self.session = self.session.or(one(&earlier.session));
+        if self.event.is_empty() && self.input.or(self.output).is_none() {
+            self.event = all(&earlier.event).unwrap_or_default();
+            (self.input, self.output) = one(&earlier.input_column)
+                .zip(one(&earlier.output_column))
+                .unzip();
+        }
+        if self.time.is_empty() && (earlier.time == ["none"] || all(&earlier.time).is_some()) {
+            self.time = &earlier.time;
+        }
+        self
+    }
+
+    /// The columns that these options name.
+    pub(super) fn columns(&self) -> Vec<&'a str> {
+        let several = self.event.iter().map(String::as_str);
+        Vec::from_iter(
+            [self.session, self.input, self.output]
+                .into_iter()
+                .flatten()
+                .chain(several),
+        )
     }
 }

@@ -1,185 +1,221 @@
-//! A log in CSV, with any usual separator, under a header.
+//! A log in a table: an event on each row, or a session on each row or line.
 
-use std::io::Read;
+use serde_json::Value;
 
-use rustc_hash::FxHashSet;
-
-use super::gather::Gatherer;
-use super::layout::{Layout, is_header, is_surely_header};
+use super::gather::{EventRows, Gatherer};
+use super::layout::{EventColumns, Layout, named};
+use super::lines::{Joint, check_untimed, name_mark};
 use super::options::LogOptions;
-use super::source::{Source, not_text, unreadable};
+use super::sessions::Sessions;
+use super::time::Clock;
 use crate::error::{Result, error};
+use crate::format::ReadOptions;
+use crate::format::table::{Field, Purpose, Row, Separator, Table, cells};
+use crate::format::text::Text;
+use crate::sample::LogReading;
+use crate::word::composed;
 
-/// An earlier one wins over a later.
-const SEPARATORS: [u8; 5] = *b"\t,;| ";
-/// A header is looked for in so many rows.
-const MOST_TITLES: usize = 20;
-const LOOK_AHEAD: usize = 200;
-
-/// Where a table's header is, and what it says.
-pub(super) struct Header {
-    separator: u8,
-    /// The rows up to and with it, less the empty ones.
-    rows: usize,
-    names: Vec<String>,
-    layout: Layout,
-}
-
-fn reader<R: Read>(text: R, separator: u8) -> csv::Reader<R> {
-    csv::ReaderBuilder::new()
-        .delimiter(separator)
-        // A CR is then trimmed as white space, and a row never waits for the byte after it.
-        .terminator(csv::Terminator::Any(b'\n'))
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text)
-}
-
-/// Less the quotes that the CSV reader leaves after a space.
-fn trimmed(cell: &str) -> &str {
-    let quoted = cell.strip_prefix(" \"");
-    let inside = quoted.and_then(|rest| rest.trim_end().strip_suffix('"'));
-    inside.unwrap_or(cell).trim()
-}
-
-fn is_empty(record: &csv::StringRecord) -> bool {
-    record.iter().all(|cell| cell.trim().is_empty())
-}
-
-fn opening_rows(opening: &str, separator: u8) -> Vec<Vec<String>> {
-    let records = reader(opening.as_bytes(), separator)
-        .into_records()
-        .flatten();
-    let rows = records.filter(|record| !is_empty(record)).take(LOOK_AHEAD);
-    Vec::from_iter(rows.map(|row| row.iter().map(|cell| trimmed(cell).to_owned()).collect()))
-}
-
-/// Whether the first row could head the others: none is wider, and none repeats one of its cells.
-fn heads(rows: &[Vec<String>], known: &dyn Fn(&str) -> bool) -> bool {
-    let names: FxHashSet<&String> = rows[0].iter().filter(|name| !name.is_empty()).collect();
-    let body = || rows[1..].iter().filter(|row| **row != rows[0]);
-    let fitting = body().filter(|row| row.len() == rows[0].len()).count();
-    (rows.len() == 1 || 2 * fitting > rows.len() - 1)
-        && !names.iter().all(|name| known(name))
-        && 10
-            * body()
-                .filter(|row| row.iter().any(|cell| names.contains(cell)))
-                .count()
-            < rows.len()
-}
-
-impl Header {
-    /// `None` if there is none, so that each line is a session. `known` tells the names of events.
-    pub(super) fn find(
-        opening: &str,
-        options: &LogOptions,
-        known: &dyn Fn(&str) -> bool,
-    ) -> Result<Option<Self>> {
-        let readings = SEPARATORS.map(|separator| (separator, opening_rows(opening, separator)));
-        let mut refusal = None;
-        for start in 0..MOST_TITLES {
-            for (separator, rows) in &readings {
-                let Some(names) = rows.get(start) else {
-                    continue;
-                };
-                let is_split = SEPARATORS.iter().any(|&own| names[0].contains(own as char));
-                let is_plausible = if names.len() == 1 {
-                    *separator == b',' && !is_split && start == 0
-                } else {
-                    *separator != b' ' || options.names_columns()
-                };
-                let is_named = is_header(names, options);
-                let is_sure = is_named && options.names_columns()
-                    || start == 0
-                        && is_surely_header(names)
-                        && !names.iter().all(|name| known(name));
-                if !is_plausible || !(is_sure || heads(&rows[start..], known)) {
-                    continue;
-                }
-                let first = rows.get(start + 1).map_or(&[][..], Vec::as_slice);
-                let list = first
-                    .iter()
-                    .position(|cell| cell.starts_with('[') && cell.contains(','));
-                let heads_lists = list.is_some() && !names.iter().any(|name| name.contains('['));
-                let is_table = names.len() > 1
-                    && (is_named
-                        || options.names_columns()
-                        || start == 0 && (rows.len() > MOST_TITLES || heads_lists));
-                match Layout::new(names, list, options) {
-                    Ok(layout) if is_named || is_table => {
-                        return Ok(Some(Self {
-                            separator: *separator,
-                            rows: start + 1,
-                            names: names.clone(),
-                            layout,
-                        }));
-                    }
-                    Err(error)
-                        if is_table
-                            && refusal
-                                .as_ref()
-                                .is_none_or(|(was_named, _)| is_named && !was_named) =>
-                    {
-                        refusal = Some((is_named, error));
-                    }
-                    _ => {}
-                }
-            }
+pub(super) fn read(text: Text, options: LogOptions, gatherer: &mut Gatherer) -> Result<LogReading> {
+    let (is_live, known) = (text.is_live, gatherer.known);
+    let columns = options.with_earlier_columns(|_| true).columns();
+    let told = ReadOptions {
+        format: options.format,
+        separator: options.separator,
+        takes_flags: true,
+        ..ReadOptions::default()
+    };
+    let table = Table::open(
+        text,
+        "",
+        &told,
+        Purpose::Log {
+            columns: &columns,
+            events: known,
+        },
+    )?;
+    let table = table.ok_or_else(|| error!("no row of this log can be read"))?;
+    let header = &table.shape.header;
+    let mut reading = LogReading {
+        gap: options.gap,
+        ..LogReading::default()
+    };
+    if header.is_empty() {
+        if options.names_columns() || options.wants_traces {
+            let help = "put a header such as session,time,event above the rows";
+            return Err(error!("no row names the columns").with_help(help));
         }
-        match refusal {
-            Some((_, error)) => Err(error),
-            None if options.names_columns() => {
-                let help = "put a header such as session,time,event above the rows";
-                Err(error!("no row names the columns").with_help(help))
-            }
-            None => Ok(None),
-        }
+        return read_sessions(table, None, options, gatherer, reading);
     }
-
-    pub(super) fn read(&self, source: Source, gatherer: &mut Gatherer) -> Result<()> {
-        gatherer.notes.extend(self.layout.notes(&self.names));
-        let mut reader = reader(source.into_reader(), self.separator);
-        let mut record = csv::StringRecord::new();
-        let mut rows = 0;
-        loop {
-            let first = reader.position().line() as usize;
-            let found = reader.read_record(&mut record);
-            // The reader counts blank lines as part of the row after them.
-            let line = first.max(reader.position().line() as usize - 1);
-            match found.map_err(csv::Error::into_kind) {
-                Ok(true) => {}
-                Ok(false) => return Ok(()),
-                Err(csv::ErrorKind::Io(cause)) => return Err(unreadable(cause)),
-                Err(_) => return Err(not_text().on_line(line)),
-            }
-            if is_empty(&record) {
-                continue;
-            }
-            rows += 1;
-            if line > first && record.as_slice().ends_with('\n') {
-                return Err(error!("a quote opens here and does not close").on_line(first));
-            }
-            if rows > self.rows {
-                let read = self.row(&record, line, gatherer);
-                read.map_err(|error| error.or_on_line(line))?;
-            }
+    let options = options.with_earlier_columns(|name| named(header, name).is_ok());
+    let layout = Layout::new(&table.shape, &options, known)?;
+    gatherer.notes.extend(layout.describe(header, &mut reading));
+    match layout {
+        Layout::Sessions { name, events } => {
+            read_sessions(table, Some((name, events)), options, gatherer, reading)
         }
+        Layout::Events(columns) => read_events(table, columns, options, is_live, gatherer, reading),
     }
+}
 
-    fn row(&self, record: &csv::StringRecord, line: usize, gatherer: &mut Gatherer) -> Result<()> {
-        let cells = || record.iter().map(trimmed);
-        let is_comment = record.len() < self.names.len() && record[0].starts_with('#');
-        // Logs that were joined end to end repeat their header.
-        if is_comment || cells().eq(&self.names) {
-            return Ok(());
+fn read_events(
+    table: Table,
+    columns: EventColumns,
+    options: LogOptions,
+    is_live: bool,
+    gatherer: &mut Gatherer,
+    mut reading: LogReading,
+) -> Result<LogReading> {
+    let usual = options
+        .earlier
+        .and_then(|earlier| earlier.time_format.as_deref());
+    let mut open = Sessions::new(Clock::new(options.time_format, usual));
+    open.gap = options
+        .gap
+        .or(options.earlier.and_then(|earlier| earlier.gap));
+    let wants_traces = options.wants_traces;
+    let mut rows = EventRows {
+        columns,
+        open,
+        wants_traces,
+        is_live,
+        swept: None,
+        waiting: 0,
+        strays: None,
+    };
+    table.each_row(|row, line| rows.add(row, line, gatherer))?;
+    rows.close(None, gatherer)?;
+    gatherer.notes.extend(rows.strays.map(|(count, line)| {
+        format!("rows with no session are left out: {count} of them, the first on line {line}")
+    }));
+    if rows.open.has_turned_ties {
+        let time = reading.time.join(",");
+        gatherer.notes.push(format!("the rows are newest first, so events of equal times are read from the bottom up; --time '{time},COLUMN' orders them by a column of numbers"));
+    }
+    reading.time_format = rows.open.clock.pattern().map(str::to_owned);
+    if options.time == ["none"] {
+        reading.time = options.time.to_vec();
+    }
+    Ok(reading)
+}
+
+/// `columns` are those of the sessions' names and of their events, if the table has a header.
+fn read_sessions(
+    table: Table,
+    columns: Option<(Option<usize>, usize)>,
+    options: LogOptions,
+    gatherer: &mut Gatherer,
+    mut reading: LogReading,
+) -> Result<LogReading> {
+    let (known, (name, column)) = (gatherer.known, columns.unwrap_or((None, 0)));
+    let is_lines = table.shape.separator == Separator::Nothing && !table.is_json;
+    let is_comment = |text: &str| {
+        is_lines && text.starts_with("# ") && known.is_none_or(|known| known.symbol("#").is_none())
+    };
+    let mut lines =
+        Vec::from_iter(cells(&table.shape.rows, column).filter(|line| !is_comment(line)));
+    let given = options.separator.filter(|_| is_lines);
+    let counted = Joint::counted(&lines).filter(|_| is_lines && given.is_none());
+    let mut has_counts = counted.is_some();
+    if is_lines && given.is_none() && !has_counts {
+        let earlier = options
+            .earlier
+            .and_then(|earlier| earlier.name_separator.as_deref());
+        let is_event = |name: &str| known.is_some_and(|known| known.symbol(name).is_some());
+        let has_names = |mark: &&str| {
+            lines.iter().all(|line| {
+                line.split_once(mark)
+                    .is_some_and(|(name, _)| !is_event(name))
+            })
+        };
+        check_untimed(&lines)?;
+        reading.name_separator = earlier
+            .filter(has_names)
+            .map_or_else(|| name_mark(&lines, known), |mark| Ok(Some(mark)))?
+            .map(str::to_owned);
+    }
+    let name_mark = reading.name_separator.as_deref();
+    if let Some(mark) = name_mark {
+        lines
+            .iter_mut()
+            .for_each(|line| *line = line.split_once(mark).unwrap_or_default().1.trim());
+        gatherer.notes.push(format!(
+            "what comes before the first `{}` on each line is read as the name of its session",
+            Separator::named(mark).name()
+        ));
+    }
+    let earlier = options
+        .earlier
+        .and_then(|earlier| earlier.separator.as_deref())
+        .filter(|_| is_lines);
+    let joint = match (counted, given.or(earlier).map(Separator::named)) {
+        (Some(joint), _) => {
+            gatherer.notes.push("the first line is read as counts, and each other as a length and a session; any label is left out".to_owned());
+            joint
         }
-        if record.len() > self.names.len()
-            && cells().skip(self.names.len()).any(|cell| !cell.is_empty())
-        {
-            return Err(error!("this row has more cells than the header")
-                .with_help("put quotes round a cell that holds the separator"));
+        (_, Some(Separator::Nothing)) => Joint::Nothing,
+        (_, Some(separator)) if separator.is_space() => Joint::Spaces,
+        (_, Some(separator)) => Joint::Mark(separator.text()),
+        _ if known.is_some() => Joint::Known,
+        _ if table.is_json => Joint::Spaces,
+        _ => Joint::of(&lines, &mut gatherer.notes)?,
+    };
+    reading.separator = given
+        .or((joint == Joint::Nothing).then_some("none"))
+        .map(str::to_owned);
+    table.each_row(|row, line| {
+        let field = match row {
+            Row::Json(Value::Array(lists), _) if lists.first().is_some_and(Value::is_array) => {
+                return lists.iter().try_for_each(|list| {
+                    session(Field::of_json(Some(list))?, "", line, &joint, gatherer)
+                });
+            }
+            Row::Json(list, []) => Field::of_json(Some(list))?,
+            _ => row.field(column)?,
+        };
+        match (field.text(), name_mark) {
+            (Some(text), _) if is_comment(text) || std::mem::take(&mut has_counts) => Ok(()),
+            (Some(text), Some(mark)) => {
+                let (name, events) = text
+                    .split_once(mark)
+                    .unwrap_or((text.trim_end_matches(mark.trim()), ""));
+                session(
+                    Field::Text(events.into()),
+                    name.trim(),
+                    line,
+                    &joint,
+                    gatherer,
+                )
+            }
+            _ => session(
+                field,
+                &name.map(|name| row.text(name)).unwrap_or_default(),
+                line,
+                &joint,
+                gatherer,
+            ),
         }
-        let cell = |column| record.get(column).map_or("", trimmed).into();
-        gatherer.row(&self.layout, line, cell)
+    })?;
+    Ok(reading)
+}
+
+fn session(
+    field: Field,
+    name: &str,
+    line: usize,
+    joint: &Joint,
+    gatherer: &mut Gatherer,
+) -> Result<()> {
+    match &field {
+        Field::Missing => Err(error!("this row has no events")),
+        Field::Symbols(events) => gatherer.session(name, line, events),
+        // An automaton finds its events in either form, and may have an accent for an event.
+        Field::Text(text) if *joint == Joint::Known => {
+            gatherer.session(name, line, joint.events(text.trim(), gatherer.known)?)
+        }
+        Field::Text(text) => gatherer.session(
+            name,
+            line,
+            joint.events(&composed(text.trim()), gatherer.known)?,
+        ),
     }
 }

@@ -3,11 +3,10 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::format::words;
 
 fn read_with(text: &str, options: LogOptions) -> Result<(String, Vec<String>)> {
     let (log, notes) = read(
-        Source::new(text.as_bytes(), false)?,
+        Text::stream(text.as_bytes(), false)?,
         options,
         &Progress::silent(),
     )?;
@@ -89,9 +88,9 @@ fn faults_name_their_cause_and_their_line() {
             "line 4: \"soon\" is no time",
         ),
         (
-            "case,time,event\n1,01/02/2024,a\n",
+            "case,time,event\n1,01/02/2024,a\n1,02/01/2024,b\n",
             usual,
-            "line 2: the time \"01/02/2024\" may have its day",
+            "\"01/02/2024\" may be written as %d/%m/%Y or as %m/%d/%Y",
         ),
         (
             "case,time,event\n1,,a\n",
@@ -168,9 +167,9 @@ proptest! {
         }
         let shuffled = String::from_iter(order.iter().map(|&row| rows[row].as_str()));
         let text = format!("time,session,input,output\n{shuffled}");
-        let source = Source::new(text.as_bytes(), false).unwrap();
+        let source = Text::stream(text.as_bytes(), false).unwrap();
         let streamed = read_traces(source, LogOptions::default(), &Progress::silent()).unwrap().0;
-        let as_table = |text: &str| words::parse(text, InputFormat::Table, None).unwrap().sample;
+        let as_table = |text: &str| Sample::parse(text).unwrap();
         let (whole, table) = (as_table(&whole), as_table(&text));
         let lineless = |mut sample: Sample| {
             sample.rows.iter_mut().for_each(|row| row.line = 0);

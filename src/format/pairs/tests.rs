@@ -46,12 +46,15 @@ fn an_unknown_header_is_skipped_with_a_note() {
 fn faults_name_their_line() {
     for (text, message) in [
         ("1+1=2\n1+2=3\n1+3\n", "line 3: this row lacks"),
-        ("input,output\n1,2\n1,2,3", "line 3: this row has `,` more"),
+        (
+            "input,output\n1,2\n1,2,3",
+            "line 3: this row has more cells",
+        ),
         ("input,output\n\"1,2\n3,4", "line 2: a quote opens"),
         ("x+1=3,2\nx+2=3,1", "either `,` or `=`"),
         (
             "{\"input\": \"a\", \"output\": null}",
-            "line 1: the input or",
+            "line 1: this row lacks",
         ),
         ("one\ntwo", "no column of inputs"),
         (

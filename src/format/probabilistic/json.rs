@@ -1,4 +1,5 @@
-//! Our JSON format for probabilistic automata. It alone keeps the counts and the thresholds.
+//! Our JSON format for probabilistic automata. It alone keeps the counts, the thresholds and how
+//! the log was read.
 
 use std::sync::Arc;
 
@@ -8,14 +9,18 @@ use crate::error::{Result, error};
 use crate::format::json::Stamp;
 use crate::machine::State;
 use crate::probabilistic::{Branch, Detector, ProbabilisticAutomaton, Row};
+use crate::sample::LogReading;
 use crate::word::Alphabet;
 
 const FORMAT: &str = "nerode-probabilistic-automaton";
-const VERSION: u32 = 1;
+/// Version 2 adds `log`. An automaton that needs none is written as version 1.
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct JsonAutomaton {
     alphabet: Alphabet,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    log: Option<LogReading>,
     /// The start comes first.
     states: Vec<JsonState>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,8 +61,10 @@ pub(crate) fn write(automaton: &ProbabilisticAutomaton) -> String {
         end: row.end,
         transitions: row.branches.iter().map(transition).collect(),
     });
-    Stamp::new(FORMAT, VERSION).write(&JsonAutomaton {
+    let log = Some(automaton.reading.clone()).filter(|log| *log != LogReading::default());
+    Stamp::new(FORMAT, if log.is_some() { VERSION } else { 1 }).write(&JsonAutomaton {
         alphabet: automaton.events.clone(),
+        log,
         states: states.collect(),
         detector: automaton.detector.as_deref().cloned(),
     })
@@ -66,6 +73,7 @@ pub(crate) fn write(automaton: &ProbabilisticAutomaton) -> String {
 pub(super) fn parse(text: &str) -> Result<ProbabilisticAutomaton> {
     let JsonAutomaton {
         alphabet,
+        log,
         states,
         detector,
     } = Stamp::new(FORMAT, VERSION).parse(text)?;
@@ -98,5 +106,6 @@ pub(super) fn parse(text: &str) -> Result<ProbabilisticAutomaton> {
     }
     let mut automaton = ProbabilisticAutomaton::checked(alphabet, rows, 0)?;
     automaton.detector = detector.map(Arc::new);
+    automaton.reading = log.unwrap_or_default();
     Ok(automaton)
 }

@@ -4,9 +4,10 @@ pub(crate) mod aalpy;
 pub(crate) mod json;
 pub(crate) mod prism;
 
+use std::io::Read;
 use std::path::Path;
 
-use super::{InputFormat, file};
+use super::{InputFormat, file, text};
 use crate::error::{Result, error};
 use crate::machine::ParsedMachine;
 use crate::probabilistic::ProbabilisticAutomaton;
@@ -27,7 +28,11 @@ pub(crate) fn format_of(text: &str) -> Option<InputFormat> {
 
 /// As [`format_of`], for a plain file.
 pub(crate) fn format_in(path: &Path) -> Option<InputFormat> {
-    format_of(&encoding_rs::UTF_8.decode(&file::head(path, HEAD_BYTES)).0)
+    let mut head = Vec::new();
+    text::decoded(&file::head(path, HEAD_BYTES)[..])
+        .read_to_end(&mut head)
+        .ok()?;
+    format_of(&String::from_utf8_lossy(&head))
 }
 
 /// What stands for the automaton in `text` where a deterministic machine is needed.

@@ -3,8 +3,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Entries, Entry, Field, MOST_SYMBOLS};
+use super::entry::{Answers, Entries, Entry};
 use crate::error::{ErrorKind, Result, ensure, error};
+use crate::format::spelling::MOST_SYMBOLS;
+use crate::format::table::Field;
+use crate::format::table::counts::{header, without_attributes};
 
 /// The label of a word that has none.
 const UNLABELLED: &str = "-1";
@@ -15,12 +18,6 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
         .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
 
-/// The counts of words and of symbols.
-fn header(line: &str) -> Option<(u64, u64)> {
-    let (words, symbols) = line.split_once(char::is_whitespace)?;
-    Some((words.parse().ok()?, symbols.trim().parse().ok()?))
-}
-
 /// The label, the stated length and the symbols.
 fn row(line: &str) -> Option<(&str, usize, &str)> {
     let (label, rest) = line.split_once(char::is_whitespace)?;
@@ -28,6 +25,7 @@ fn row(line: &str) -> Option<(&str, usize, &str)> {
         .trim_start()
         .split_once(char::is_whitespace)
         .unwrap_or((rest.trim_start(), ""));
+    let [label, length] = [label, length].map(without_attributes);
     let is_class = label
         .parse::<u16>()
         .is_ok_and(|class| class.to_string() == label);
@@ -41,7 +39,7 @@ pub(in crate::format) fn resembles(text: &str) -> bool {
         .map(|(_, line)| line)
         .take(50)
         .skip_while(|line| header(line).is_none() && row(line).is_none());
-    let Some((1.., symbols)) = opening.next().and_then(header) else {
+    let Some((1.., symbols, _)) = opening.next().and_then(header) else {
         return false;
     };
     let rest: Vec<&str> = opening.collect();
@@ -71,6 +69,7 @@ struct BodyReader<'a> {
     /// The number of symbols that the header states.
     most_symbols: u64,
     are_traces: bool,
+    has_attributes: bool,
     /// The input symbols that were met so far.
     names: FxHashSet<&'a str>,
 }
@@ -80,15 +79,23 @@ impl<'a> BodyReader<'a> {
         let (label, length, word) = row(text).ok_or_else(|| {
             error!("expected a label (1, 0, a higher class or -1), a length and the symbols")
         })?;
-        let mut found = 0;
-        for step in word.split_whitespace() {
-            let input = match step.split_once('/') {
-                Some((input, _)) if self.are_traces => input,
-                _ => step,
-            };
-            self.names.insert(input);
-            found += 1;
-        }
+        let steps = word
+            .split_whitespace()
+            .map(|step| match step.split_once('/') {
+                Some(parts) if self.are_traces => parts,
+                _ => (step, ""),
+            });
+        let bare = |input| {
+            if self.has_attributes {
+                without_attributes(input)
+            } else {
+                input
+            }
+        };
+        let (inputs, outputs): (Vec<_>, Vec<_>) =
+            steps.map(|(input, output)| (bare(input), output)).unzip();
+        self.names.extend(&inputs);
+        let found = inputs.len();
         ensure!(
             found == length,
             "the length is given as {length}, but {found} symbols follow"
@@ -99,25 +106,20 @@ impl<'a> BodyReader<'a> {
             self.most_symbols,
             self.names.len()
         );
-        if self.are_traces {
-            let (inputs, outputs) = word
-                .split_whitespace()
-                .filter_map(|step| step.split_once('/'))
-                .map(|(input, output)| (input.to_owned(), output.to_owned()))
-                .unzip();
-            return Ok(Entry {
-                line,
-                input: Field::Symbols(inputs),
-                answer: Field::Symbols(outputs),
-            });
-        }
+        let listed =
+            |names: Vec<&str>| Field::Symbols(names.into_iter().map(str::to_owned).collect());
         // A lone symbol must not be taken for a word without spaces.
-        let input = if found == 1 {
-            Field::Symbols(vec![word.to_owned()])
-        } else {
+        let is_plain = found != 1 && !self.are_traces && !self.has_attributes;
+        let input = if is_plain {
             Field::Text(word.into())
+        } else {
+            listed(inputs)
         };
-        let answer = Field::Text(if label == UNLABELLED { "" } else { label }.into());
+        let answer = match label {
+            _ if self.are_traces => listed(outputs),
+            UNLABELLED => Field::Missing,
+            _ => Field::Text(label.into()),
+        };
         Ok(Entry {
             line,
             input,
@@ -130,11 +132,12 @@ pub(super) fn entries(text: &str) -> Result<Entries<'_>> {
     let mut lines =
         lines(text).skip_while(|(_, line)| header(line).is_none() && row(line).is_none());
     let (first, line) = lines.next().unwrap_or((1, ""));
-    let (words, symbols) = header(line).ok_or_else(|| {
+    let (words, symbols, has_attributes) = header(line).ok_or_else(|| {
         error!("expected the number of words and the number of symbols").on_line(first)
     })?;
     let mut reader = BodyReader {
         most_symbols: symbols,
+        has_attributes,
         are_traces: are_traces(lines.clone().filter_map(|(_, line)| row(line))),
         names: FxHashSet::default(),
     };
@@ -154,8 +157,10 @@ pub(super) fn entries(text: &str) -> Result<Entries<'_>> {
         let error = error!("the header counts {symbols} symbols, and the limit is {MOST_SYMBOLS}");
         return Err(error.of_kind(ErrorKind::Limit).on_line(first));
     }
-    Ok(Entries {
-        may_be_traces: reader.are_traces,
-        ..Entries::of_words(entries)
-    })
+    let answers = if reader.are_traces {
+        Answers::Outputs
+    } else {
+        Answers::Labels
+    };
+    Ok(Entries::new(entries, answers))
 }

@@ -1,47 +1,47 @@
-//! Words and their answers as a file gives them, before symbols are told apart.
+//! Inputs and their answers as a file gives them, before symbols are told apart.
 
-use std::borrow::Cow;
+use crate::format::table::Field;
+use crate::format::table::names::label;
 
-pub(crate) const MOST_SYMBOLS: usize = 65_536;
-
-/// A word or its outputs, as a file gives them.
-#[derive(Clone)]
-pub(crate) enum Field<'a> {
-    /// With spaces between the symbols, or perhaps none.
-    Text(Cow<'a, str>),
-    Symbols(Vec<String>),
+pub(in crate::format) struct Entry<'a> {
+    pub(in crate::format) line: usize,
+    pub(in crate::format) input: Field<'a>,
+    pub(in crate::format) answer: Field<'a>,
 }
 
-pub(crate) struct Entry<'a> {
-    pub(super) line: usize,
-    pub(super) input: Field<'a>,
-    /// Blank if the entry has no label.
-    pub(super) answer: Field<'a>,
+impl Entry<'_> {
+    pub(super) fn label(&self) -> Option<bool> {
+        label(self.answer.text()?)
+    }
 }
 
-pub(crate) struct Entries<'a> {
+/// What a file's layout says of its answers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Answers {
+    /// Their column is called `label`, `class` or the like.
+    Labels,
+    /// Their column is called `output` or the like, as that of traces is.
+    Outputs,
+    /// The column of the inputs is called `problem` or the like.
+    OfProblems,
+    /// They follow an arrow or `=`.
+    AfterArrows,
+    Unknown,
+}
+
+pub(super) struct Entries<'a> {
     pub(super) entries: Vec<Entry<'a>>,
-    /// Whether the answers' column has a name that traces use.
-    pub(super) may_be_traces: bool,
+    pub(super) answers: Answers,
     /// What the reader had to guess.
     pub(super) notes: Vec<String>,
 }
 
 impl<'a> Entries<'a> {
-    pub(super) fn of_words(entries: Vec<Entry<'a>>) -> Self {
+    pub(super) fn new(entries: Vec<Entry<'a>>, answers: Answers) -> Self {
         Self {
             entries,
-            may_be_traces: false,
+            answers,
             notes: Vec::new(),
-        }
-    }
-}
-
-impl Field<'_> {
-    pub(super) fn is_blank(&self) -> bool {
-        match self {
-            Self::Text(text) => text.trim().is_empty(),
-            Self::Symbols(symbols) => symbols.is_empty(),
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use super::{Entries, Entry, Field};
+use super::entry::{Answers, Entries, Entry};
 use crate::error::{Error, Result, ensure, error};
 use crate::format::file;
+use crate::format::table::Field;
 
-pub(super) fn missing_labels() -> Error {
+fn missing_labels() -> Error {
     error!("this file holds words alone, and their labels are in another")
         .with_help("name that one with --label-file; beside a main.tok, labels.txt is found")
 }
@@ -39,8 +40,7 @@ pub(super) fn entries<'a>(
             input: Field::Text(word.into()),
             answer: Field::Text(label.to_owned().into()),
         };
-        Ok(Entries::of_words(
-            (1..).zip(text.lines().zip(labels)).map(entry).collect(),
-        ))
+        let entries = (1..).zip(text.lines().zip(labels)).map(entry);
+        Ok(Entries::new(entries.collect(), Answers::Labels))
     })
 }

@@ -1,8 +1,11 @@
 use super::*;
+use crate::error::Result;
+use crate::format::ReadOptions;
+use crate::machine::Kind;
+use crate::sample::{Row, Sample};
 
 fn read(text: &str) -> Result<Sample> {
-    let text = file::with_line_feeds(text);
-    Ok(parse(&text, InputFormat::guess(Path::new("words"), &text), None)?.sample)
+    Sample::parse(text)
 }
 
 fn shown(text: &str) -> String {
@@ -96,7 +99,11 @@ fn slips_gaps_and_scores_are_no_classes_unless_the_user_says_so() {
             error.contains("line 62: ") && error.contains("is no label"),
             "{error}"
         );
-        let told = parse_as(&text, InputFormat::Table, Some(Kind::Moore), None).unwrap();
+        let moore = ReadOptions {
+            kind: Some(Kind::Moore),
+            ..ReadOptions::default()
+        };
+        let told = parse(&text, moore, None).unwrap();
         assert_eq!(told.sample.outputs.len(), 3);
     }
 }
@@ -133,6 +140,7 @@ fn faults_name_their_line_and_cause() {
             "{\"word\": \"a\", \"label\": 1}\n\n{\"word\": }",
             "line 3: this is not valid JSON: expected value",
         ),
+        ("0 1 1\n1 1 0 0\n", "either `last-space` or `first-space`"),
         ("ab\nba\n", "no column of labels"),
         (
             "word,label\n,1\n,0\n",
@@ -190,7 +198,7 @@ fn brackets_and_quotes_may_be_symbols() {
 fn a_guess_is_owned_up_to() {
     for (text, expected) in [
         (
-            "0 1 1\n1 1 0 0\n",
+            "a 1 b 1\nb 0 a 0\n",
             "the last symbol on each line is taken for its label",
         ),
         (
@@ -199,7 +207,7 @@ fn a_guess_is_owned_up_to() {
         ),
     ] {
         assert!(
-            parse(text, InputFormat::Table, None).unwrap().notes[0].contains(expected),
+            parse(text, ReadOptions::default(), None).unwrap().notes[0].contains(expected),
             "{text:?}"
         );
     }
@@ -227,5 +235,7 @@ fn conflicts_name_both_lines() {
 #[test]
 fn a_stray_row_is_pointed_out() {
     let text = format!("word,label\n(s),-\n{}", "01,1\n".repeat(20));
-    assert!(parse(&text, InputFormat::Table, None).unwrap().notes[0].contains("is only on line 2"));
+    assert!(
+        parse(&text, ReadOptions::default(), None).unwrap().notes[0].contains("is only on line 2")
+    );
 }

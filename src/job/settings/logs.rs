@@ -24,8 +24,8 @@ settings! {
         input_column: Option<String> => value("COLUMN");
         /// The column of its output [default: one called output or response].
         output_column: Option<String> => value("COLUMN");
-        /// The column by which events are ordered, or none; several are joined [default: one called
-        /// time, timestamp or the like].
+        /// The column by which events are ordered, or none; several are joined, and a last one of
+        /// numbers orders equal times [default: one called time, timestamp or the like].
         time: Vec<String> => value("COLUMN");
         /// How times are written, as in '%d/%m/%Y %H:%M' [default: numbers, ISO 8601 and the usual
         /// forms of logs].
@@ -50,7 +50,7 @@ impl LogSettings {
             time: &self.time,
             time_format: self.time_format.as_deref(),
             gap: self.gap,
-            wants_traces: false,
+            ..LogOptions::default()
         })
     }
 

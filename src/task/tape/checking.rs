@@ -8,6 +8,7 @@ use crate::error::{Result, error};
 use crate::format::pairs::Pairs;
 use crate::monitor::Progress;
 use crate::tape::Environment;
+use crate::word::uncut;
 
 /// A problem on which a controller is wrong.
 pub(crate) struct Miss {
@@ -59,7 +60,8 @@ impl Environment {
 
 /// A file with no spaces is cut into characters, which may together spell a longer symbol.
 fn read_tokens<T>(tokens: &[&str], read: impl Fn(&str) -> Result<T>) -> Result<T> {
-    read(&tokens.join(" ")).or_else(|error| read(&tokens.concat()).map_err(|_| error))
+    let spelled = tokens.join(" ");
+    read(&spelled).or_else(|error| read(&uncut(&spelled)).map_err(|_| error))
 }
 
 impl Tutor {

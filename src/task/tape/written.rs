@@ -31,7 +31,8 @@ impl Environment {
         let tape = &self.tapes.tapes[self.tapes.output];
         if let Some(symbol) = &tape.trim {
             let before_last = &answer[..answer.len().saturating_sub(1)];
-            let is_dropped = |&&cell: &&u8| tape.name_of(cell) == symbol;
+            let dropped = tape.cell(symbol).ok();
+            let is_dropped = |&&cell: &&u8| Some(cell) == dropped;
             answer.drain(..before_last.iter().take_while(is_dropped).count());
         }
         answer

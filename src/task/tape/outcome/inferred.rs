@@ -14,9 +14,13 @@ impl Tutor {
         let sign = inputs.symbols().find(|&token| is_sign(token, pairs));
         let symbols = inputs.symbols().filter(|&token| Some(token) != sign);
         let symbols = listed(symbols.map(|token| inputs.name(token)));
-        let operand =
-            |name| Tape::input(name, &symbols).also_head(&format!("{name}_end"), Head::Right);
-        let output = Tape::output("out", &listed(outputs.names().iter().map(|it| &it[..])));
+        let operand = |name| {
+            Tape::input(name, "")
+                .listing(symbols.clone())
+                .also_head(&format!("{name}_end"), Head::Right)
+        };
+        let output =
+            Tape::output("out", "").listing(listed(outputs.names().iter().map(|it| &it[..])));
         let tapes = match sign.map(|sign| inputs.name(sign)) {
             Some(sign) => {
                 let output = if are_numbers(pairs) {
@@ -33,11 +37,10 @@ impl Tutor {
     }
 }
 
-/// With a space after each, so that one long name is not taken for its characters.
-fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let mut names = Vec::from_iter(names.map(|name| format!("{name} ")));
+fn listed<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut names = Vec::from_iter(names.map(str::to_owned));
     names.sort_unstable();
-    names.concat()
+    names
 }
 
 /// Whether `token` is punctuation that parts every input in two, and is in no answer.

@@ -1,16 +1,13 @@
 //! Python's lists in the cells of a table, as pandas saves them: `['a', 'b']`, `(0, 1)` or `[0 1]`.
 
-use super::Field;
+use super::row::Field;
 
 /// Makes lists of a column, if every cell of it is one.
 pub(crate) fn unpack<'a, 'b: 'a>(column: impl Iterator<Item = &'a mut Field<'b>>) {
     let mut lists = Vec::new();
     let mut is_certain = false;
     for field in column.filter(|field| !field.is_blank()) {
-        let Field::Text(text) = &*field else {
-            return;
-        };
-        let Some(items) = items(text.trim()) else {
+        let Some((text, items)) = field.text().and_then(|text| Some((text, items(text)?))) else {
             return;
         };
         // `[]` and `(1)` could be words whose symbols are brackets, so they prove nothing.
