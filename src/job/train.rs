@@ -244,10 +244,12 @@ pub fn train(
     };
 
     let is_interrupted = context.should_stop();
-    let path = settings
-        .out
-        .as_deref()
-        .map(|out| destination(out, is_interrupted));
+    // An interrupted run must not replace files that may be better.
+    let destination = |out: &Path| match is_interrupted {
+        true => file::sparing(out, "interrupted"),
+        false => out.to_owned(),
+    };
+    let path = settings.out.as_deref().map(destination);
     if let Some(path) = &path {
         model.save(path)?;
         if is_interrupted {
@@ -259,7 +261,7 @@ pub fn train(
         machines: recorder.machines,
     };
     for path in &settings.history {
-        history.save(path)?;
+        history.save(destination(path))?;
     }
     Ok(TrainResult {
         task: name.to_owned(),
@@ -269,15 +271,6 @@ pub fn train(
         history,
         is_interrupted,
     })
-}
-
-/// An interrupted run must not replace a checkpoint that may be better.
-fn destination(out: &Path, is_interrupted: bool) -> PathBuf {
-    if is_interrupted && out.exists() {
-        out.with_extension("interrupted.safetensors")
-    } else {
-        out.to_owned()
-    }
 }
 
 /// On a tape, the labels are a tutor's actions, or were found from the answers.
