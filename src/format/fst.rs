@@ -99,7 +99,8 @@ impl<'a> Fst<'a> {
         let accepts_all = self.states.iter().all(|state| self.is_final(state))
             && !reading.is_partial
             && !reading.is_nondeterministic
-            && !reading.machine.alphabet().is_empty();
+            && !reading.machine.alphabet().is_empty()
+            && (tables.iter()).all(|[it, _]| it.symbol_count() == reading.machine.alphabet().len());
         if kind.is_none()
             && !changes_symbols
             && accepts_all

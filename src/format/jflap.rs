@@ -140,7 +140,6 @@ fn add_states<'a>(
         let output = match (kind, text_of(state, "output")) {
             (Kind::Dfa, _) if child(state, "final").is_some() || finals.contains(id) => "1",
             (Kind::Dfa, _) => "0",
-            (_, "") => EMPTY_OUTPUT,
             (_, output) => output,
         };
         // JFLAP lets states share a name, or have none.
@@ -193,10 +192,7 @@ fn add_transitions(
     if inputs.is_empty() {
         return draft.add_empty_edge(from, to);
     }
-    let output = match text_of(edge, "transout") {
-        "" => EMPTY_OUTPUT,
-        output => output,
-    };
+    let output = text_of(edge, "transout");
     for input in inputs {
         draft.add_edge(from, input, to, Some(output))?;
     }

@@ -87,6 +87,11 @@ impl SymbolTable {
         })
     }
 
+    /// How many symbols it has, besides the empty label.
+    pub(super) fn symbol_count(&self) -> usize {
+        self.names.keys().filter(|&&number| number > 0).count()
+    }
+
     /// Whether `labels` are numbers, and not names. Fails if they could be either, with different
     /// meanings. A label 0 that is also a name shows that they are names.
     fn are_numbers<'a>(&self, labels: impl Iterator<Item = &'a str> + Clone) -> Result<bool> {

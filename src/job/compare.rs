@@ -243,3 +243,59 @@ fn lacked(machine: &Machine, all: &Alphabet) -> Result<Alphabet> {
     let is_lacked = |name: &&String| machine.alphabet().symbol(name).is_none();
     Alphabet::new(all.names().iter().filter(is_lacked))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::machine::testing::seeded;
+
+    /// For each of two states and the inputs `a` and `b`, a target and an output, or no transition.
+    type Table = Vec<Option<(usize, &'static str)>>;
+
+    fn any_table() -> impl Strategy<Value = Table> {
+        let step = (0..2usize, prop::sample::select(vec!["", "x"]));
+        prop::collection::vec(prop::option::weighted(0.7, step), 4)
+    }
+
+    fn file(table: &Table) -> Input {
+        let transitions = table.iter().enumerate().filter_map(|(cell, step)| {
+            let (to, output) = (*step)?;
+            let (from, input) = ((cell / 2).to_string(), ["a", "b"][cell % 2]);
+            Some(serde_json::json!({
+                "from": from, "input": input, "to": to.to_string(), "output": output,
+            }))
+        });
+        let machine = serde_json::json!({
+            "format": "nerode-machine", "version": 1, "kind": "mealy", "alphabet": ["a", "b"],
+            "start": "0", "states": [{"name": "0"}, {"name": "1"}],
+            "transitions": Vec::from_iter(transitions),
+        });
+        Input::from_text(&machine.to_string(), None)
+    }
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn partial_machines_are_equivalent_only_if_they_know_and_say_the_same(
+            one in any_table(),
+            change in any_table(),
+            cell in 0..4usize,
+        ) {
+            let mut other = one.clone();
+            other[cell] = change[cell];
+            let last_output = |table: &Table, word: &[u32]| {
+                let step = |(state, _): (usize, _), &input: &u32| table[2 * state + input as usize];
+                word.iter().try_fold((0, ""), step).map(|(_, output)| output)
+            };
+            let mut words = Alphabet::binary().words().take(127);
+            let shortest = words.find(|word| last_output(&one, word) != last_output(&other, word));
+            let found = compare(file(&one), file(&other), &Default::default(), &()).unwrap();
+            prop_assert_eq!(found.equivalent, shortest.is_none());
+            let word = found.difference.counterexample;
+            prop_assert_eq!(word.map(|it| it.split(' ').count()), shortest.map(|it| it.len()));
+        }
+    }
+}

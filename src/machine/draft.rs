@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::subsets::Nfa;
-use super::{Kind, Machine, State};
+use super::{EMPTY_OUTPUT, Kind, Machine, State};
 use crate::error::{Result, ensure, ensure_limit, error};
 use crate::word::{Alphabet, Symbol};
 
@@ -87,6 +87,13 @@ impl Draft {
         }
     }
 
+    /// The output called `name`. One that is blank is an empty reply.
+    fn output(&mut self, name: &str) -> Result<Symbol> {
+        let is_blank = name.trim().is_empty();
+        self.outputs
+            .intern(if is_blank { EMPTY_OUTPUT } else { name })
+    }
+
     /// Declares a state. Its output is `1` or `0` in a DFA, and ignored in a Mealy machine.
     pub(crate) fn add_state(&mut self, name: &str, output: Option<&str>) -> Result<State> {
         let state = self.names.len() as State;
@@ -95,7 +102,8 @@ impl Draft {
         self.names.push(name.to_owned());
         if self.kind != Kind::Mealy {
             let output = output.ok_or_else(|| error!("the state {name:?} has no output"))?;
-            self.state_outputs.push(self.outputs.intern(output)?);
+            let output = self.output(output)?;
+            self.state_outputs.push(output);
         }
         Ok(state)
     }
@@ -117,10 +125,10 @@ impl Draft {
         target: State,
         output: Option<&str>,
     ) -> Result<()> {
-        let name = &self.names[source as usize];
         let output = match (self.kind, output) {
-            (Kind::Mealy, Some(output)) => self.outputs.intern(output)?,
+            (Kind::Mealy, Some(output)) => self.output(output)?,
             (Kind::Mealy, None) => {
+                let name = &self.names[source as usize];
                 return Err(error!(
                     "the transition from {name:?} on {input:?} has no output"
                 ));

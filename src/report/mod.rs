@@ -31,7 +31,7 @@ pub(crate) use picture::{Diagram, Marks, Panel, check_drawable};
 pub(crate) use probabilistic::USUALLY_HIDDEN;
 
 /// The most transitions that are written. A file of many more could not be read again.
-const MOST_WRITTEN: usize = 5_000_000;
+const MOST_WRITTEN: usize = 10_000_000;
 
 choices! {
     /// A format in which a machine can be written.
@@ -84,7 +84,7 @@ impl OutputFormat {
     /// Fails if the machine has too many transitions for this format.
     fn check_size(self, machine: &Machine) -> Result<()> {
         let cells = machine.state_count() * machine.alphabet().len();
-        if cells <= MOST_WRITTEN || self.is_picture() {
+        if cells <= MOST_WRITTEN || self.is_picture() || self == Self::Regex {
             return Ok(());
         }
         let error = error!("{cells} transitions pass the limit of {MOST_WRITTEN} that are written");

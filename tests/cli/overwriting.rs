@@ -77,7 +77,9 @@ fn a_replaced_file_keeps_its_mode_and_its_links() {
 fn an_interrupted_training_leaves_an_earlier_checkpoint_alone() {
     let shell = Shell::new();
     let before = shell.read("model-v1.safetensors");
-    let line = "train copy --style plain --all-steps --steps 10000000 --out model-v1.safetensors";
+    shell.write("history.csv", "all of it");
+    let line = "train copy --style plain --all-steps --steps 10000000 --out model-v1.safetensors \
+                --history history.csv";
     // A signal that comes before the handler is set ends the program, and leaves nothing.
     for delay in (0..).map(|doublings| 100 << doublings) {
         let mut child = shell.command(line).spawn().unwrap();
@@ -93,4 +95,6 @@ fn an_interrupted_training_leaves_an_earlier_checkpoint_alone() {
     }
     assert!(shell.read("model-v1.safetensors") == before);
     shell.json("info model-v1.interrupted.safetensors", 0);
+    assert_eq!(shell.read("history.csv"), b"all of it");
+    assert!(shell.path("history.interrupted.csv").exists());
 }

@@ -45,8 +45,8 @@ fn a_file_that_would_be_vast_is_refused() {
     shell.refuses("convert p.json p.dot", "as .json");
     shell.refuses("convert p.json p.prism", "as .json");
 
-    let arcs = String::from_iter((0..2500).map(|at| format!("{at} {} e{at}\n", at + 1)));
-    shell.write("chain.att", arcs + "2500\n");
+    let arcs = String::from_iter((0..3200).map(|at| format!("{at} {} e{at}\n", at + 1)));
+    shell.write("chain.att", arcs + "3200\n");
     shell.refuses("convert chain.att chain.dot", "write .json");
     shell.json("convert chain.att chain.json", 0);
     assert!(shell.read("chain.json").len() < 1 << 20);

@@ -123,10 +123,7 @@ fn a_symbol_that_is_a_number_keeps_it_in_openfsts_table() {
     assert_eq!(shell.read("m.att.syms"), b"<eps>\t0\n0\t2\n1\t1\n");
     // This is what fstprint writes after fstconnect.
     shell.write("back.att", "0\t0\t2\t2\n0\n");
-    shell.json(
-        "compare back.att zeros.toml --symbols m.att.syms --kind dfa",
-        0,
-    );
+    shell.json("compare back.att zeros.toml --symbols m.att.syms", 0);
 }
 
 /// A word's class is its count of `a` modulo `$(cat modulus)`. While the file `dies` is there, the
@@ -236,4 +233,24 @@ fn no_cell_begins_as_a_formula_and_each_reads_back() {
     assert!(!has_formula(&sessions), "{sessions}");
     shell.write("drawn.txt", sessions);
     shell.json("score p.json drawn.txt", 0);
+}
+
+#[test]
+fn an_automaton_converts_to_the_dfa_of_its_sessions() {
+    let shell = Shell::new();
+    for (file, flag) in [("s.jff", ""), ("s.dot", " --kind dfa")] {
+        let line = format!("convert probabilistic-v1.json {file}{flag}");
+        assert_eq!(one(&shell, &line, 0)["kind"], "dfa");
+        shell.json(&format!("compare {file} probabilistic-v1.json"), 0);
+    }
+}
+
+#[test]
+fn a_run_whose_network_is_refuted_says_no() {
+    let shell = Shell::new();
+    let found = one(&shell, "run tomita7 --arch gru --steps 100 --restarts 0", 1);
+    assert!(
+        found["equivalent"] == true && found["proof"] == "refuted",
+        "{found}"
+    );
 }

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::label::{lines, unescape};
-use super::transitions::{Syntax, is_of_pushdown};
+use super::transitions::{Syntax, calls_stack, reads_stack};
 use super::write::SINGLE_LABELS_VERSION;
 use super::{dialects, flat};
 use crate::error::{Result, ensure, error};
@@ -88,7 +88,6 @@ pub(crate) fn parse(
         let to = state_of[edge.to];
         for (input, output) in transitions {
             let output = output.as_deref().map(|output| match output {
-                "" => EMPTY_OUTPUT,
                 // A transition that somebody has drawn is not missing, unless it leads to a sink.
                 NO_OUTPUT if live.contains(&edge.to) => EMPTY_OUTPUT,
                 output => output,
@@ -252,12 +251,11 @@ fn apparent_kind(
     );
     let has_slashes = every_edge(|label| label.trim().len() > 1 && label.contains('/'));
     let accepts = states.iter().any(|(_, node)| node.double_border);
-    let on_stack = edges.iter().find(|edge| is_of_pushdown(&edge.label));
-    if let Some(edge) = on_stack.filter(|_| accepts) {
-        let error = error!(
-            "the label {:?} works on a stack: this is a pushdown automaton, not a finite one",
-            edge.label
-        );
+    // Such labels could also be a Mealy machine's, but then each has an output and no state accepts.
+    let has_stack = every_edge(reads_stack) || edges.iter().any(|edge| calls_stack(&edge.label));
+    if has_stack && (accepts || !has_slashes) {
+        let error =
+            error!("the labels work on a stack: this is a pushdown automaton, not a finite one");
         return Err(error.with_help("if it is finite after all, name its kind with --kind"));
     }
     let labels = || {

@@ -79,16 +79,21 @@ impl Syntax {
     }
 }
 
-/// Whether `label` works on a stack, as AALpy's `a / push(A)` and a textbook's `a, Z / AZ` do. The
-/// second form could also be two inputs of a Mealy machine.
-pub(super) fn is_of_pushdown(label: &str) -> bool {
-    lines(label).into_iter().any(|line| {
-        let mut parts = ["/", "->", "→", ";"]
-            .iter()
-            .filter_map(|sign| line.split_once(sign));
-        parts.any(|(read, written)| {
-            let is_call = |name| written.trim_start().starts_with(name);
-            is_call("push(") || is_call("pop(") || items(read).len() == 2
-        })
-    })
+/// What each line of `label` reads and what it does, if it has both.
+fn halves(label: &str) -> impl Iterator<Item = Option<(&str, &str)>> {
+    let signs = ["/", "->", "→", ";"];
+    let split = move |line| signs.iter().find_map(|sign| str::split_once(line, sign));
+    lines(label).into_iter().map(split)
+}
+
+/// Whether `label` pushes or pops, as AALpy's `a / push(A)` does.
+pub(super) fn calls_stack(label: &str) -> bool {
+    let is_call = |text: &str| ["push(", "pop("].iter().any(|call| text.starts_with(call));
+    (halves(label).flatten()).any(|(_, done)| is_call(done.trim_start()))
+}
+
+/// Whether `label` reads an input and the top of a stack, as a textbook's `a, Z / AZ` does.
+pub(super) fn reads_stack(label: &str) -> bool {
+    let reads_two = |line: Option<(&str, _)>| line.is_some_and(|(read, _)| items(read).len() == 2);
+    !lines(label).is_empty() && halves(label).all(reads_two)
 }

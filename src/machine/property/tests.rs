@@ -1,5 +1,7 @@
 use proptest::prelude::*;
+use regex_automata::dfa::{Automaton, dense};
 use regex_automata::meta::Regex;
+use regex_automata::{Anchored, Input, MatchKind};
 
 use super::*;
 use crate::machine::testing::{any_dfa, random_machine, seeded};
@@ -125,6 +127,30 @@ proptest! {
         let found = decide(&Runs::new(machine, is_complete), &pattern, Quantifier::Never);
         if let Some(found) = below(8, found.unwrap()) {
             prop_assert_eq!(found, expected);
+        }
+    }
+
+    #[test]
+    fn a_partial_machine_always_keeps_to_a_pattern_as_its_words_say(
+        (pattern, regex) in any_pattern(),
+        is_complete: bool,
+        seed: u64,
+    ) {
+        let machine = partial_machine(3, seed);
+        let config = dense::Config::new().match_kind(MatchKind::All);
+        // A DFA over all of Unicode would take long to build.
+        let regex = format!("({})*", regex.replace('.', "[ab01e]").replace("[^", "[01e--"));
+        let dfa = dense::Builder::new().configure(config).build(&regex).unwrap();
+        let start = dfa.start_state_forward(&Input::new("").anchored(Anchored::Yes)).unwrap();
+        let begins_no_match = |word: &Word| {
+            let text = steps(&machine, word);
+            dfa.is_dead_state(text.bytes().fold(start, |state, byte| dfa.next_state(state, byte)))
+        };
+        let expected = brute_force(&machine, is_complete, begins_no_match);
+        let runs = Runs::new(machine, is_complete);
+        match decide(&runs, &format!("({pattern})*"), Quantifier::Always) {
+            Ok(found) => prop_assert!(below(8, found).is_none_or(|found| found == expected)),
+            Err(_) => prop_assert!(!matches!(expected, Finding::Fails(_))),
         }
     }
 

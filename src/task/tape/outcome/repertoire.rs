@@ -1,7 +1,7 @@
 //! The actions among which a search chooses. All that tapes allow would be far too many.
 
 use crate::error::Result;
-use crate::tape::{Action, Environment, Head, Layout, START, Tape};
+use crate::tape::{Action, Environment, Head, Layout, Level, START, Tape};
 use crate::word::Alphabet;
 
 const MOST_ACTIONS: usize = 5000;
@@ -44,9 +44,8 @@ impl Repertoire {
             });
             let (writing, names) = (Vec::from_iter(writing), decimal.action_names());
             let mut all = Vec::new();
-            if writing == [Writing::Leftwards] {
-                // The order is that on declared tapes: a move that writes nothing shows no mistake,
-                // so it is tried last.
+            if writing == [Writing::Leftwards] && decimal.level == Level::Digits {
+                // One pass over the columns, with a digit for each, after a step onto the first.
                 let rank = |name: &String| {
                     let action = environment.action(0, name).ok()?;
                     let turns_back = action.moves.contains(&(0, 1));
@@ -56,7 +55,10 @@ impl Repertoire {
                 let mut one_pass = names.clone();
                 one_pass.retain(|name| rank(name).is_some());
                 one_pass.sort_by_key(rank);
-                all.push(Self::new(environment.clone(), writing.clone(), one_pass)?);
+                all.push(Self {
+                    opening: Some(one_pass.len() - 1),
+                    ..Self::new(environment.clone(), writing.clone(), one_pass)?
+                });
             }
             all.push(Self::new(environment.clone(), writing, names)?);
             return Ok(all);

@@ -127,8 +127,8 @@ fn a_search_that_fails_says_how_far_it_got() {
 
 #[test]
 fn sums_in_a_file_are_found_on_the_decimal_tapes_too() {
-    for width in [0, 3] {
-        let mut rng = stream(0, "test");
+    for (seed, width) in [(0, 0), (1, 0), (2, 0), (3, 3)] {
+        let mut rng = stream(seed, "test");
         let mut number = || rng.random_range(0..1_000_000) / 10_u32.pow(rng.random_range(0..6));
         let operands = (0..2000).map(|_| (number(), number()));
         let sums = operands.map(|(a, b)| (format!("{a:0width$}+{b}"), format!("{}", a + b)));
