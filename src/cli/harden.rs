@@ -1,6 +1,7 @@
 use super::command::{Invocation, MACHINE, Subcommand, argument};
 use super::flags::{self, required};
 use super::output::{Output, shown};
+use super::prove::print_scope;
 use crate::error::Result;
 use crate::job::{self, HardenResult, HardenSettings, Input, Verdict};
 use crate::wording::counted;
@@ -30,6 +31,9 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
         call.terminal,
     )?;
     output.result(&result, verdict(&result, &machine))?;
+    if let Some(certificate) = &result.proof.certificate {
+        print_scope(certificate, output)?;
+    }
     output.text(movement(&result))?;
     let is_proved = result.proof.verdict == Verdict::Proved;
     if !is_proved {

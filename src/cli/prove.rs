@@ -45,6 +45,7 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
         output.text(format_args!(
             "proved: the network equals {machine} at every length ({grounds})"
         ))?;
+        print_scope(certificate, output)?;
     } else if let Some(word) = &proof.word {
         output.text(format_args!(
             "refuted: {}",
@@ -60,6 +61,17 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
         ))?;
     }
     Ok(proof.verdict == Verdict::Proved)
+}
+
+/// Says what a proof about an imported network leaves out.
+pub(super) fn print_scope(certificate: &Certificate, output: &mut Output) -> Result<()> {
+    if certificate.network().module().is_err() {
+        return Ok(());
+    }
+    output.text(
+        "this is about the imported weights, run in f32; the module's own forward was not run, and \
+         `nerode.from_torch` in Python tests that",
+    )
 }
 
 fn print_shortness(proof: &ProofReport, length: usize, output: &mut Output) -> Result<()> {

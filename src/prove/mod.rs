@@ -8,6 +8,8 @@ mod check;
 mod ellipsoid_tests;
 mod search;
 #[cfg(test)]
+mod soundness_tests;
+#[cfg(test)]
 mod tests;
 
 pub use check::certificate::Certificate;
@@ -19,7 +21,7 @@ use crate::network::{Cell, Network};
 use crate::word::Word;
 use check::short_words::{self, ShortWords};
 use check::windows::Unsettled;
-use check::{claim, closed_loop};
+use check::{assumptions, claim, closed_loop};
 use search::ellipsoids;
 use search::invariant::{self, Found};
 use search::refute::{Refutation, Refuter};
@@ -144,6 +146,7 @@ pub(crate) fn decide(
     if let Some(word) = refuter.try_transitions(config.max_length, config.seed)? {
         return refuted(&refuter, word, config);
     }
+    let is_provable = assumptions::check(network).is_ok();
     let mut regions = None;
     if network.shape().cell == Cell::Attention {
         // There is nothing to search for: the checker enumerates a Transformer's windows.
@@ -157,7 +160,7 @@ pub(crate) fn decide(
             }
             Err(Unsettled::Doubt(_) | Unsettled::Unprovable(_)) => {}
         }
-    } else if network.shape().is_provable() {
+    } else if is_provable {
         match invariant::search(network, &specification, config.max_regions, progress)? {
             Found::Invariant(found) => regions = Some(found),
             Found::Mismatch(word) => return refuted(&refuter, word, config),
@@ -176,7 +179,7 @@ pub(crate) fn decide(
     // Ellipsoids take far longer than the search for a counterexample, so they come after it, and
     // are left out with it.
     let finding = refute(&refuter, config)?;
-    if matches!(finding.proof, Proof::Refuted(_)) || config.max_length == 0 {
+    if matches!(finding.proof, Proof::Refuted(_)) || config.max_length == 0 || !is_provable {
         return Ok(finding);
     }
     match ellipsoids::search(network, &specification, config.max_regions, progress)? {

@@ -47,7 +47,7 @@ pub(super) fn with_weights(network: &Network, edit: impl FnOnce(&mut [f32])) -> 
 }
 
 /// The coordinates that a box bounds.
-fn coordinates(network: &Network, point: &Point) -> Vec<Interval> {
+pub(super) fn coordinates(network: &Network, point: &Point) -> Vec<Interval> {
     let shape = network.shape();
     let skipped = if shape.centroids > 0 { shape.hidden } else { 0 };
     point
@@ -58,7 +58,7 @@ fn coordinates(network: &Network, point: &Point) -> Vec<Interval> {
         .collect()
 }
 
-fn holds(outer: &[Interval], inner: &[Interval]) -> bool {
+pub(super) fn holds(outer: &[Interval], inner: &[Interval]) -> bool {
     outer.len() == inner.len()
         && outer
             .iter()

@@ -93,17 +93,14 @@ fn linear_spread(forms: &[Form]) -> Vec<f64> {
 }
 
 /// The spread of an ellipsoid round `centre` that holds all of `image`; none if a share is not
-/// positive.
+/// positive, or if the two differ in their dimensions.
 ///
 /// By the Cauchy–Schwarz inequality, a sum of ellipsoids with spreads `Sₖ` lies within the one with
 /// the spread `Σ Sₖ / wₖ`, for any positive weights that add up to 1. The offset is a flat
 /// ellipsoid, and so is each coordinate's error.
 pub(crate) fn enclosure(image: &[Form], centre: &[f32], shares: Shares) -> Option<Vec<f64>> {
-    if !shares
-        .0
-        .iter()
-        .all(|share| share.is_normal() && *share > 0.0)
-    {
+    let is_positive = |share: &f32| share.is_normal() && *share > 0.0;
+    if image.len() != centre.len() || !shares.0.iter().all(is_positive) {
         return None;
     }
     let total: f64 = shares.0.iter().copied().map(f64::from).sum();

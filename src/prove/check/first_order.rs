@@ -1,7 +1,8 @@
 //! Where one symbol can take a box of the states of an Elman network, a GRU or an LSTM.
 
+use super::assumptions::largest_memory;
 use super::hidden::{Hidden, certain_output, certain_output_of};
-use super::image::{Image, LARGEST_MEMORY, carried};
+use super::image::{Image, carried};
 use super::interval::{Interval, Sum, drift};
 use super::mixture::{self, Mixture};
 use crate::network::{Cell, Network, Part};
@@ -11,6 +12,7 @@ use crate::word::Symbol;
 pub(crate) struct Layers<'a> {
     network: &'a Network,
     memories: &'a [Interval],
+    largest_memory: f64,
     /// Each layer's hidden vector, and its share of the gates' sums.
     layers: Vec<(Hidden<'a>, Vec<Sum>)>,
 }
@@ -33,6 +35,7 @@ impl<'a> Layers<'a> {
         Some(Self {
             network,
             memories,
+            largest_memory: largest_memory(network),
             layers: layers.collect(),
         })
     }
@@ -41,6 +44,7 @@ impl<'a> Layers<'a> {
         let shape = self.network.shape();
         let units = self.network.shape().hidden;
         let peepholes = self.network.part(Part::Peepholes);
+        let largest = self.largest_memory;
         let mut cell_output = Vec::new();
         let mut memories = Vec::new();
         for (layer, (hidden, recurrent)) in self.layers.iter().enumerate() {
@@ -70,7 +74,7 @@ impl<'a> Layers<'a> {
                         let old = self.memories[layer * units + unit];
                         let kept = round(gate(1, 1, old)?.times(old));
                         let added = round(gate(0, 0, old)?.times(sum(2).rounded()?.tanh()));
-                        let new = round(kept.plus(added)).clamped(-LARGEST_MEMORY, LARGEST_MEMORY);
+                        let new = round(kept.plus(added)).clamped(-largest, largest);
                         memories.push(new);
                         round(gate(3, 2, new)?.times(new.tanh()))
                     }

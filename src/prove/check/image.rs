@@ -7,9 +7,6 @@ use super::interval::Interval;
 use crate::network::Shape;
 use crate::word::Symbol;
 
-/// An LSTM's cell state moves by at most 1 a step, and 2²⁵ + 1 rounds back to 2²⁵.
-pub(crate) const LARGEST_MEMORY: f64 = (1 << 25) as f64;
-
 /// How many of a box's intervals come before the cell states.
 pub(crate) fn carried(shape: &Shape) -> usize {
     if shape.centroids > 0 {

@@ -22,9 +22,12 @@ pub(crate) const ALLOWANCE: Allowance = Allowance {
 /// Below this, no partial sum overflows `f32`.
 const LARGEST: f64 = 1e30;
 
+/// The most roundings in a row that [`drift`] bounds.
+pub(super) const MAX_ROUNDINGS: usize = 1 << 17;
+
 /// The relative error after `operations` roundings in a row.
 ///
-/// (1 + ε)ⁿ − 1 < 1.01 nε for every n that a network's limits permit. The second hundredth covers
+/// (1 + ε)ⁿ − 1 < 1.01 nε for every n up to [`MAX_ROUNDINGS`]. The second hundredth covers
 /// the `f64` rounding in this module, which is 2³⁰ times finer.
 pub(crate) fn drift(operations: usize) -> f64 {
     1.02 * operations as f64 * ALLOWANCE.operation

@@ -11,7 +11,7 @@
 //!
 //! A proof is sound if this folder is right, and these things that it uses from outside:
 //!
-//! - `network`: the weights, their layout (`Shape`) and its limits, the per-symbol matrices of a
+//! - `network`: the weights, their layout (`Shape`), the per-symbol matrices of a
 //!   second-order cell, and `transformer::step`, which is run here on intervals. Inference must
 //!   compute the equations that are bounded here, within `interval::ALLOWANCE`.
 //! - `machine` and `word`: a machine's table, the matching of symbols by name (`reordered`,
@@ -31,6 +31,7 @@
 //! |---|---|
 //! | `certificate` | what a proof consists of, and its file format |
 //! | `verify` | the conditions that a certificate must meet |
+//! | `assumptions` | what the bounds assume of a network, and where each is checked |
 //! | `claim` | the machine, in the network's symbols |
 //! | `closed_loop` | whether a controller's protocol holds all that its tape can give |
 //! | `image`, `step` | where one symbol takes a box |
@@ -43,6 +44,7 @@
 //! | `short_words` | the length up to which every word is right, where there is no proof |
 //! | `interval` | interval arithmetic that allows for `f32` rounding |
 
+pub(super) mod assumptions;
 pub(super) mod certificate;
 pub(super) mod claim;
 pub(super) mod closed_loop;

@@ -1,5 +1,6 @@
 //! The conditions that a certificate must meet.
 
+use super::assumptions;
 use super::certificate::{Certificate, Edge, EllipsoidRegion, Invariant, Region};
 use super::claim::{specification, start_output};
 use super::closed_loop;
@@ -7,7 +8,7 @@ use super::ellipsoid::{Shares, enclosure};
 use super::form::Form;
 use super::form_step::{self, PreparedForms};
 use super::image::{self, Image};
-use super::interval::ALLOWANCE;
+use super::interval::{ALLOWANCE, Interval};
 use super::step::{self, PreparedBox};
 use super::windows::{self, Unsettled};
 use crate::error::{Result, ensure, error};
@@ -29,6 +30,7 @@ impl Certificate {
             self.invariant.allowance == ALLOWANCE,
             "its allowance for rounding is not the one that this checker uses"
         );
+        assumptions::check(network)?;
         check_protocol(network, self.machine())?;
         let machine = specification(network, self.machine())?;
         if !self.invariant.ellipsoids.is_empty() {
@@ -39,10 +41,6 @@ impl Certificate {
             return check_ellipsoids(network, &machine, &self.invariant.ellipsoids, progress);
         }
         if network.shape().cell != Cell::Attention {
-            ensure!(
-                network.shape().is_provable(),
-                "the checker cannot follow this kind of network"
-            );
             return check_regions(network, &machine, &self.invariant.regions, progress);
         }
         windows::check(network, &machine, progress).map_err(|unsettled| match unsettled {
@@ -89,6 +87,7 @@ impl Certificate {
     ) -> Result<Self, Unsettled> {
         assert_eq!(network.shape().cell, Cell::Attention);
         let specification = specification(network, machine).map_err(Unsettled::Failed)?;
+        assumptions::check(network).map_err(Unsettled::Unprovable)?;
         windows::check(network, &specification, progress)?;
         check_protocol(network, machine).map_err(Unsettled::Unprovable)?;
         Ok(Self::unchecked(network, machine, Vec::new()))
@@ -178,11 +177,9 @@ fn check_image(
     let target = target
         .filter(|target| target.state == state)
         .ok_or_else(|| error!("the next region is not one of the machine's next state"))?;
-    let inside = target
-        .intervals()
-        .iter()
-        .zip(image.bounds)
-        .all(|(outer, inner)| outer.contains(inner));
+    let outer = target.intervals();
+    let holds = |(outer, &inner): (&Interval, _)| outer.contains(inner);
+    let inside = outer.len() == image.bounds.len() && outer.iter().zip(&image.bounds).all(holds);
     ensure!(inside, "the hidden state may leave the invariant");
     Ok(())
 }

@@ -34,18 +34,14 @@ pub(crate) enum Unsettled {
 /// and a controller's last action.
 type Context = (State, Vec<Token>, Option<Symbol>);
 
-/// Checks that the network gives the machine's output in every reachable window.
+/// Checks that the network gives the machine's output in every reachable window. It must have passed
+/// `assumptions::check`.
 pub(super) fn check(
     network: &Network,
     machine: &Machine,
     progress: &Progress,
 ) -> Result<(), Unsettled> {
     let shape = network.shape();
-
-    if !shape.is_provable() {
-        let error = Error::new("this Transformer's receptive field is not finite");
-        return Err(Unsettled::Unprovable(error));
-    }
     let remembered = shape.layers * (shape.window - 1);
     let remember = |tokens: &[Token]| tokens[tokens.len().saturating_sub(remembered)..].to_vec();
     let mut cache = Vec::new();

@@ -7,9 +7,10 @@ use crate::error::Result;
 use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::network::{Cell, Network};
+use crate::prove::check::assumptions::largest_memory;
 use crate::prove::check::certificate::Region;
 use crate::prove::check::claim::start_output;
-use crate::prove::check::image::{self, Image, LARGEST_MEMORY};
+use crate::prove::check::image::{self, Image};
 use crate::prove::check::interval::Interval;
 use crate::prove::check::step::{self, PreparedBox};
 
@@ -43,6 +44,7 @@ pub(super) fn close(
     let count = regions.len();
     let shape = network.shape();
     let carried = image::carried(shape);
+    let largest = largest_memory(network);
     let cost = match (shape.cell, shape.centroids) {
         (_, 0) => shape.symbols.div_ceil(SYMBOLS_PER_VISIT),
         // A second-order network has many boxes, which stop growing at once or never.
@@ -53,7 +55,7 @@ pub(super) fn close(
     let Some(start) = certain(step::start(network), start_output(machine)) else {
         return Ok(None);
     };
-    widen(&mut regions[0], &start.bounds, 0, carried);
+    widen(&mut regions[0], &start.bounds, 0, carried, largest);
     let mut visits = vec![0; count];
     let mut is_queued = vec![false; count];
     let mut queue = VecDeque::from([0]);
@@ -81,7 +83,8 @@ pub(super) fn close(
             let (Some(image), Some(target)) = (image, regions[index].next[symbol as usize]) else {
                 return Ok(None);
             };
-            let grew = widen(&mut regions[target], &image.bounds, visits[target], carried);
+            let region = &mut regions[target];
+            let grew = widen(region, &image.bounds, visits[target], carried, largest);
             if grew && !is_queued[target] {
                 is_queued[target] = true;
                 queue.push_back(target);
@@ -95,8 +98,17 @@ pub(super) fn close(
 ///
 /// It grows a little further than it must, the more so the more often it has been visited, so that
 /// slow convergence ends.
-fn widen(region: &mut Region, image: &[Interval], visits: usize, carried: usize) -> bool {
-    let outward = |low: f64, high: f64| ((low as f32).next_down(), (high as f32).next_up());
+fn widen(
+    region: &mut Region,
+    image: &[Interval],
+    visits: usize,
+    carried: usize,
+    largest_memory: f64,
+) -> bool {
+    let outward = |low: f64, high: f64| {
+        let (low, high) = ((low as f32).next_down(), (high as f32).next_up());
+        (low.max(f32::MIN), high.min(f32::MAX))
+    };
     if region.bounds.is_empty() {
         region.bounds = image.iter().map(|new| outward(new.low, new.high)).collect();
         return true;
@@ -116,9 +128,9 @@ fn widen(region: &mut Region, image: &[Interval], visits: usize, carried: usize)
                 + runaway * new.abs()
         };
         let limit = if index < carried {
-            f64::from(f32::MAX) / 2.0
+            f64::from(f32::MAX)
         } else {
-            LARGEST_MEMORY
+            largest_memory
         };
         let (low, high) = outward(
             (both.low - beyond(old.low, both.low)).max(-limit),
