@@ -21,17 +21,19 @@ impl Network {
             "this network answers with one of {}, so it is no acceptor",
             self.outputs
         );
+        let answers = self.classify(words)?;
+        Ok(answers.into_iter().map(|answer| answer == 1).collect())
+    }
+
+    /// The last output on each word, as a symbol of [`Self::outputs`].
+    pub fn classify(&self, words: &[Word]) -> Result<Vec<Symbol>> {
         for word in words {
             self.inputs.check(word)?;
         }
-        Ok(self
-            .answers(words)
-            .into_iter()
-            .map(|answer| answer == 1)
-            .collect())
+        Ok(self.answers(words))
     }
 
-    /// The output at the end of each word.
+    /// As [`Self::classify`], for words that are known to be over the alphabet.
     pub(crate) fn answers<W: AsRef<[Symbol]>>(&self, words: &[W]) -> Vec<Symbol> {
         let mut answers = vec![0; words.len()];
         self.scan(words, |index, read, runner, lane| {
@@ -125,7 +127,8 @@ mod tests {
     use crate::network::testing::{
         every_shape, extended_shapes, random_network, transformer_shapes,
     };
-    use crate::network::{Network, storage};
+    use crate::network::{Cell, Network, Shape, storage};
+    use crate::word::Word;
 
     #[test]
     fn a_word_reaches_the_same_bits_alone_in_a_batch_and_step_by_step() {
@@ -143,6 +146,28 @@ mod tests {
                     batched,
                     "{shape:?}"
                 );
+            }
+        }
+    }
+
+    #[test]
+    fn a_wide_network_reaches_the_same_bits_on_a_few_words_as_on_many() {
+        let shapes = [every_shape(), extended_shapes()].concat();
+        let is_first_order = |shape: &Shape| shape.cell != Cell::SecondOrder;
+        let wide = shapes.into_iter().filter(is_first_order);
+        for (shape, hidden) in wide.zip([48, 67, 130, 515].into_iter().cycle()) {
+            let network = random_network(Shape { hidden, ..shape }, 0);
+            let words: Vec<_> = network.alphabet().words().skip(13).take(20).collect();
+            let points = |words: &[Word]| {
+                let mut points = vec![network.start(); words.len()];
+                network.scan(words, |index, _, runner, lane| {
+                    points[index] = runner.point(lane)
+                });
+                points
+            };
+            let many = points(&words);
+            for few in 1..=5 {
+                assert!(points(&words[..few]) == many[..few], "{few} of {shape:?}");
             }
         }
     }

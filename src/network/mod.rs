@@ -38,6 +38,7 @@ use crate::tape::Tapes;
 use crate::word::Alphabet;
 use module::Module;
 use recurrent::padded_weights::PaddedWeights;
+use recurrent::prepared::Prepared;
 
 /// A trained network. It holds nothing of the task but what it can be shown: the alphabet and, for
 /// a controller, its tapes and their protocol.
@@ -56,6 +57,8 @@ pub struct Network {
     tapes: Option<Arc<Tapes>>,
     /// Only a second-order network has these.
     padded_weights: Option<Arc<PaddedWeights>>,
+    /// Only a first-order network uses this.
+    prepared: Prepared,
     /// Only an imported network has one.
     module: Option<Arc<Module>>,
 }
@@ -72,6 +75,7 @@ impl PartialEq for Network {
             protocol,
             tapes,
             padded_weights: _,
+            prepared: _,
             module: _,
         } = self;
         *shape == other.shape
@@ -116,6 +120,7 @@ impl Network {
         Ok(Self {
             padded_weights: (shape.cell == Cell::SecondOrder)
                 .then(|| Arc::new(PaddedWeights::new(&shape, &weights))),
+            prepared: Prepared::default(),
             shape,
             inputs,
             outputs,
@@ -189,7 +194,8 @@ impl Network {
         &self.shape
     }
 
-    pub(crate) fn outputs(&self) -> &Alphabet {
+    /// The answers that it can give.
+    pub fn outputs(&self) -> &Alphabet {
         &self.outputs
     }
 

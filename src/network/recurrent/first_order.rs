@@ -1,6 +1,7 @@
 //! A batch of words going through a first-order recurrent network, one symbol at a time.
 
 use super::cell::{self, ForwardStep, broadcast};
+use super::prepared::Multiplier;
 use crate::network::lanes::WIDEST;
 use crate::network::matrix::Matrix;
 use crate::network::{Network, Part, Point, largest};
@@ -8,9 +9,12 @@ use crate::word::Symbol;
 
 pub(in crate::network) struct FirstOrderRunner<'a> {
     network: &'a Network,
+    /// The most words that it runs at once. `lanes` also counts their padding.
+    words: usize,
     lanes: usize,
     /// Each layer's [`cell::input_table`].
-    input_tables: Vec<Vec<f32>>,
+    input_tables: &'a [Vec<f32>],
+    multiplier: Multiplier<'a>,
     /// Laid out as [`Point::state`], one column per lane.
     state: Vec<f32>,
     /// The gates' sums, and then their activations.
@@ -32,13 +36,14 @@ impl<'a> FirstOrderRunner<'a> {
         let shape = network.shape();
         let lanes = words.max(1).next_multiple_of(WIDEST);
         let buffer = |rows: usize| vec![0.0; rows * lanes];
-        let table = |layer| cell::input_table(shape, network.weights(), layer);
         let tokens = shape.language_model.map_or(0, |model| model.tokens);
         let dead_flags = usize::from(shape.language_model.is_some());
         let mut runner = Self {
             network,
+            words,
             lanes,
-            input_tables: (0..shape.layers).map(table).collect(),
+            input_tables: network.prepared.input_tables(shape, network.weights()),
+            multiplier: Multiplier::new(shape, network.weights(), &network.prepared, lanes),
             state: buffer(shape.layers * (shape.hidden + shape.memory()) + dead_flags),
             rows: buffer(shape.cell_rows()),
             cell_output: buffer(shape.hidden),
@@ -53,6 +58,7 @@ impl<'a> FirstOrderRunner<'a> {
     }
 
     pub(in crate::network) fn reset(&mut self) {
+        self.multiplier.words = self.words;
         self.state.fill(0.0);
         let starts = self
             .network
@@ -75,6 +81,7 @@ impl<'a> FirstOrderRunner<'a> {
         let lanes = self.lanes;
         let shape = network.shape();
         let size = self.cell_output.len();
+        self.multiplier.words = symbols.len();
         if let Some(model) = shape.language_model {
             self.mark_dead(symbols, model.threshold);
         }
@@ -82,9 +89,12 @@ impl<'a> FirstOrderRunner<'a> {
             self.take_input(layer, symbols);
             let (hiddens, memories) = self.state.split_at_mut(shape.layers * size);
             let hidden = &hiddens[layer * size..][..size];
-            Matrix::new(network.part(Part::HiddenWeight(layer)), shape.hidden).add_times(
-                Matrix::new(hidden, lanes),
-                &mut self.rows[shape.input_only_rows() * lanes..],
+            let sums = &mut self.rows[shape.input_only_rows() * lanes..];
+            self.multiplier.add(
+                Part::HiddenWeight(layer),
+                0..shape.gate_rows(),
+                hidden,
+                sums,
             );
             let memory = memories.chunks_mut(size).nth(layer).unwrap_or_default();
             let peepholes = network.part(Part::Peepholes);
@@ -139,22 +149,24 @@ impl<'a> FirstOrderRunner<'a> {
         let table = &self.input_tables[layer];
         let height = shape.cell_rows();
         if layer == 0 {
+            if symbols.len() < lanes {
+                self.rows.fill(0.0);
+            }
             for (row, out) in self.rows.chunks_exact_mut(lanes).enumerate() {
-                let (used, idle) = out.split_at_mut(symbols.len());
-                for (out, &symbol) in used.iter_mut().zip(symbols) {
+                for (out, &symbol) in out.iter_mut().zip(symbols) {
                     *out = table[symbol as usize * height + row];
                 }
-                idle.fill(0.0);
             }
             return;
         }
         broadcast(table, &mut self.rows, lanes);
         let size = self.cell_output.len();
-        let below = Matrix::new(&self.state[(layer - 1) * size..][..size], lanes);
-        let weights = self.network.part(Part::InputWeight(layer));
-        for (gate, block) in weights.chunks(shape.hidden * shape.hidden).enumerate() {
-            let first = shape.input_row(gate * shape.hidden);
-            Matrix::new(block, shape.hidden).add_times(below, &mut self.rows[first * lanes..]);
+        let below = &self.state[(layer - 1) * size..][..size];
+        for first in (0..shape.gate_rows()).step_by(shape.hidden) {
+            let sums = &mut self.rows[shape.input_row(first) * lanes..];
+            let gate = first..first + shape.hidden;
+            self.multiplier
+                .add(Part::InputWeight(layer), gate, below, sums);
         }
     }
 
@@ -193,10 +205,10 @@ impl<'a> FirstOrderRunner<'a> {
         };
         let network = self.network;
         let lanes = self.lanes;
-        let linear = |weight, bias, below: &[f32], out: &mut [f32]| {
+        let mut linear = |weight, bias, below: &[f32], out: &mut [f32]| {
             broadcast(network.part(bias), out, lanes);
-            Matrix::new(network.part(weight), below.len() / lanes)
-                .add_times(Matrix::new(below, lanes), out);
+            self.multiplier
+                .add(weight, 0..out.len() / lanes, below, out);
         };
         let mut below: &[f32] = top;
         for (index, (layer, units)) in shape.head.iter().zip(&mut self.head_units).enumerate() {

@@ -7,4 +7,5 @@ pub(crate) mod by_word;
 pub(crate) mod cell;
 pub(super) mod first_order;
 pub(super) mod padded_weights;
+pub(super) mod prepared;
 pub(super) mod second_order;
