@@ -8,6 +8,7 @@ use std::time::Duration;
 use ureq::config::RedirectAuthHeaders;
 use ureq::tls::{RootCerts, TlsConfig};
 
+use super::hub_settings;
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::format::file;
 use crate::monitor::Progress;
@@ -99,17 +100,14 @@ fn attempt(
     goes_on: &dyn Fn(usize) -> bool,
 ) -> Result<(), Failure> {
     let mut request = agent.get(url);
-    if let Some(token) = env::var("HF_TOKEN")
-        .ok()
-        .filter(|token| !token.trim().is_empty())
-    {
-        request = request.header("Authorization", format!("Bearer {}", token.trim()));
+    if let Some(token) = hub_settings::token() {
+        request = request.header("Authorization", format!("Bearer {token}"));
     }
     let response = request.call().map_err(|cause| match cause {
         ureq::Error::StatusCode(404) => Failure::Missing,
         ureq::Error::StatusCode(status @ (401 | 403)) => Failure::Permanent(error!(
             "the hub refuses it (status {status}): the name may be wrong, or the model may need \
-             HF_TOKEN"
+             a login or HF_TOKEN"
         )),
         ureq::Error::StatusCode(408 | 429 | 500..)
         | ureq::Error::Io(_)

@@ -1,7 +1,6 @@
 //! A pretrained model's files, from a folder or the Hugging Face hub.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::env;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -11,6 +10,7 @@ use serde::de::IgnoredAny;
 
 #[cfg(feature = "download")]
 use super::download::download;
+use super::hub_settings;
 use crate::error::{Error, ErrorKind, Result, ensure, error};
 use crate::format::{file, json};
 use crate::monitor::Progress;
@@ -19,6 +19,10 @@ const FILES: &str = "config.json, tokenizer.json and model.safetensors";
 const WEIGHTS: &str = "model.safetensors";
 /// Says which shard holds each tensor.
 const INDEX: &str = "model.safetensors.index.json";
+/// Marks a name as the hub's, whatever folders there are.
+const SCHEME: &str = "hf://";
+/// A name that is at most this many edits from a model's folder is taken for a slip of the hand.
+const MOST_TYPOS: usize = 2;
 /// The owner of each family whose owner may be left out.
 const OWNERS: [(&str, &str); 3] = [
     ("t5-", "google-t5"),
@@ -77,14 +81,7 @@ fn first_of(model: &str, names: &[&str], progress: &Progress) -> Result<PathBuf>
             .find(|path| path.is_file())
             .ok_or_else(missing);
     }
-    ensure!(
-        model.splitn(2, '/').all(is_name),
-        "{model} is neither a folder nor the name of a model on the hub"
-    );
-    let owner = OWNERS
-        .iter()
-        .find(|(family, _)| !model.contains('/') && model.to_lowercase().starts_with(family));
-    let model = owner.map_or_else(|| model.to_owned(), |(_, owner)| format!("{owner}/{model}"));
+    let model = name_on_the_hub(model)?;
     let (ours, theirs) = caches(&model);
     let mut kept = names.iter().flat_map(|name| {
         theirs
@@ -103,10 +100,8 @@ fn first_of(model: &str, names: &[&str], progress: &Progress) -> Result<PathBuf>
             ))
             .of_kind(cause.kind())
     };
-    let is_set =
-        |value: String| ["1", "ON", "YES", "TRUE"].contains(&value.to_uppercase().as_str());
-    if env::var("HF_HUB_OFFLINE").is_ok_and(is_set) {
-        let cause = error!("HF_HUB_OFFLINE is set").of_kind(ErrorKind::Unavailable);
+    if let Some(variable) = hub_settings::offline() {
+        let cause = error!("{variable} is set").of_kind(ErrorKind::Unavailable);
         return Err(failed(names[0], cause));
     }
     for name in names {
@@ -129,6 +124,51 @@ fn first_of(model: &str, names: &[&str], progress: &Progress) -> Result<PathBuf>
     Err(failed(names[0], cause))
 }
 
+/// The owner and name of `model`, which is no folder. What looks like a path is refused, since the
+/// names of a user's files are not the hub's business.
+fn name_on_the_hub(model: &str) -> Result<String> {
+    let name = model.strip_prefix(SCHEME).unwrap_or(model);
+    if Path::new(model).exists() {
+        let help = format!("pass the folder that holds its {FILES}");
+        return Err(error!("{model} is a file, and not a model's folder").with_help(help));
+    }
+    ensure!(
+        name.splitn(2, '/').all(is_name),
+        "{model} is neither a folder nor the name of a model on the hub"
+    );
+    let is_its_family = |(family, _): &&(&str, _)| name.to_lowercase().starts_with(family);
+    let full = match OWNERS.iter().find(is_its_family) {
+        _ if name.contains('/') => name.to_owned(),
+        Some((_, owner)) => format!("{owner}/{name}"),
+        None => {
+            let help = "a model on the hub is named with its owner, as in google/flan-t5-small";
+            return Err(error!("there is no folder {name}").with_help(help));
+        }
+    };
+    match similar_folder(name).filter(|_| name == model) {
+        None => Ok(full),
+        Some(folder) => Err(error!(
+            "there is no folder {name}, though there is {}",
+            folder.display()
+        )
+        .with_help(format!("for the model on the hub, write {SCHEME}{full}"))),
+    }
+}
+
+/// The folder that `name` would be in, or else a model's folder whose name is nearly `name`.
+fn similar_folder(name: &str) -> Option<PathBuf> {
+    let (first, rest) = name.split_once('/').unwrap_or((name, ""));
+    if Path::new(first).is_dir() {
+        return Some(first.into());
+    }
+    let entries = std::fs::read_dir(".").ok()?.flatten();
+    entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .filter(|other| strsim::damerau_levenshtein(other, first) <= MOST_TYPOS)
+        .map(|other| Path::new(&other).join(rest))
+        .find(|folder| folder.join("config.json").is_file())
+}
+
 #[cfg(not(feature = "download"))]
 fn download(_model: &str, _name: &str, _path: &Path, _: &Progress) -> Result<bool> {
     Err(error!("this nerode was built without the feature download")
@@ -137,19 +177,11 @@ fn download(_model: &str, _name: &str, _path: &Path, _: &Progress) -> Result<boo
 
 /// Our folder for `model`, and that of Hugging Face's own libraries if they have it.
 fn caches(model: &str) -> (PathBuf, Option<PathBuf>) {
-    let set = |name| env::var_os(name).map(PathBuf::from);
-    let home = set("HF_HOME").unwrap_or_else(|| {
-        env::home_dir()
-            .unwrap_or_default()
-            .join(".cache/huggingface")
-    });
     let name = model.replace('/', "--");
-    let theirs = set("HF_HUB_CACHE")
-        .unwrap_or_else(|| home.join("hub"))
-        .join(format!("models--{name}"));
+    let theirs = hub_settings::library_cache().join(format!("models--{name}"));
     let commit = std::fs::read_to_string(theirs.join("refs/main")).ok();
     (
-        home.join("nerode").join(name),
+        hub_settings::home().join("nerode").join(name),
         commit.map(|commit| theirs.join("snapshots").join(commit.trim())),
     )
 }

@@ -4,6 +4,7 @@
 mod download;
 mod files;
 mod hub;
+mod hub_settings;
 mod language_model;
 mod llama;
 mod prompted;

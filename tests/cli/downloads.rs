@@ -66,12 +66,16 @@ impl Hub {
 
     /// What `prompt` writes to stderr if it fails, and the files that it asked for.
     fn prompt(&self, settings: &[(&str, &str)]) -> (Option<String>, String) {
-        let mut command = self
-            .shell
-            .command("prompt copy --lm t5-tiny --at 1 --count 1");
+        self.prompt_model("t5-tiny", settings)
+    }
+
+    fn prompt_model(&self, model: &str, settings: &[(&str, &str)]) -> (Option<String>, String) {
+        let line = format!("prompt copy --lm {model} --at 1 --count 1");
+        let mut command = self.shell.command(&line);
         let done = command
             .env_clear()
             .env("HF_ENDPOINT", format!("http://127.0.0.1:{}", self.port))
+            .env("HOME", self.shell.path("home"))
             .env("HF_HOME", self.shell.path("cache"))
             .envs(settings.iter().copied())
             .output()
@@ -196,4 +200,53 @@ fn offline_nothing_is_asked_and_either_cache_serves() {
     )
     .unwrap();
     assert_eq!(hub.prompt(&offline), (None, String::new()));
+}
+
+#[test]
+fn a_mistyped_folder_or_a_file_is_never_sent_to_the_hub() {
+    let hub = Hub::new("t5", &[]);
+    for folder in ["models/private", "t5-tuned"] {
+        std::fs::create_dir_all(hub.shell.path(folder)).unwrap();
+        hub.shell.write(&format!("{folder}/config.json"), "{}");
+    }
+    for (model, cause) in [
+        ("models/privat", "though there is models"),
+        ("modles/private", "though there is models/private"),
+        ("t5-tunde", "though there is t5-tuned"),
+        ("private", "there is no folder private"),
+        ("gru.pt", "is a file"),
+        ("t5-tuned/config.json", "is a file"),
+        ("./private", "neither a folder nor"),
+    ] {
+        let (failure, asked) = hub.prompt_model(model, &[]);
+        let failure = failure.unwrap();
+        assert!(failure.contains(cause), "{failure}");
+        assert_eq!(asked, "", "{model}");
+    }
+    assert_eq!(hub.prompt_model("hf://models/public", &[]).0, None);
+}
+
+#[test]
+fn the_saved_login_is_sent_unless_that_is_forbidden() {
+    let moved = [("HF_HOME", ""), ("XDG_CACHE_HOME", "~/moved")];
+    let forbidden = ("HF_HUB_DISABLE_IMPLICIT_TOKEN", "true");
+    for (folder, settings, is_sent) in [
+        ("cache", &[][..], true),
+        ("home/.cache/huggingface", &moved[..1], true),
+        ("home/moved/huggingface", &moved, true),
+        ("cache", &[("HF_TOKEN_PATH", "absent")], false),
+        ("cache", &[forbidden], false),
+        ("cache", &[forbidden, ("HF_TOKEN", "made-up")], false),
+    ] {
+        let hub = Hub::new("t5", &[]);
+        std::fs::create_dir_all(hub.shell.path(folder)).unwrap();
+        hub.shell.write(&format!("{folder}/token"), "made-up\n");
+        let (failure, asked) = hub.prompt(settings);
+        assert_eq!(
+            (failure, asked.contains('+')),
+            (None, is_sent),
+            "{settings:?}"
+        );
+        assert!(hub.shell.path(folder).join("nerode").is_dir(), "{folder}");
+    }
 }
