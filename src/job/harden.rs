@@ -91,7 +91,7 @@ pub fn harden(
     let context = Context::new(monitor);
     settings.device.require_cpu(&context)?;
     let old = model.into().model()?;
-    let machine = machine.into().machine(settings.read.options()?, &context)?;
+    let machine = (machine.into()).claim_of(old.network(), &settings.read, &context)?;
     if let Some(path) = &settings.out {
         file::check_writable(path)?;
     }

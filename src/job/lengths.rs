@@ -202,7 +202,10 @@ impl LengthsSettings {
         LengthsResult::check(&self.out)?;
         let is_given = !self.test.alpha.is_empty();
         context.warn_of_ignored("--alpha", is_given, "on a task that has no digits");
-        Ok(truth.clone())
+        Ok(match self.black_box.exec {
+            Some(_) => truth.clone().silent_where_missing(),
+            None => truth.clone(),
+        })
     }
 
     pub(super) fn test_black_box(
