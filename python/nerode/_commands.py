@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard, TypeVar
 
-from . import _aalpy, _generator, _inputs, _jobs, _log_input, _native, _oracle
+from . import _aalpy, _forward, _generator, _inputs, _jobs, _log_input, _native, _oracle
 from ._automaton import ProbabilisticAutomaton
 from ._black_box import BlackBox
 from ._errors import Error, InputError
@@ -45,7 +47,7 @@ _R = TypeVar("_R", bound=Result)
 # What a table shows of its rows' many fields.
 _RUN_COLUMNS = (
     *("task", "seed", "arch", "hidden", "labels", "steps", "restarts"),
-    *("validation_length", "states", "fidelity", "equivalent", "proof"),
+    *("validation_length", "states", "fidelity", "equivalent", "proof", "error"),
 )
 _SCORE_COLUMNS = (
     *("model", "alpha", "length", "count", "accuracy", "ci_low", "ci_high"),
@@ -59,7 +61,8 @@ def run(*tasks: Source, **settings: Unpack[s.Run]) -> Any:
 
     A task is a built-in name, a file, a Machine, or labelled words as `learn` takes
     them. One task gives a RunResult. Several, a suite such as "tomita", or `seeds`
-    give a Table of them; there, a run that fails is left out with a warning.
+    give a Table of them. There, a run that ends in an error gives a warning, and a row
+    in which `passed` is False and `error` says why.
     """
     if len(tasks) == 1 and _lists_tasks(tasks[0]):
         tasks = tuple(tasks[0])
@@ -67,13 +70,24 @@ def run(*tasks: Source, **settings: Unpack[s.Run]) -> Any:
     symbols = {name: symbol for _, own in read for name, symbol in own.items()}
     outcomes = _call("run", Request([task for task, _ in read]), settings)
     results: Table[RunResult] = Table()
+    errors = []
     for outcome in outcomes:
         try:
             results.append(_result(RunResult, outcome, symbols))
+            results[-1]["error"] = None
         except Error as error:
-            if not results:
-                raise
-            warn(str(error))
+            errors.append(error)
+            results.append(
+                RunResult(_parse(outcome.json), passed=False, error=str(error))
+            )
+    if len(errors) == len(results):
+        raise errors[0]
+    for message in dict.fromkeys(map(str, errors)):
+        warn(message)
+    # So that every row has each field that is asked of a table.
+    fields = dict.fromkeys(key for row in results for key in row)
+    for row in results:
+        row |= {key: None for key in fields if row.error and key not in row}
     results._columns = _RUN_COLUMNS
     return results[0] if len(outcomes) == 1 and "seeds" not in settings else results
 
@@ -95,7 +109,8 @@ def learn(
     in `alphabet`. A truth value gives a DFA, a list with an output for each symbol a
     Mealy machine, and any other answer a Moore machine. With `batch`, True or the most
     words at once, it takes a list of words and returns an answer for each. It is called
-    on this thread, and its exceptions pass through.
+    on this thread, and its exceptions pass through. A SUL gives a Mealy machine, unless
+    it wraps an automaton or `kind` says otherwise.
     """
     if isinstance(data, BlackBox):
         oracle = data._as_oracle(None)
@@ -119,8 +134,11 @@ def _learn_by_asking(oracle: Any, batch: int, settings: dict[str, Any]) -> Learn
     alphabet = settings.get("alphabet")
     if alphabet is None and _aalpy.is_automaton(getattr(oracle, "automaton", None)):
         alphabet = oracle.automaton.get_input_alphabet()
-    if alphabet is None and settings.get("start") is not None:
-        alphabet = _truth(settings["start"], {}).alphabet
+    if settings.get("start") is not None:
+        start = _truth(settings["start"], {})
+        alphabet = start.alphabet if alphabet is None else alphabet
+        if _aalpy.is_sul(oracle):
+            settings["kind"] = settings.get("kind") or start.kind
     if alphabet is None or is_alphabet_file(alphabet):
         raise InputError("an oracle needs its symbols", help='pass alphabet=["a", "b"]')
     settings_of("learn", settings)  # A misspelt keyword is found before any question.
@@ -191,17 +209,19 @@ def prove(
 
     The model may be a BlackBox, or a callable with `batch` as in `learn`; with `exec`
     it is None. Those are "refuted" or "unknown", and never proved.
+
+    A Model that came from a PyTorch module is "proved" only if its `weights` are, and
+    the module's own `forward` then passes the search that a black box gets.
     """
     if callable(model):
         truth = _truth(machine, settings)
         box = _as_black_box(model, truth, batch)
         outcome = _ask("prove", box, box._as_oracle(truth), dict(settings), truth)
         return _result(ProveResult, outcome, None)
-    tested = (
-        _native.Input.nothing() if model is None else _inputs.native(model, "model")
-    )
-    request = Request([tested, _inputs.native(machine)])
-    return _one(ProveResult, "prove", request, settings)
+    if model is None:
+        request = Request([_native.Input.nothing(), _inputs.native(machine)])
+        return _one(ProveResult, "prove", request, settings)
+    return _proof(ProveResult, "prove", model, machine, settings)
 
 
 @command
@@ -220,12 +240,11 @@ def harden(
     """Fine-tune a network until it is proved equal to a machine.
 
     The result's `model` is new. If the network came from PyTorch, `model.state_dict()`
-    loads into its module.
+    loads into its module, and the verdict is on that module with the new weights.
     """
     if isinstance(model, BlackBox):
         raise InputError(f"{model!r} has no weights that nerode can train")
-    request = Request([_inputs.native(model, "model"), _inputs.native(machine)])
-    return _one(HardenResult, "harden", request, settings)
+    return _proof(HardenResult, "harden", model, machine, settings)
 
 
 @command
@@ -342,11 +361,14 @@ def import_(weights: Source, **settings: Unpack[s.Import]) -> ImportResult:
 
     The weights are a .pt or safetensors file, a module, or a dict of tensors, arrays or
     nested lists. `probe` may be a dict from words to PyTorch's answers.
+    A module is kept with its Model, as by `from_torch`.
     """
     if isinstance(weights, str | PathLike):
         return _one(ImportResult, "import", Request(path=weights), settings)
     tensors = _inputs.tensors(weights)
-    return _one(ImportResult, "import", Request(tensors=tensors), settings)
+    result = _one(ImportResult, "import", Request(tensors=tensors), settings)
+    result.model._forward = _forward.Forward.of_import(weights, result, settings)
+    return result
 
 
 @command
@@ -361,6 +383,35 @@ def info(source: Source, **settings: Unpack[s.Info]) -> Result:
     """Say what a file or an object holds, as nerode reads it."""
     read = _log_input.native if _log_input.is_meant(settings) else _inputs.native
     return _one(Result, "info", Request([read(source)]), settings)
+
+
+def _proof(
+    kind: type[_R],
+    name: str,
+    model: Source,
+    machine: Source,
+    keywords: Mapping[str, Any],
+) -> _R:
+    """Runs `prove` or `harden`, and then tests the model's module, if it has one."""
+    request = Request([_inputs.native(model, "model"), _inputs.native(machine)])
+    model = model.get("model") if isinstance(model, Result) else model
+    if not isinstance(model, Model) or model._forward is None:
+        return _one(kind, name, request, keywords)
+    searching = _forward.SEARCH_KEYWORDS if name == "prove" else ()
+    own = {key: value for key, value in keywords.items() if key not in searching}
+    (outcome,) = _call(name, request, own)
+    result = _result(kind, outcome, None)
+    judged = result.get("model", model)
+    judged._forward = model._forward
+    is_proved = False
+    try:
+        _forward.judge(result, outcome.word, judged, _truth(machine, own), keywords)
+        is_proved = result["proof"] == "proved"
+    finally:
+        # The weights' certificate would pass for one of the module.
+        if name == "prove" and outcome.certificate and own.get("out") and not is_proved:
+            Path(own["out"]).unlink()
+    return result
 
 
 def _truth(machine: Source, keywords: Mapping[str, Any]) -> Machine:
@@ -453,7 +504,15 @@ def _rows(
 
 
 def _table(outcome: _native.Outcome, columns: tuple[str, ...]) -> Table[Result]:
-    table: Table[Result] = Table(_parse(outcome.json))
+    table: Table[Result] = Table()
+    # The collector would go through all the rows again and again, and find nothing.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        outcome.move_rows(table, Result)
+    finally:
+        if was_collecting:
+            gc.enable()
     table._columns = columns
     if columns:
         table._draw = outcome.svg
@@ -479,6 +538,9 @@ def _result(
     if kind in (RunResult, ProveResult, HardenResult):
         certificate = outcome.certificate
         result["certificate"] = certificate and Certificate(certificate)
+    if kind in (ProveResult, HardenResult):
+        weights = None if result.get("black_box") else result["proof"]
+        result.update(weights=weights, forward=None, reason=None)
     for key, value in (("passed", outcome.passed), ("contents", outcome.contents)):
         if value is not None:
             result[key] = value

@@ -14,7 +14,7 @@ from ._errors import InputError
 from ._inputs import Source
 from ._machine import Machine
 from ._progress import warn
-from ._symbols import name_of, plain
+from ._symbols import is_missing, name_of, plain
 
 # An iterator may have no end.
 _MOST_YIELDED = 100_000
@@ -52,8 +52,8 @@ def _as_text(pair: Any) -> tuple[str, str]:
 
 def _side(value: Any) -> str:
     value = plain(value)
-    if value is None:
-        raise InputError("the generator gave None", help='an empty answer is ""')
+    if is_missing(value):
+        raise InputError(f"the generator gave {value}", help='an empty answer is ""')
     if isinstance(value, list | tuple | range | Iterator):
         return " ".join(name_of(plain(item)) for item in value)
     return str(value)

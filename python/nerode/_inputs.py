@@ -10,7 +10,7 @@ from ._automaton import ProbabilisticAutomaton, is_markov_chain
 from ._errors import InputError
 from ._machine import Machine
 from ._model import Certificate, Model
-from ._symbols import by_name, name_of, plain
+from ._symbols import by_name, is_missing, name_of, plain
 from ._table import Result
 from ._tutor import Tutor
 
@@ -93,8 +93,7 @@ def _cell(value: Any, symbols: dict[str, Any]) -> str | list[str] | None:
         names = [name_of(item) for item in items]
         symbols.update(zip(names, items, strict=True))
         return names
-    # NaN, which alone differs from itself, is how pandas says that there is no label.
-    return None if value is None or value != value else str(value)
+    return None if is_missing(value) else str(value)
 
 
 def tensors(weights: Any) -> list[tuple[str, list[int], list[float]]]:

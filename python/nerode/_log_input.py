@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any
 
 from . import _inputs, _native
-from ._symbols import name_of, plain
+from ._symbols import is_missing, name_of, plain
 
 _COLUMNS = ("session", "event", "input_column", "output_column", "time", "gap")
 
@@ -34,8 +34,12 @@ def native(log: Any) -> _native.Input:
             row if isinstance(row, Mapping) else {"events": _events(row)}
             for row in rows
         )
-        lines = [json.dumps(dict(each), default=str) for each in objects]
+        lines = [json.dumps(dict(each), default=_as_json) for each in objects]
     return _native.Input.of_text("\n".join(lines), is_table=False).named("log")
+
+
+def _as_json(value: Any) -> str | None:
+    return None if is_missing(value) else str(value)
 
 
 def _events(session: Any) -> str | list[str]:

@@ -36,6 +36,13 @@ class _Stored(Generic[_Native]):
         (outcome,) = _jobs.call("info", request, [])
         return dict(json.loads(outcome.json))
 
+    def __copy__(self) -> Any:
+        # Nothing changes it, and a copy by way of its bytes would lose its module.
+        return self
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        return self
+
     def __getstate__(self) -> bytes:
         return self._native.to_bytes()
 
@@ -49,6 +56,8 @@ class Model(_Stored[_native.Model]):
     _class = _native.Model
     # `from_torch` gives a Model or a BlackBox, and this tells them apart.
     is_black_box = False
+    # The PyTorch module that it came from, as a `Forward`. No file or pickle holds it.
+    _forward: Any = None
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Model:

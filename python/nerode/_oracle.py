@@ -62,10 +62,9 @@ def function(
     if not _aalpy.is_sul(oracle):
         size = _USUAL_BATCH if batch is True else int(batch)
         return Function(oracle, symbols, size, kind, gives_traces=kind != "moore")
-    kind = kind or _aalpy.kind_of(getattr(oracle, "automaton", None))
-    if kind is None and symbols:
-        (output,) = oracle.query((symbols[0],))
-        kind = "dfa" if isinstance(plain(output), bool) else "mealy"
+    # AALpy asks a DFA or a Moore machine for its first output with `step(None)`. No
+    # reply shows that a system can take that, so only its automaton or the user can.
+    kind = kind or _aalpy.kind_of(getattr(oracle, "automaton", None)) or "mealy"
     return Function(oracle.query, symbols, 0, kind, gives_traces=True)
 
 

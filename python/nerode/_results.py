@@ -87,6 +87,8 @@ class RunResult(_Training, _Extraction, _Difference, _Proof, _HeldOut):
     """
 
     equivalent: bool | None
+    # Why the run did not reach its end. Its other fields are then None.
+    error: str | None
     proof_counterexample: str | None
     merging_equivalent: bool | None
     wrong_transitions: list[Result]
@@ -98,7 +100,16 @@ class RunResult(_Training, _Extraction, _Difference, _Proof, _HeldOut):
     svg: str | None
 
 
-class ProveResult(_Proof):
+class _ModuleProof(_Proof):
+    # The verdict on the weights alone, or None for a black box.
+    weights: str | None
+    # Of a PyTorch module's own code: "tested", "refuted" or "untested".
+    forward: str | None
+    # Why the verdict on the weights does not cover the module, if it does not.
+    reason: str | None
+
+
+class ProveResult(_ModuleProof):
     """`proof` is "proved", "refuted" with a `counterexample`, or "unknown"."""
 
     counterexample: str | None
@@ -110,7 +121,7 @@ class ProveResult(_Proof):
     seconds: float
 
 
-class HardenResult(_Proof):
+class HardenResult(_ModuleProof):
     """`proof` is about the new `model`, and the distances say how far it has moved."""
 
     model: Model
@@ -138,6 +149,7 @@ class CompareResult(_Difference):
 
     equivalent: bool
     alphabet: list[str]
+    reason: str | None
     alphabets_differ: bool
     only_first: list[str]
     only_second: list[str]

@@ -11,6 +11,13 @@ def plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
+def is_missing(value: Any) -> bool:
+    """Whether this is None, or what pandas puts in an empty cell: NaN, NaT or NA."""
+    # Only these are not equal to themselves. NA's comparison gives NA again.
+    differs = value != value
+    return value is None or differs is True or (differs is value and value is not False)
+
+
 def name_of(symbol: object) -> str:
     return " ".join(str(symbol).split())
 

@@ -87,29 +87,6 @@ def candidates(
     return _distinct(state, [keywords | hints for _, keywords in ranked])
 
 
-def agree(logits: Sequence[Sequence[float]], outputs: Any) -> bool:
-    """Whether a network's `logits` are a module's `outputs`, [word, logit].
-
-    Equal answers are too weak a check, since a well-trained module gives the same ones
-    with the wrong activation or no start token. The module may end in a softmax, its
-    logarithm or a sigmoid. Use short words, along which rounding does not grow.
-    """
-    import torch
-
-    ours = torch.tensor(logits, dtype=torch.float32)
-    if outputs.numel() != ours.numel() or not outputs.is_floating_point():
-        return False
-    # On a GPU, PyTorch's recurrent modules round products as float16 does.
-    is_rounded = outputs.is_cuda and outputs.dtype == torch.float32
-    precision = torch.finfo(torch.float16 if is_rounded else outputs.dtype).eps
-    theirs = outputs.detach().to("cpu", torch.float32).reshape(ours.shape)
-    tolerance = max(1e-4, 4 * precision) * (1 + ours.abs().max())
-    forms = [ours, ours.log_softmax(1), ours.softmax(1), ours.sigmoid()]
-    # The softmax of a lone logit is 1, whatever the network.
-    forms = forms if ours.shape[1] > 1 else forms[::3]
-    return any(bool((form - theirs).abs().max() <= tolerance) for form in forms)
-
-
 def _distinct(
     state: dict[str, Any], ranked: list[Keywords]
 ) -> Iterator[tuple[dict[str, Any], Keywords]]:

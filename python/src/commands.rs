@@ -6,12 +6,14 @@ use nerode::job::{self, Settings};
 use nerode::{Monitor, Result, StateDict};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use serde_json::{Map, Value};
 
 use crate::error::Raise;
 use crate::input::Input;
 use crate::model::Tensor;
 use crate::outcome::Outcome;
+use crate::rows::Rows;
 use crate::settings::{self, Given};
 
 /// A job's arguments, other than its settings. Each command takes what it needs.
@@ -21,7 +23,7 @@ pub(crate) struct Request {
     /// For `import`, `sweep` and `report`.
     path: Option<PathBuf>,
     /// For `apply`.
-    lines: Vec<String>,
+    lines: Vec<PyBackedStr>,
     /// For `import` with no path.
     tensors: Vec<Tensor>,
 }
@@ -48,28 +50,30 @@ trait Visitor {
 fn each_command(commands: &mut impl Visitor) {
     commands.command("run", |request, settings, monitor| {
         let runs = job::run(request.all_inputs(), settings, monitor)?;
-        let results = runs.results.into_iter().map(Outcome::from);
-        Ok(results
-            .chain(runs.errors.into_iter().map(Outcome::from))
-            .collect())
+        let mut outcomes = Vec::from_iter(runs.results.into_iter().map(Outcome::from));
+        for failure in runs.failures {
+            outcomes.insert(failure.place, failure.into());
+        }
+        Ok(outcomes)
     });
     commands.command("learn", |request, settings, monitor| {
         one(job::learn(request.input(0), settings, monitor)?)
     });
     commands.command("score", |request, settings, monitor| {
         let scores = job::score(request.input(0), request.input(1), settings, monitor)?;
-        one(Outcome::of(&scores))
+        one(Rows::from_iter(scores))
     });
     commands.command("test", |request, settings, monitor| {
         let result = job::test(request.input(0), settings, monitor)?;
         one(Outcome::of(&result))
     });
     commands.command("generate", |request, settings, monitor| {
-        one(Outcome::of(&job::generate(
-            request.input(0),
-            settings,
-            monitor,
-        )?))
+        let mut rows = Rows::default();
+        job::generate_each(&request.input(0), settings, monitor, |example| {
+            rows.push(&example);
+            Ok(())
+        })?;
+        one(rows)
     });
     commands.command("train", |request, settings, monitor| {
         one(job::train(request.input(0), settings, monitor)?)
@@ -113,12 +117,13 @@ fn each_command(commands: &mut impl Visitor) {
         one(Outcome::of(&result))
     });
     commands.command("apply", |request, settings, monitor| {
-        one(Outcome::of(&job::apply(
-            request.input(0),
-            &request.lines,
-            settings,
-            monitor,
-        )?))
+        let mut rows = Rows::default();
+        let model = request.input(0);
+        job::apply_each(&model, &request.lines, settings, monitor, |answer| {
+            rows.push(&answer);
+            Ok(())
+        })?;
+        one(rows)
     });
     commands.command("grade", |request, settings, monitor| {
         let graded = job::grade(request.input(0), request.input(1), settings, monitor)?;

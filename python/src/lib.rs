@@ -12,6 +12,7 @@ mod machine;
 mod model;
 mod oracle;
 mod outcome;
+mod rows;
 mod settings;
 mod stateful;
 mod tutor;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use nerode::{Checkpoint, Error, Network, Result};
+use nerode::{Checkpoint, Error, Network, Result, Symbol, Word};
 use pyo3::prelude::*;
 
 use crate::error::Raise;
@@ -25,6 +25,11 @@ impl Model {
             )),
         }
     }
+}
+
+fn over(network: &Network, words: &[Spelled]) -> Result<Vec<Word>> {
+    let alphabet = network.alphabet();
+    words.iter().map(|word| word.over(alphabet)).collect()
 }
 
 #[pymethods]
@@ -49,6 +54,21 @@ impl Model {
         py.detach(|| self.0.to_bytes()).or_raise()
     }
 
+    fn alphabet(&self) -> PyResult<&[String]> {
+        Ok(self.network().or_raise()?.alphabet().names())
+    }
+
+    fn outputs(&self) -> PyResult<&[String]> {
+        Ok(self.network().or_raise()?.outputs().names())
+    }
+
+    /// The number of the last output on each word.
+    fn answers(&self, py: Python, words: Vec<Spelled>) -> PyResult<Vec<Symbol>> {
+        let network = self.network().or_raise()?;
+        py.detach(|| network.classify(&over(network, &words)?))
+            .or_raise()
+    }
+
     fn accepts(&self, py: Python, word: Spelled) -> PyResult<bool> {
         let network = self.network().or_raise()?;
         let answers = py.detach(|| network.accepts(&[word.over(network.alphabet())?]));
@@ -57,11 +77,8 @@ impl Model {
 
     fn logits(&self, py: Python, words: Vec<Spelled>) -> PyResult<Vec<Vec<f32>>> {
         let network = self.network().or_raise()?;
-        let words: Result<Vec<_>> = words
-            .iter()
-            .map(|word| word.over(network.alphabet()))
-            .collect();
-        py.detach(|| network.module_logits(&words?)).or_raise()
+        py.detach(|| network.module_logits(&over(network, &words)?))
+            .or_raise()
     }
 
     /// The picture, and the points as CSV.

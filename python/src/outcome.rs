@@ -1,22 +1,27 @@
 //! A job's result on its way to Python: its JSON, and the objects that the JSON leaves out.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use nerode::job::{self, CellStatus};
-use nerode::{Error, Result};
+use nerode::{Error, Result, Word};
 use pyo3::prelude::*;
+use pyo3::types::{PyList, PyType};
 use serde::Serialize;
 
 use crate::automaton::Automaton;
 use crate::error::Raise;
 use crate::machine::Machine;
 use crate::model::{Certificate, Model};
+use crate::rows::Rows;
+use crate::watcher::lock;
 
 #[pyclass(frozen, module = "nerode._native")]
 #[derive(Default)]
 pub(crate) struct Outcome {
     #[pyo3(get)]
     json: String,
+    /// In place of `json`, if the result is a table.
+    rows: Mutex<Rows>,
     #[pyo3(get)]
     machine: Option<Machine>,
     #[pyo3(get)]
@@ -25,6 +30,9 @@ pub(crate) struct Outcome {
     model: Option<Model>,
     #[pyo3(get)]
     certificate: Option<Certificate>,
+    /// The word that refutes a model, as the numbers of its symbols.
+    #[pyo3(get)]
+    word: Option<Word>,
     /// What would have been written to a file.
     #[pyo3(get)]
     contents: Option<Vec<u8>>,
@@ -44,6 +52,16 @@ impl Outcome {
             .or_raise()
     }
 
+    /// Moves the rows to the end of `table`, each as a `result`.
+    fn move_rows<'py>(
+        &self,
+        table: &Bound<'py, PyList>,
+        result: Bound<'py, PyType>,
+    ) -> PyResult<()> {
+        let rows = std::mem::take(&mut *lock(&self.rows));
+        rows.append_to(table, result)
+    }
+
     /// Raises the error, if this run or cell failed.
     fn check(&self) -> PyResult<()> {
         self.error.clone().map_or(Ok(()), Err).or_raise()
@@ -59,11 +77,21 @@ impl Outcome {
     }
 }
 
-impl From<Error> for Outcome {
-    fn from(error: Error) -> Self {
+impl From<Rows> for Outcome {
+    fn from(rows: Rows) -> Self {
         Self {
-            error: Some(error),
+            rows: rows.into(),
             ..Self::default()
+        }
+    }
+}
+
+impl From<job::FailedRun> for Outcome {
+    fn from(run: job::FailedRun) -> Self {
+        let fields = Self::of(&run);
+        Self {
+            error: Some(run.error),
+            ..fields
         }
     }
 }
@@ -99,6 +127,7 @@ impl From<job::HardenResult> for Outcome {
         let fields = Self::of(&result);
         Self {
             model: Some(Model(nerode::Checkpoint::Model(result.model))),
+            word: result.proof.word,
             certificate: result.proof.certificate.map(Arc::new).map(Certificate),
             ..fields
         }
@@ -142,6 +171,7 @@ impl From<job::ProveResult> for Outcome {
     fn from(result: job::ProveResult) -> Self {
         let fields = Self::of(&result);
         Self {
+            word: result.proof.word,
             certificate: result.proof.certificate.map(Arc::new).map(Certificate),
             ..fields
         }
@@ -182,7 +212,8 @@ impl From<job::CompareResult> for Outcome {
 
 impl From<job::LengthsResult> for Outcome {
     fn from(result: job::LengthsResult) -> Self {
-        let fields = Self::of(&result);
+        let rows = serde_json::json!(result);
+        let fields = Self::from(Rows::from_iter(rows.as_array().into_iter().flatten()));
         Self {
             picture: Some(Box::new(move || result.svg())),
             ..fields

@@ -91,6 +91,20 @@ def test_a_network_that_we_can_run_becomes_ours(torch: Any, logits: int) -> None
     assert torch.equal(again(torch.tensor([[0, 1, 1, 0]])), theirs)
 
 
+@pytest.mark.parametrize("last", ["softmax", "log_softmax", "sigmoid", "scaled"])
+def test_logits_are_matched_through_a_squashing_and_not_by_answers_alone(
+    torch: Any, last: str
+) -> None:
+    def forward(self: Any, x: Any) -> Any:
+        logits = self.head(self.gru(self.embedding(x))[0][:, -1])
+        if last == "scaled":
+            return 1.01 * logits
+        return logits.sigmoid() if last == "sigmoid" else getattr(logits, last)(1)
+
+    model = nerode.from_torch(gru(torch, forward), alphabet="ab")
+    assert model.is_black_box == (last == "scaled")
+
+
 def test_a_forward_that_the_layers_do_not_show_gives_a_black_box(torch: Any) -> None:
     def pooled(self: Any, x: Any) -> Any:
         return self.head(self.gru(self.embedding(x))[0].mean(1))
@@ -150,8 +164,12 @@ def test_a_language_model_has_one_language_by_either_route(torch: Any) -> None:
 
 
 def test_a_module_of_another_convention_is_refused_with_the_reason(torch: Any) -> None:
-    with pytest.raises(nerode.InputError, match="the batch must come first"):
-        nerode.from_torch(lambda x: x.T.float(), alphabet="01")
+    with pytest.raises(nerode.InputError, match="no axis is for the words alone"):
+        nerode.from_torch(lambda x: x.flatten().float(), alphabet="01")
+    with pytest.raises(
+        nerode.InputError, match="check that the alphabet is the module's"
+    ):
+        nerode.from_torch(gru(torch), alphabet="abc")
     with pytest.raises(nerode.InputError, match="from_torch"):
         nerode.prove(gru(torch), "parity")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 
-from nerode._torch import NotImportable, agree, candidates
+from nerode._torch import NotImportable, candidates
 
 torch = pytest.importorskip("torch")
 nn = torch.nn
@@ -159,13 +159,3 @@ def test_a_refusal_gives_its_reason(
 ) -> None:
     with pytest.raises(NotImportable, match=reason):
         candidates(make(), symbols)
-
-
-def test_logits_agree_through_a_last_squashing_but_not_in_answers_alone() -> None:
-    logits = [[2.0, -1.0], [0.5, 1.5]]
-    same = torch.tensor(logits)
-    for outputs in (same, same.half(), same.log_softmax(1), same.softmax(1)):
-        assert agree(logits, outputs)
-    assert not agree(logits, same * 1.01)
-    assert not agree(logits, same[:1])
-    assert not agree([[3.0], [4.0]], torch.ones(2, 1))

@@ -1,5 +1,6 @@
 """Each function, beside the command of its name."""
 
+import gc
 import inspect
 import json
 import subprocess
@@ -74,6 +75,36 @@ def test_run_takes_several_tasks_of_any_kind() -> None:
     assert results[3].machine.counterexample(swaps) is None
     assert nerode.report("runs").report.count("proved at every length") == 4
     assert nerode.run(regex="a*b").equivalent
+
+
+def test_a_run_that_fails_keeps_its_row() -> None:
+    # Words may be empty, but numbers may not.
+    with pytest.warns(nerode.NerodeWarning, match="at least one digit"):
+        rows = nerode.run(
+            "add",
+            nerode.Machine.from_regex("a*"),
+            "add",
+            seed=5,
+            length=(0, 0),
+            steps=5,
+            restarts=0,
+        )
+    assert [(row.task, row.seed, bool(row.error)) for row in rows] == [
+        ("add", 5, True),
+        ("machine", 5, False),
+        ("add", 5, True),
+    ]
+    assert (rows[0].passed, rows[0].proof, rows[0].machine) == (False, None, None)
+
+
+def test_a_table_of_many_pieces_holds_every_row_as_a_result() -> None:
+    rows = nerode.generate("parity", count=60_000, length=(0, 30))
+    assert rows == command_line(
+        "generate", "parity", "--count", 60_000, "--length", "0..30"
+    )
+    answers = nerode.apply("parity", (row.input for row in rows))
+    assert [int(row.output) for row in answers] == [row.label for row in rows]
+    assert gc.isenabled()
 
 
 def test_the_steps_pass_objects_on(tomita4: nerode.RunResult) -> None:

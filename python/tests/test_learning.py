@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
+import aalpy.base
 import aalpy.SULs
 import aalpy.utils
 import numpy
@@ -117,6 +118,43 @@ def test_an_aalpy_system_is_an_oracle(seed: int) -> None:
         result = nerode.learn(system, tests=1000)
         assert result.machine.counterexample(Machine.from_aalpy(automaton)) is None
         assert result.queries == system.num_queries
+
+
+class Toggle(aalpy.base.SUL):
+    """A system whose replies are True and False."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.inputs: set[Any] = set()
+
+    def pre(self) -> None:
+        self.is_on = False
+
+    def step(self, letter: Any) -> bool:
+        self.inputs.add(letter)
+        self.is_on ^= letter == "press"
+        return self.is_on
+
+    def post(self) -> None:
+        pass
+
+
+def test_a_system_is_sent_only_its_own_inputs_unless_it_is_said_to_be_a_dfa() -> None:
+    system, alphabet = Toggle(), ["press", "look"]
+    machine = nerode.learn(system, alphabet=alphabet, tests=100).machine
+    assert nerode.test(machine, system).passed
+    assert (machine.kind, system.inputs) == ("mealy", set(alphabet))
+    assert machine.run(["look", "press", "look"]) == [False, True, True]
+    dfa = nerode.learn(system, alphabet=alphabet, kind="dfa", tests=100).machine
+    assert dfa.accepts(["press"]) and None in system.inputs
+    assert nerode.learn(system, start=dfa, tests=100).kind == "dfa"
+
+
+@pytest.mark.parametrize("missing", [None, float("nan"), pandas.NA, pandas.NaT])
+def test_a_word_whose_label_is_missing_is_left_out(missing: Any) -> None:
+    for last in ("1" * 9, missing), {"input": "1" * 9, "label": missing}:
+        result = nerode.learn([*PAIRS, last])
+        assert (result.states, result.words) == (3, len(PAIRS))
 
 
 def test_an_oracles_exception_passes_through() -> None:
