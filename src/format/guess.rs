@@ -17,3 +17,11 @@ pub(super) fn best<Evidence: Ord, Reading>(
         None => Ok(Some(first)),
     }
 }
+
+/// The number that comes most often, or the largest of those, and how often it comes.
+pub(super) fn commonest(numbers: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
+    let mut numbers = Vec::from_iter(numbers);
+    numbers.sort_unstable();
+    let runs = numbers.chunk_by(|a, b| a == b);
+    runs.map(|run| (run[0], run.len())).max_by_key(|run| run.1)
+}

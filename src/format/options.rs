@@ -32,6 +32,12 @@ impl ReadOptions<'_> {
         }
     }
 
+    /// As [`Self::advice`], for a file that may be a log. `flags` may be empty.
+    pub(super) fn advice_or_log(&self, anywhere: impl Display, flags: &str) -> String {
+        let flags = format!("{flags}; if this is a log, and has no labels, pass --unlabelled");
+        self.advice(anywhere, flags.trim_start_matches("; "))
+    }
+
     pub(super) fn format_of(&self, path: &Path, text: &str) -> InputFormat {
         let implied = self.labels.map(|_| InputFormat::Flare);
         self.format

@@ -221,9 +221,11 @@ fn tokens(
             notes.push(SPACE_NOTE.to_owned());
         } else if let Some([(spaced, line), (other, _)]) = mixed(placed) {
             let error = error!(
-                "{spaced:?} has a space and most of its column has none, so {other:?} may be one token or several"
+                "{spaced:?} has a space and most of its column has none, so {other:?} may be one \
+                 token or several"
             );
-            let help = "if each character is a token, write the space as ␣; if not, write each cell as a list, such as ['ab', 'c']";
+            let help = "if each character is a token, write the space as ␣; if not, write each \
+                        cell as a list, such as ['ab', 'c']";
             return Err(error.on_line(line).with_help(help));
         }
     }

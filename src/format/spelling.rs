@@ -2,13 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::guess::commonest;
 use super::table::Field;
 use crate::error::{Result, ensure_limit, error};
 use crate::sample::alphabetical;
 use crate::word::{Alphabet, SPACE, Word, composed};
 
 pub(super) const MOST_SYMBOLS: usize = 65_536;
-pub(super) const SPACE_NOTE: &str = "what stands between the spaces hardly ever recurs, so each character is read as a symbol, and a space as ␣";
+pub(super) const SPACE_NOTE: &str = "what stands between the spaces hardly ever recurs, so each character is read as a symbol, \
+      and a space as ␣";
 
 /// The characters of `text`, less its spaces.
 pub(super) fn characters(text: &str) -> impl Iterator<Item = &str> {
@@ -45,11 +47,10 @@ pub(super) fn hardly_recur<'a>(
 ) -> bool {
     const FEWEST_RARE: usize = 16;
     let mut counts = FxHashMap::<&str, usize>::default();
-    let (mut rows, mut pieces) = (0, 0);
+    let mut sizes = Vec::new();
     for text in texts {
-        rows += 1;
+        sizes.push(text.split(marks).count());
         for piece in text.split(marks) {
-            pieces += 1;
             if piece.chars().nth(2).is_some() {
                 *counts.entry(piece).or_default() += 1;
             }
@@ -59,13 +60,11 @@ pub(super) fn hardly_recur<'a>(
     let with_digits = counts
         .keys()
         .filter(|piece| piece.contains(|c: char| c.is_ascii_digit()));
-    // Sentences have rare words too, and more of them than a name has.
-    let most_pieces = if 2 * with_digits.count() > counts.len() {
-        6
-    } else {
-        3
-    };
-    counts.len() >= FEWEST_RARE.max(rows / texts_for_a_rare) && pieces < most_pieces * rows
+    let (rows, pieces) = (sizes.len(), sizes.iter().sum::<usize>());
+    let is_regular = commonest(sizes.into_iter()).is_some_and(|(_, count)| 2 * count >= rows);
+    // Sentences and lists of numbers have rare pieces too, but more of them, in no fixed shape.
+    let are_codes = is_regular && 2 * with_digits.count() > counts.len() && pieces < 6 * rows;
+    counts.len() >= FEWEST_RARE.max(rows / texts_for_a_rare) && (pieces < 3 * rows || are_codes)
 }
 
 /// Makes a symbol of each space in `fields`.

@@ -236,7 +236,8 @@ impl Input {
                 let error = error!(
                     "these are inputs with answers to write, and not labelled words or traces"
                 );
-                let help = "`nerode train` makes a model that writes them; `nerode run --supervision outcome` looks for a machine that does";
+                let help = "`nerode train` makes a model that writes them; `nerode run \
+                            --supervision outcome` looks for a machine that does";
                 return Err(error.with_help(help).in_file(path));
             }
         };

@@ -6,7 +6,7 @@ use super::time::Time;
 use crate::error::{ErrorKind, Result, ensure, error};
 use crate::format::table::Row;
 use crate::monitor::Progress;
-use crate::sample::Log;
+use crate::sample::{Log, LogReading};
 use crate::word::{Alphabet, Symbol, Word, composed};
 
 /// Stands for every further unseen event, so that an endless stream takes no more memory.
@@ -20,6 +20,7 @@ pub(super) struct Gatherer<'a> {
     /// The events of the machine that is to judge the sessions. `names` begins with them.
     pub(super) known: Option<&'a Alphabet>,
     pub(super) names: Alphabet,
+    pub(super) reading: LogReading,
     pub(super) notes: Vec<String>,
     take: Take<'a>,
     progress: &'a Progress<'a>,
@@ -28,18 +29,18 @@ pub(super) struct Gatherer<'a> {
 
 /// The rows of a log that has an event on each.
 pub(super) struct EventRows<'a> {
-    pub(super) columns: EventColumns,
-    pub(super) open: Sessions<'a>,
+    columns: EventColumns,
+    open: Sessions<'a>,
     /// Whether each event is wanted as two: its input, and then its output.
-    pub(super) wants_traces: bool,
+    wants_traces: bool,
     /// Whether sessions are handed over as soon as they have paused, and not only at the end.
-    pub(super) is_live: bool,
+    is_live: bool,
     /// When paused sessions were last looked for.
-    pub(super) swept: Option<Time>,
+    swept: Option<Time>,
     /// The events that wait in `open`.
-    pub(super) waiting: usize,
+    waiting: usize,
     /// How many rows named no session, and the line of the first.
-    pub(super) strays: Option<(usize, usize)>,
+    strays: Option<(usize, usize)>,
 }
 
 impl<'a> Gatherer<'a> {
@@ -48,6 +49,7 @@ impl<'a> Gatherer<'a> {
         Self {
             known,
             names,
+            reading: LogReading::default(),
             notes: Vec::new(),
             take,
             progress,
@@ -109,7 +111,40 @@ impl<'a> Gatherer<'a> {
     }
 }
 
-impl EventRows<'_> {
+impl<'a> EventRows<'a> {
+    pub(super) fn new(
+        columns: EventColumns,
+        open: Sessions<'a>,
+        wants_traces: bool,
+        is_live: bool,
+    ) -> Self {
+        Self {
+            columns,
+            open,
+            wants_traces,
+            is_live,
+            swept: None,
+            waiting: 0,
+            strays: None,
+        }
+    }
+
+    pub(super) fn finish(mut self, gatherer: &mut Gatherer) -> Result<()> {
+        self.close(None, gatherer)?;
+        gatherer.reading.time_format = self.open.clock.pattern().map(str::to_owned);
+        gatherer.notes.extend(self.strays.map(|(count, line)| {
+            format!("rows with no session are left out: {count} of them, the first on line {line}")
+        }));
+        if self.open.has_turned_ties {
+            gatherer.notes.push(format!(
+                "the rows are newest first, so events of equal times are read from the bottom up; \
+                 --time '{},COLUMN' orders them by a column of numbers",
+                gatherer.reading.time.join(",")
+            ));
+        }
+        Ok(())
+    }
+
     pub(super) fn add(&mut self, row: Row, line: usize, gatherer: &mut Gatherer) -> Result<()> {
         gatherer.count_row()?;
         let session = row.text(self.columns.session);
@@ -174,7 +209,7 @@ impl EventRows<'_> {
     }
 
     /// Hands over the sessions that have paused too long by `now` or, with no such time, all.
-    pub(super) fn close(&mut self, now: Option<Time>, gatherer: &mut Gatherer) -> Result<()> {
+    fn close(&mut self, now: Option<Time>, gatherer: &mut Gatherer) -> Result<()> {
         self.open.close(now, |session| {
             self.waiting -= session.events.len();
             (gatherer.take)(session, &gatherer.names)

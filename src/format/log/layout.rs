@@ -5,20 +5,19 @@ use rustc_hash::FxHashSet;
 use super::options::LogOptions;
 use super::time::{Time, is_time};
 use crate::error::{Error, Result, error};
-use crate::format::table::names::{
-    CLASS, EVENT, EVENTS, REQUEST, RESPONSE, Role, SESSION, TIME, plain,
-};
+use crate::format::guess::best;
+use crate::format::table::names::{self, EVENT, EVENTS, Role, SESSION, plain};
 use crate::format::table::{Shape, cells};
 use crate::sample::LogReading;
 use crate::word::{Alphabet, composed};
 
+/// With fewer rows, it says nothing of a column that none of its cells recurs.
+const FEWEST_TO_RECUR: usize = 5;
+
 pub(super) enum Layout {
     Events(EventColumns),
-    /// A session on each row.
-    Sessions {
-        name: Option<usize>,
-        events: usize,
-    },
+    /// A session on each row: the column of its name, if there is one, and that of its events.
+    Sessions(Option<usize>, usize),
 }
 
 /// The columns of a log with an event on each row.
@@ -35,18 +34,10 @@ pub(super) struct EventColumns {
 
 fn lacks(what: &str, header: &[String], help: &str) -> Error {
     const MOST_SHOWN: usize = 20;
-    let shown = header.iter().take(MOST_SHOWN);
-    let shown = Vec::from_iter(shown.map(|name| format!("{name:.40}").escape_debug().to_string()));
-    let more = if header.len() > MOST_SHOWN {
-        ", …"
-    } else {
-        ""
-    };
-    error!(
-        "no column {what}; the columns are {}{more}",
-        shown.join(", ")
-    )
-    .with_help(help)
+    let shown = |name| format!("{name:.40}").escape_debug().to_string();
+    let mut names = Vec::from_iter(header.iter().take(MOST_SHOWN).map(shown));
+    names.extend((header.len() > MOST_SHOWN).then(|| "…".to_owned()));
+    error!("no column {what}; the columns are {}", names.join(", ")).with_help(help)
 }
 
 pub(super) fn named(header: &[String], name: &str) -> Result<usize> {
@@ -57,109 +48,78 @@ pub(super) fn named(header: &[String], name: &str) -> Result<usize> {
     (exact.or_else(alike)).ok_or_else(|| lacks(&format!("is called {name:?}"), header, help))
 }
 
-/// The columns of a table that have no role yet.
-struct Free<'a> {
-    shape: &'a Shape<'a>,
+/// A table's columns, of which those that are `taken` have their role.
+struct Columns<'a> {
+    header: &'a [String],
+    rows: &'a [Vec<String>],
     taken: Vec<usize>,
 }
 
-impl Free<'_> {
-    /// Takes the column for `role`, which `flag` would name. `fit` is as for [`Role::column`].
-    fn take(
-        &mut self,
+impl<'a> Columns<'a> {
+    fn first(&self, column: usize) -> &'a str {
+        cells(self.rows, column).next().unwrap_or_default()
+    }
+
+    fn free(&self) -> impl Iterator<Item = usize> {
+        (0..self.header.len()).filter(|column| !self.taken.contains(column))
+    }
+
+    fn recurs(&self, column: usize) -> bool {
+        let count = cells(self.rows, column).count();
+        count < FEWEST_TO_RECUR || FxHashSet::from_iter(cells(self.rows, column)).len() < count
+    }
+
+    fn numbers_rows(&self, column: usize) -> bool {
+        plain(&self.header[column]).ends_with("id") && !self.recurs(column)
+    }
+
+    /// The free column for `role`, which `flag` would name. `fit` is as for [`Role::column`].
+    fn find(
+        &self,
         role: &Role,
         flag: &str,
         fit: impl Fn(usize) -> Option<usize>,
     ) -> Result<Option<usize>> {
         let fit = |column| fit(column).filter(|_| !self.taken.contains(&column));
-        let help =
-            |first: &str, second: &str| format!("pass {flag} '{first}' or {flag} '{second}'");
-        let column = role.column(&self.shape.header, &self.shape.rows, fit, help)?;
-        self.taken.extend(column);
-        Ok(column)
+        let help = |a: &str, b: &str| format!("pass {flag} '{a}' or {flag} '{b}'");
+        role.column(self.header, self.rows, fit, help)
     }
 
-    /// The column of the date that goes with the times of day in the column `time`.
-    fn date_for(&self, time: usize) -> Result<Option<usize>> {
-        let Shape { header, rows, .. } = self.shape;
-        let first = |column| cells(rows, column).next().unwrap_or_default();
-        let partner = plain(&header[time])
-            .replace("timestamp", "date")
-            .replace("time", "date");
-        let reading = |column: usize| {
-            let name = plain(&header[column]);
-            let is_named = name.contains("date") || name.contains("day");
-            let makes_a_time = is_time(&format!("{} {}", first(column), first(time)));
-            (!self.taken.contains(&column) && makes_a_time && (is_named || is_time(first(column))))
-                .then_some(((name == partner, name == "date", is_named), column))
+    /// The column of the times, after that of their dates if they have one.
+    fn time(&self, pattern: Option<&str>) -> Result<Vec<usize>> {
+        let name = |column: usize| plain(&self.header[column]);
+        let partner = |time| name(time).replace("stamp", "").replace("time", "date");
+        let has_date = |&time: &usize| {
+            self.free()
+                .any(|own| own != time && name(own) == partner(time))
         };
-        let differ = |&a: &usize, &b: &usize| !cells(rows, a).eq(cells(rows, b));
-        crate::format::guess::best((0..header.len()).filter_map(reading), differ).map_err(
-            |columns| {
-                let ([first, second], time) =
-                    (columns.map(|column| &header[column]), &header[time]);
-                error!("either the column {first:?} or {second:?} may hold the date of {time:?}")
-                    .with_help(format_args!(
-                        "pass --time '{first},{time}' or --time '{second},{time}'"
-                    ))
-            },
-        )
+        let usual = self.find(&names::TIME, "--time", |_| Some(0))?;
+        let Some(time) = usual.or_else(|| self.free().find(has_date)) else {
+            return Ok(Vec::new());
+        };
+        let reading = |date| {
+            let is_named = name(date).contains("date") || name(date).contains("day");
+            let evidence = (name(date) == partner(time), name(date) == "date", is_named);
+            let joined = format!("{} {}", self.first(date), self.first(time));
+            let is_date = date != time && (is_named || is_time(self.first(date), None));
+            (is_date && is_time(&joined, pattern)).then_some((evidence, date))
+        };
+        let differ = |&a: &usize, &b: &usize| !cells(self.rows, a).eq(cells(self.rows, b));
+        let date = best(self.free().filter_map(reading), differ).map_err(|[a, b]| {
+            let [a, b, time] = [a, b, time].map(|column| &self.header[column]);
+            error!("either the column {a:?} or {b:?} may hold the date of {time:?}")
+                .with_help(format!("pass --time '{a},{time}' or --time '{b},{time}'"))
+        })?;
+        Ok(Vec::from_iter(date.into_iter().chain([time])))
     }
 
-    /// The columns that make a time, and the one that breaks ties.
-    fn time(
-        &mut self,
-        mut time: Vec<usize>,
-        options: &LogOptions,
-    ) -> Result<(Vec<usize>, Option<usize>)> {
-        let Shape { header, rows, .. } = self.shape;
-        let first = |&column: &usize| cells(rows, column).next().unwrap_or_default();
-        if options.time.is_empty() {
-            time.extend(self.take(&TIME, "--time", |_| Some(0))?);
-        }
-        if let [only] = time[..]
-            && options.time.is_empty()
-        {
-            let is_clock = |&column: &usize| {
-                let name = plain(&header[column]);
-                name != plain(&header[only]) && name == plain(&header[only]).replace("date", "time")
-            };
-            let clock = (0..header.len()).find(is_clock);
-            let has_format = options
-                .time_format
-                .is_some_and(|pattern| pattern.contains("%d"));
-            let date = match named(header, "date") {
-                // Only the user's pattern can tell how these two are written.
-                Ok(date)
-                    if has_format
-                        && plain(&header[only]) == "time"
-                        && !first(&only).contains(first(&date)) =>
-                {
-                    Some(date)
-                }
-                _ => self.date_for(only)?,
-            };
-            time = Vec::from_iter(date.into_iter().chain([only]).chain(clock));
-        }
-        let joined = Vec::from_iter(time.iter().map(first)).join(" ");
-        let is_one_time = match options.time_format {
-            Some(pattern) => pattern.split(' ').count() >= joined.split(' ').count(),
-            None => {
-                time.len() == 2
-                    && joined.len() == "yymmdd HHMMSS".len()
-                    && is_time(&joined)
-                    && !joined.contains(['-', '/', '.'])
-            }
-        };
-        let is_number =
-            |column: &mut usize| !is_one_time && Time::of_number(first(column), 1).is_some();
-        let tie = if time.len() > 1 {
-            time.pop_if(is_number)
-        } else {
-            None
-        };
-        self.taken.extend(time.iter().chain(&tie));
-        Ok((time, tie))
+    /// Takes the last of several columns of `time`, if it holds numbers that are no part of a time.
+    fn tie(&self, time: &mut Vec<usize>, pattern: Option<&str>) -> Option<usize> {
+        let is_number = |column| Time::of_number(self.first(column), 1).is_some();
+        let joined = Vec::from_iter(time.iter().map(|&column| self.first(column))).join(" ");
+        let is_whole = || is_time(&joined, pattern) && (pattern.is_some() || is_number(time[0]));
+        let has_tie = time.len() > 1 && !is_whole();
+        time.pop_if(|last| has_tie && is_number(*last))
     }
 }
 
@@ -172,160 +132,113 @@ impl Layout {
     ) -> Result<Self> {
         let Shape { header, rows, .. } = shape;
         let one = |name: Option<&str>| name.map(|name| named(header, name)).transpose();
-        let all = |names: &[String]| -> Result<Vec<usize>> {
-            names.iter().map(|name| named(header, name)).collect()
+        let all = |names: &[String]| Result::from_iter(names.iter().map(|own| named(header, own)));
+        let mut time: Vec<usize> = all(options.time_columns())?;
+        let (session, mut event): (_, Vec<usize>) = (one(options.session)?, all(options.event)?);
+        let taken = Vec::from_iter(session.iter().chain(&time).copied());
+        let mut columns = Columns {
+            header,
+            rows,
+            taken,
         };
-        let time = if options.time == ["none"] {
-            Vec::new()
-        } else {
-            all(options.time)?
+        let any = |_| Some(0);
+        let is_known = |cell| known.is_some_and(|known| known.symbol(cell).is_some());
+        let as_events = |column| match cells(rows, column).any(is_known) {
+            true => Some(2),
+            false => (!columns.numbers_rows(column)).then(|| columns.recurs(column).into()),
         };
-        let (session, mut event) = (one(options.session)?, all(options.event)?);
-        let taken = Vec::from_iter(session.iter().chain(&time).chain(&event).copied());
-        let mut free = Free { shape, taken };
-        // A column in which nothing recurs numbers the rows.
-        let recurs =
-            |column| FxHashSet::from_iter(cells(rows, column)).len() < cells(rows, column).count();
-        let is_known = |column| {
-            known.is_some_and(|known| cells(rows, column).any(|cell| known.symbol(cell).is_some()))
-        };
-        let numbers_rows = |column: usize| {
-            rows.len() > 4 && plain(&header[column]).ends_with("id") && !recurs(column)
-        };
-        let as_events = |column| {
-            (!numbers_rows(column) || is_known(column)).then(|| {
-                2 * usize::from(is_known(column)) + usize::from(recurs(column) || rows.len() <= 4)
-            })
-        };
-
         let needs_exchange = options.wants_traces || options.input.or(options.output).is_some();
         if event.is_empty() && !needs_exchange {
-            event.extend(free.take(&EVENT, "--event", as_events)?);
+            event.extend(columns.find(&EVENT, "--event", as_events)?);
         }
-        let mut exchange = None;
-        if event.is_empty() {
-            let mut side = |name, role, flag| match one(name)? {
-                None => free.take(role, flag, |_| Some(0)),
-                given => Ok(given),
-            };
-            let input = side(options.input, &REQUEST, "--input-column")?;
-            exchange = input.zip(side(options.output, &RESPONSE, "--output-column")?);
-            free.taken.retain(|&column| Some(column) != input);
-        }
-        if needs_exchange && exchange.is_none() {
-            let help = "name them with --input-column and --output-column; or pass --unlabelled, to learn which events are likely";
+        let side = |name, role, flag| {
+            one(name)?.map_or_else(|| columns.find(role, flag, any), |own| Ok(Some(own)))
+        };
+        let mut is_exchange = false;
+        if event.is_empty()
+            && let Some(input) = side(options.input, &names::REQUEST, "--input-column")?
+            && let Some(output) = side(options.output, &names::RESPONSE, "--output-column")?
+        {
+            (event, is_exchange) = (vec![input, output], true);
+        } else if needs_exchange {
+            let help = "name them with --input-column and --output-column; or pass --unlabelled, \
+                        to learn which events are likely";
             return Err(lacks("holds inputs, or none holds outputs", header, help));
         }
-        event.extend(exchange.into_iter().flat_map(<[usize; 2]>::from));
-        free.taken.extend(&event);
-        let has_lists = |column| {
-            cells(rows, column).all(|cell| cell.starts_with('[') && cell.ends_with(']'))
-                && cells(rows, column).any(|cell| cell.contains(',') || cell.contains('"'))
+        let is_list = |cell: &str| cell.starts_with('[') && cell.contains([',', '"', '\'']);
+        let has_lists = |&column: &usize| {
+            columns.first(column).starts_with('[') && cells(rows, column).take(20).any(is_list)
         };
-        let list = (0..header.len()).find(|&column| has_lists(column));
-        let list = list.or((0..header.len()).find(|&column| {
-            cells(rows, column)
-                .next()
-                .is_some_and(|cell| cell.starts_with("[\""))
-        }));
         let whole = match event[..] {
-            [] => free.take(&EVENTS, "--event", |_| Some(0))?.or(list),
-            [own] => (EVENTS.rank(&header[own]) == Some(0)
-                || list == Some(own)
-                || options.earlier.is_some_and(|earlier| {
-                    earlier.has_whole_sessions && earlier.event == options.event
-                }))
-            .then_some(own),
+            [] => columns
+                .find(&EVENTS, "--event", any)?
+                .or(columns.free().find(has_lists)),
+            [own] => (EVENTS.rank(&header[own]) == Some(0) || has_lists(&own)).then_some(own),
             _ => None,
         };
-        let as_sessions = |column: usize| {
-            (whole.is_some() || plain(&header[column]) != "id" || !numbers_rows(column))
-                .then_some(0)
-        };
-        let session = match (session, free.take(&SESSION, "--session", as_sessions)) {
-            (None, found) => found?,
-            (given, found) => {
-                free.taken.retain(|&column| Ok(Some(column)) != found);
-                given
-            }
+        columns.taken.extend(event.iter().chain(&whole));
+        let is_count = |own: usize| plain(&header[own]) == "id" && columns.numbers_rows(own);
+        let as_sessions = |column| (whole.is_some() || !is_count(column)).then_some(0);
+        let session = match session {
+            None => columns.find(&SESSION, "--session", as_sessions)?,
+            given => given,
         };
         if let Some(events) = whole {
-            return Ok(Self::Sessions {
-                name: session,
-                events,
-            });
+            return Ok(Self::Sessions(session, events));
         }
         let help = "name it with --session; if each row is a whole session, call its column events";
-        let session =
-            session.ok_or_else(|| lacks("says which session an event is of", header, help))?;
-        let (time, tie) = free.time(time, options)?;
+        let what = "says which session an event is of";
+        let session = session.ok_or_else(|| lacks(what, header, help))?;
+        columns.taken.push(session);
+        if options.time.is_empty() {
+            time = columns.time(options.time_format)?;
+            columns.taken.extend(&time);
+        }
         if time.is_empty() && (options.gap.is_some() || options.time_format.is_some()) {
             return Err(lacks("holds times", header, "name it with --time"));
         }
         if event.is_empty() {
-            event.extend((0..header.len()).filter(|own| {
-                !free.taken.contains(own) && !header[*own].is_empty() && !numbers_rows(*own)
-            }));
+            let is_left = |&own: &usize| !header[own].is_empty() && !columns.numbers_rows(own);
+            event.extend(columns.free().filter(is_left));
             if event.len() != 1 {
-                return Err(lacks(
-                    "is known to hold the events",
-                    header,
-                    "name it with --event",
-                ));
+                let what = "is known to hold the events";
+                return Err(lacks(what, header, "name it with --event"));
             }
         }
+        let tie = columns.tie(&mut time, options.time_format);
         Ok(Self::Events(EventColumns {
             session,
             event,
-            is_exchange: exchange.is_some(),
+            is_exchange,
             time,
             tie,
         }))
     }
+}
 
-    /// Records the names of the columns in `reading`, and returns what a user should know of them.
-    pub(super) fn describe(&self, header: &[String], reading: &mut LogReading) -> Vec<String> {
-        let names = |columns: &[usize]| {
-            Vec::from_iter(columns.iter().map(|&column| header[column].clone()))
-        };
-        let mut notes = Vec::new();
-        match self {
-            Self::Sessions { name, events } => {
-                (reading.session, reading.event) =
-                    (names(name.as_slice()).pop(), names(&[*events]));
-                reading.has_whole_sessions = true;
-            }
-            Self::Events(EventColumns {
-                session,
-                event,
-                is_exchange,
-                time,
-                tie,
-            }) => {
-                let (event, time) = (names(event), names(&[time, tie.as_slice()].concat()));
-                let order = match time.is_empty() {
-                    true => "in the file's order".to_owned(),
-                    false => format!("ordered by {}", time.join(" and ")),
-                };
-                let (name, session) = (event.join(" and "), &header[*session]);
-                notes.push(format!("each row is read as one event, named by {name}; those of one {session} make a session, {order}"));
-                reading.session = Some(session.clone());
-                reading.time.extend(time);
-                match &event[..] {
-                    [input, output] if *is_exchange => {
-                        (reading.input_column, reading.output_column) =
-                            (Some(input.clone()), Some(output.clone()))
-                    }
-                    _ => reading.event = event,
-                }
-            }
-        }
-        let labels = header
-            .iter()
-            .find(|name| CLASS.has(name) && !reading.event.contains(name));
-        notes.extend(
-            labels.map(|name| format!("the column {name} may hold labels, and is not read")),
+impl EventColumns {
+    /// Records the names of the columns in `reading`, and returns a note of them.
+    pub(super) fn describe(&self, header: &[String], reading: &mut LogReading) -> String {
+        let name = |&column: &usize| header[column].clone();
+        let (session, mut event) = (
+            name(&self.session),
+            Vec::from_iter(self.event.iter().map(name)),
         );
-        notes
+        let time = Vec::from_iter(self.time.iter().chain(&self.tie).map(name));
+        let order = match time.is_empty() {
+            true => "in the file's order".to_owned(),
+            false => format!("ordered by {}", time.join(" and ")),
+        };
+        let note = format!(
+            "each row is read as one event, named by {}; those of one {session} make a session, \
+             {order}",
+            event.join(" and ")
+        );
+        if self.is_exchange {
+            (reading.output_column, reading.input_column) = (event.pop(), event.pop());
+        }
+        (reading.session, reading.event) = (Some(session), event);
+        reading.time.extend(time);
+        note
     }
 }

@@ -1,268 +1,224 @@
-//! A whole session in one line or cell.
+//! A whole session in each line or cell, perhaps after its name.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::gather::Gatherer;
+use super::joint::{Joint, unquoted};
+use super::options::LogOptions;
 use super::time::is_time;
-use crate::error::{Result, ensure, error};
-use crate::format::epsilon;
-use crate::format::guess::best;
-use crate::format::spelling::{SPACE_NOTE, characters, hardly_recur};
-use crate::format::table::counts::{self, without_attributes};
-use crate::format::table::names::label;
-use crate::word::{Alphabet, SPACE};
+use crate::error::{Result, error};
+use crate::format::spelling::hardly_recur;
+use crate::format::table::Separator;
+use crate::word::composed;
 
-const MARKS: [&str; 3] = ["\t", ",", ";"];
+/// What may stand between the parts of a line.
+const GAPS: [char; 4] = [' ', '\t', ',', ';'];
 /// With fewer lines, anything may happen to differ in all of them.
 const FEWEST_NAMES: usize = 4;
 
-/// What stands between the events of a session.
-#[derive(Clone, PartialEq)]
-pub(super) enum Joint {
-    Mark(String),
-    Spaces,
-    /// Each character is an event.
-    Nothing,
-    /// As in PAutomaC's and Abbadingo's files: spaces, with so many numbers first. The last of
-    /// those is the session's length.
-    Counted {
-        numbers: usize,
-        has_attributes: bool,
-    },
-    /// Only the events of an automaton tell, line by line, so that how a line is read does not
-    /// depend on when it arrives.
-    Known,
+pub(super) struct Lines {
+    joint: Joint,
+    /// Whether the next line is a title, or holds the counts with which the file opens.
+    has_title: bool,
+    has_comments: bool,
 }
 
-/// Whether `line` is a number with a decimal comma, or with commas between its thousands.
-fn is_numeral(line: &str) -> bool {
-    let digits = |group: &str| group.bytes().take_while(u8::is_ascii_digit).count();
-    !line.contains(|c: char| c.is_alphabetic() || c == ' ')
-        && (line.matches(',').count() < 2
-            || line.split(',').skip(1).all(|group| digits(group) == 3))
-}
-
-impl Joint {
-    /// The one joint that fits these lines. A mark that is part of an event, as in `SYN(V,V) ACK`,
-    /// or of a word, as in `1,234.50`, parts nothing.
-    pub(super) fn of(lines: &[&str], notes: &mut Vec<String>) -> Result<Self> {
-        let texts = || lines.iter().copied();
-        let parts = |mark: &&str| {
-            let is_inside = |line: &str| {
-                line.contains(' ') && !line.contains(mark) || line.contains(['(', '['])
-            };
-            let are_words = || {
-                *mark == "," && texts().all(is_numeral)
-                    || hardly_recur(texts(), &[' ', ',', ';'], 2)
-            };
-            texts().any(|line| line.contains(mark))
-                && (*mark == "\t" || !texts().any(is_inside) && !are_words())
+impl Lines {
+    /// For the cells of a table, of which `texts` are the first, or with none for JSON's strings.
+    pub(super) fn of_cells(texts: Option<&[&str]>, gatherer: &mut Gatherer) -> Result<Self> {
+        let joint = match texts {
+            _ if gatherer.known.is_some() => Joint::Known,
+            Some(texts) => Joint::of(texts, &mut gatherer.notes)?,
+            None => Joint::Spaces,
         };
-        let readings = MARKS.into_iter().filter(parts).map(|mark| {
-            (
-                (
-                    mark == "\t",
-                    texts().filter(|line| line.contains(mark)).count() * 2 / lines.len(),
-                ),
-                mark,
-            )
-        });
-        let mark = best(readings, |_, _| true).map_err(|[first, second]| {
-            error!("either `{first}` or `{second}` may part the events of a session").with_help(
-                format_args!("pass --separator='{first}' or --separator='{second}'"),
-            )
-        })?;
-        let is_list = |line: &str| line.starts_with('[') && line.contains(['\'', '"', ',']);
-        let has_spaces = texts().any(|line| line.contains(' '));
-        let (joint, note) = match mark {
-            Some(mark) => (Self::Mark(mark.to_owned()), None),
-            None if texts().any(is_list) => (Self::Spaces, None),
-            None if !has_spaces => (
-                Self::Nothing,
-                Some("the lines have no spaces, so each character is read as an event")
-                    .filter(|_| texts().any(|line| line.len() > 1)),
-            ),
-            None if hardly_recur(texts(), &[' '], 2) => (Self::Nothing, Some(SPACE_NOTE)),
-            None => (Self::Spaces, None),
-        };
-        notes.extend(note.map(str::to_owned));
-        let labels: Option<FxHashSet<bool>> = texts()
-            .map(|line| label(joint.events(line, None).ok()?.last()?))
-            .collect();
-        if joint != Self::Nothing && labels.is_some_and(|labels| labels.len() == 2) {
-            let note = "each line ends in what may be a label, and that is read as an event; if it is a label, leave out --unlabelled";
-            notes.push(note.to_owned());
-        }
-        Ok(joint)
-    }
-
-    /// The joint of a file whose first line holds counts, if most of the others give their lengths.
-    pub(super) fn counted(lines: &[&str]) -> Option<Self> {
-        let (first, rest) = lines.split_first()?;
-        let (_, _, has_attributes) = counts::header(first)?;
-        let fitting = |joint: &Self| {
-            rest.iter()
-                .filter(|line| joint.events(line, None).is_ok())
-                .count()
-        };
-        let joints = [2, 1].map(|numbers| Self::Counted {
-            numbers,
-            has_attributes,
-        });
-        let joint = joints.into_iter().max_by_key(fitting)?;
-        (rest.len() > 1 && 10 * fitting(&joint) >= 9 * rest.len()).then_some(joint)
-    }
-
-    /// The events in `text`. `known` are those of the automaton that is to judge them.
-    pub(super) fn events<'a>(
-        &self,
-        text: &'a str,
-        known: Option<&'a Alphabet>,
-    ) -> Result<Vec<&'a str>> {
-        let is_known = |name: &str| known.is_some_and(|known| known.symbol(name).is_some());
-        let names = known.map_or(&[][..], Alphabet::names);
-        let inside = text
-            .strip_prefix('[')
-            .and_then(|rest| rest.strip_suffix(']'));
-        let list = inside
-            .filter(|inside| !inside.contains(']') && !inside.ends_with(' ') && !is_known("["));
-        let parts =
-            |mark: &&str| text.contains(mark) && !names.iter().any(|name| name.contains(mark));
-        Ok(match (self, list) {
-            (
-                &Self::Counted {
-                    numbers,
-                    has_attributes,
-                },
-                _,
-            ) => {
-                let mut parts = Vec::from_iter(text.split_whitespace());
-                let length = parts
-                    .get(numbers - 1)
-                    .and_then(|part| without_attributes(part).parse().ok());
-                ensure!(
-                    length == Some(parts.len().wrapping_sub(numbers)),
-                    "this line does not give its length, as the others do"
-                );
-                parts.drain(..numbers);
-                parts
-                    .into_iter()
-                    .map(|part| {
-                        if has_attributes {
-                            without_attributes(part)
-                        } else {
-                            part
-                        }
-                    })
-                    .collect()
-            }
-            _ if is_known(text) => vec![text],
-            _ if epsilon::is_spelling(text) => Vec::new(),
-            (Self::Mark(mark), _) => text.split(mark.as_str()).collect(),
-            (Self::Nothing, _)
-                if known.is_none()
-                    || is_known(SPACE) && text.split(' ').any(|part| part.len() > 1) =>
-            {
-                text.matches(|_| true)
-                    .map(|part| if part.trim().is_empty() { SPACE } else { part })
-                    .collect()
-            }
-            (Self::Nothing, _) => characters(text).collect(),
-            (_, Some(inside)) => {
-                let items = inside.split(if inside.contains(',') { ',' } else { ' ' });
-                items
-                    .map(|item| item.trim().trim_matches(['\'', '"']))
-                    .collect()
-            }
-            (Self::Known, _) if text.split_whitespace().all(is_known) && !text.contains('\t') => {
-                text.split_whitespace().collect()
-            }
-            (Self::Known, _) if let Some(mark) = MARKS.into_iter().find(parts) => {
-                text.split(mark).collect()
-            }
-            // Only the alphabet can tell that a name holds a space, or that none are written.
-            _ if let Some((known, Ok(word))) = known.map(|known| (known, known.parse(text))) => {
-                word.iter().map(|&event| known.name(event)).collect()
-            }
-            _ => text.split_whitespace().collect(),
+        Ok(Self {
+            joint,
+            has_title: false,
+            has_comments: false,
         })
     }
+
+    /// For a file that opens with `lines`.
+    pub(super) fn new(
+        mut lines: Vec<&str>,
+        options: LogOptions,
+        gatherer: &mut Gatherer,
+    ) -> Result<Self> {
+        let known = gatherer.known;
+        let is_event = |name: &str| known.is_some_and(|known| known.symbol(name).is_some());
+        let has_comments = !is_event("#");
+        lines.retain(|line| !(has_comments && line.starts_with("# ") || is_padding(line)));
+        if let Some(joint) = Joint::counted(&lines).filter(|_| options.separator.is_none()) {
+            let note = "the first line is read as counts, and each other as a length and a \
+                        session; any label is left out";
+            gatherer.notes.push(note.to_owned());
+            return Ok(Self {
+                joint,
+                has_title: true,
+                has_comments,
+            });
+        }
+        let earlier = options.earlier.cloned().unwrap_or_default();
+        let separator = options.separator.or(earlier.separator.as_deref());
+        let names = |mark: &&str, line: &str| {
+            line.split_once(mark)
+                .is_some_and(|(name, _)| !is_event(name))
+        };
+        let mut mark = earlier.name_separator.as_deref();
+        mark = mark.filter(|mark| lines.iter().all(|line| names(mark, line)));
+        let mut has_title = false;
+        if separator.is_none() && mark.is_none() {
+            check_untimed(&lines)?;
+            let has_stranger = opens_with_stranger(&lines) && known.is_none();
+            mark = name_mark(&lines[has_stranger.into()..], known.is_some(), is_event)?;
+            has_title = has_stranger && mark.is_some();
+            lines.drain(..usize::from(has_title));
+            let note = match has_title {
+                true => "the first line is taken for a title",
+                false => {
+                    "the first line has no event that another has; if it is a title, remove it"
+                }
+            };
+            gatherer.notes.extend(has_stranger.then(|| note.to_owned()));
+        }
+        if let Some(mark) = mark {
+            for line in &mut lines {
+                *line = split_name(line, mark).1;
+            }
+            gatherer.notes.push(format!(
+                "what comes before the first `{}` on each line is read as the name of its session",
+                Separator::named(mark).name()
+            ));
+        }
+        let joint = match separator.map(Separator::named) {
+            Some(Separator::Nothing) => Joint::Nothing,
+            Some(separator) if separator.is_space() => Joint::Spaces,
+            Some(separator) => Joint::Mark(separator.text()),
+            None => Self::of_cells(Some(&lines), gatherer)?.joint,
+        };
+        let separator = separator.or((joint == Joint::Nothing).then_some("none"));
+        gatherer.reading.separator = separator.map(str::to_owned);
+        gatherer.reading.name_separator = mark.map(str::to_owned);
+        Ok(Self {
+            joint,
+            has_title,
+            has_comments,
+        })
+    }
+
+    /// Hands the session in `text` to `gatherer`.
+    pub(super) fn read(
+        &mut self,
+        text: &str,
+        name: &str,
+        line: usize,
+        gatherer: &mut Gatherer,
+    ) -> Result<()> {
+        let is_comment = self.has_comments && text.starts_with("# ");
+        let is_empty = self.joint != Joint::Nothing && is_padding(text);
+        if is_comment || is_empty || std::mem::take(&mut self.has_title) {
+            return Ok(());
+        }
+        let (name, text) = match gatherer.reading.name_separator.as_deref() {
+            Some(mark) => split_name(text, mark),
+            None => (name, text),
+        };
+        // An automaton finds its events in either form, and may have an accent for an event.
+        let text = if self.joint == Joint::Known {
+            text.into()
+        } else {
+            composed(text)
+        };
+        let events = self.joint.events(text.trim(), gatherer.known)?;
+        gatherer.session(name, line, events)
+    }
+}
+
+/// Whether `line` is an empty row, as a spreadsheet saves one.
+fn is_padding(line: &str) -> bool {
+    !line.is_empty() && line.bytes().all(|byte| matches!(byte, b',' | b';'))
+}
+
+/// The name of a session, and its events.
+fn split_name<'a>(line: &'a str, mark: &str) -> (&'a str, &'a str) {
+    let (name, events) = line.split_once(mark).unwrap_or((line, ""));
+    (
+        unquoted(name).trim(),
+        unquoted(events.trim_end_matches(mark)).trim(),
+    )
+}
+
+/// Whether the first line shares no part with the others, though each of those does with the rest.
+fn opens_with_stranger(lines: &[&str]) -> bool {
+    let parts = |line| str::split(line, GAPS).filter(|part| !part.is_empty());
+    let mut counts = FxHashMap::<&str, usize>::default();
+    for part in lines
+        .iter()
+        .flat_map(|line| FxHashSet::from_iter(parts(line)))
+    {
+        *counts.entry(part).or_default() += 1;
+    }
+    let mut strangers = lines
+        .iter()
+        .map(|line| parts(line).all(|part| counts[part] == 1));
+    lines.len() > 2 && strangers.next() == Some(true) && !strangers.any(|is_one| is_one)
 }
 
 /// The mark after the name with which each of these lines opens, if they have names. A name is no
-/// event, and comes once, where the events after it recur.
-pub(super) fn name_mark(lines: &[&str], known: Option<&Alphabet>) -> Result<Option<&'static str>> {
+/// event, and comes once, where the events after it recur. In lines that are `to_judge`, an event
+/// that was never seen must not pass for a name.
+fn name_mark(
+    lines: &[&str],
+    to_judge: bool,
+    is_event: impl Fn(&str) -> bool,
+) -> Result<Option<&'static str>> {
+    let has_digit = |text: &&str| text.contains(|c: char| c.is_ascii_digit());
     for mark in ["\t", ",", ";", ": ", " "] {
-        let Some(rows) = lines
-            .iter()
-            .map(|line| line.split_once(mark))
-            .collect::<Option<Vec<_>>>()
-        else {
-            continue;
-        };
-        let names = FxHashSet::from_iter(rows.iter().map(|(name, _)| name.trim()));
-        let rests = || rows.iter().map(|(_, rest)| rest.trim());
-        let events = Vec::from_iter(rests().flat_map(|rest| rest.split([' ', '\t', ',', ';'])));
-        let kinds = FxHashSet::from_iter(events.iter().copied());
-        let is_name = |name: &&str| {
-            !name.contains([' ', '(', '['])
-                && known.is_none_or(|known| known.symbol(name).is_none())
-        };
-        if names.len() < 2
-            || !names.is_disjoint(&kinds)
-            || !names.iter().all(is_name)
-            || hardly_recur(rests(), &[' ', ',', ';'], 2)
-        {
+        if !lines.iter().all(|line| line.contains(mark)) {
             continue;
         }
-        let has_digit = |text: &&str| text.contains(|c: char| c.is_ascii_digit());
-        let has_two_joints = mark != " "
-            && !rests().any(|rest| rest.contains(mark))
-            && rests().any(|rest| rest.contains(' '));
-        let is_sure = has_two_joints
-            || rows.len() >= FEWEST_NAMES
-                && known.is_none()
-                && events.len() > 2 * kinds.len().max(rows.len() / 2);
-        if names.len() == rows.len() && is_sure {
+        let rows = Vec::from_iter(lines.iter().map(|line| split_name(line, mark)));
+        let names = FxHashSet::from_iter(rows.iter().map(|row| row.0));
+        let rests = || rows.iter().map(|row| row.1);
+        let events = Vec::from_iter(rests().flat_map(|rest| rest.split(GAPS)));
+        let kinds = FxHashSet::from_iter(events.iter().copied());
+        let is_no_name =
+            |name: &&str| name.contains([' ', '(', '[']) || kinds.contains(name) || is_event(name);
+        if names.len() < 2 || names.iter().any(is_no_name) || hardly_recur(rests(), &GAPS, 2) {
+            continue;
+        }
+        let marks = FxHashSet::from_iter(rests().map(|rest| rest.matches(mark).count()));
+        let is_once = marks.iter().eq([&0]) && rests().any(|rest| rest.contains(' '));
+        let are_numbered = rows.len() >= FEWEST_NAMES && names.iter().all(has_digit);
+        let have_several = 2 * events.len() > 3 * rows.len() && events.len() > 2 * kinds.len();
+        if names.len() == rows.len() && (is_once || are_numbered && have_several && !to_judge) {
             return Ok(Some(mark));
         }
-        let is_even = rests()
-            .map(|rest| rest.matches(mark).count())
-            .collect::<FxHashSet<_>>()
-            .len()
-            == 1;
-        if names.len() < rows.len()
-            && rows.len() >= FEWEST_NAMES
-            && is_even
-            && mark != " "
-            && names.iter().all(has_digit)
-            && (has_two_joints || !kinds.iter().all(has_digit))
-        {
-            let error = error!(
-                "either each line is a session, or its first cell names a session that has several lines"
-            );
-            return Err(error.with_help(format_args!("pass --separator='{mark}' for the first; for the second, put a header such as session{mark}event above the rows")));
+        let is_table = marks.len() == 1 && mark != " " && (is_once || !kinds.iter().all(has_digit));
+        if names.len() < rows.len() && are_numbered && is_table {
+            let name = Separator::named(mark).name();
+            let error =
+                error!("either each line is a session, or its first cell names a longer one");
+            return Err(error.with_help(format!(
+                "pass --separator='{name}' for the first; for the second, put a header such as \
+                 `session{mark}event` above the rows"
+            )));
         }
     }
     Ok(None)
 }
 
 /// Fails if each line has a time and something more, as a line that is one event does.
-pub(super) fn check_untimed(lines: &[&str]) -> Result<()> {
+fn check_untimed(lines: &[&str]) -> Result<()> {
     let is_timed = |line: &&str| {
-        let parts = || {
-            line.split([' ', '\t', ',', ';'])
-                .filter(|part| !part.is_empty())
-        };
-        let has_time = parts()
-            .take(4)
-            .any(|part| part.contains(['-', ':']) && is_time(part));
-        has_time && parts().count() > 1 && !is_time(line)
+        let is_stamp = |part: &str| part.contains(['-', ':']) && is_time(part, None);
+        line.split(GAPS).take(4).any(is_stamp) && !is_time(line, None)
     };
     if !lines.is_empty() && lines.iter().all(is_timed) {
-        let help = "make a table of it, under a header such as session,time,event; if each line is a word, pass --separator none";
-        return Err(
-            error!("each line has a time, so it is an event and not a session").with_help(help),
-        );
+        let help = "make a table of it, under a header such as session,time,event; if each line \
+                    is a word, pass --separator none";
+        let error = error!("each line has a time, so it is an event and not a session");
+        return Err(error.with_help(help));
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Logs: a session on each line, an event on each row of a table or of JSON Lines, or XES.
 
 mod gather;
+mod joint;
 mod layout;
 mod lines;
 mod options;
@@ -56,8 +57,8 @@ pub(crate) fn each_session(
         !is_machine && format != InputFormat::Jflap,
         "this is a machine, and a log is needed"
     );
-    let reading = match format {
-        _ if opening.trim().is_empty() => LogReading::default(),
+    match format {
+        _ if opening.trim().is_empty() => {}
         InputFormat::Xes => xes::read(text, options, &mut gatherer)?,
         _ if options.format.is_some() && !format.holds_words() && format != InputFormat::Json => {
             return Err(error!(
@@ -65,8 +66,8 @@ pub(crate) fn each_session(
             ));
         }
         _ => table::read(text, options, &mut gatherer)?,
-    };
-    Ok(((gatherer.names, reading), gatherer.notes))
+    }
+    Ok(((gatherer.names, gatherer.reading), gatherer.notes))
 }
 
 /// A whole log, and notes on what had to be guessed.

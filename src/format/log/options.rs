@@ -53,6 +53,28 @@ impl<'a> LogOptions<'a> {
         self
     }
 
+    /// The columns of the times, of which there are none for `--time none`.
+    pub(super) fn time_columns(&self) -> &'a [String] {
+        if self.time == ["none"] {
+            &[]
+        } else {
+            self.time
+        }
+    }
+
+    /// What these options say of the columns, for the next log to be read by.
+    pub(super) fn told(&self) -> LogReading {
+        LogReading {
+            session: self.session.map(str::to_owned),
+            event: self.event.to_vec(),
+            input_column: self.input.map(str::to_owned),
+            output_column: self.output.map(str::to_owned),
+            time: self.time.to_vec(),
+            gap: self.gap,
+            ..LogReading::default()
+        }
+    }
+
     /// The columns that these options name.
     pub(super) fn columns(&self) -> Vec<&'a str> {
         let several = self.event.iter().map(String::as_str);

@@ -43,11 +43,11 @@ fn go_back(steps: impl Iterator<Item = [Time; 2]>) -> Option<bool> {
 }
 
 impl<'a> Sessions<'a> {
-    pub(super) fn new(clock: Clock<'a>) -> Self {
+    pub(super) fn new(clock: Clock<'a>, gap: Option<f64>) -> Self {
         Self {
             clock,
             ties: FxHashMap::default(),
-            gap: None,
+            gap,
             has_turned_ties: false,
             open: FxHashMap::default(),
         }
@@ -112,9 +112,11 @@ impl<'a> Sessions<'a> {
             return Ok(());
         };
         let error = error!(
-            "this time is before that on line {other}: either the rows are out of order, or a new day or year has begun, or the clocks were put back"
+            "this time is before that on line {other}: either the rows are out of order, or a \
+             new day or year has begun, or the clocks were put back"
         );
-        let help = "keep the file's order with --time none; or give each time its date and its offset from UTC";
+        let help = "keep the file's order with --time none; or give each time its date and its \
+                    offset from UTC";
         Err(error.on_line(line).with_help(help))
     }
 

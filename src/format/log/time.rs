@@ -145,9 +145,20 @@ impl Form<'_> {
                 .unwrap_or(Offset::UTC)
                 .to_timestamp(DateTime::from_parts(date, time))
                 .ok()?;
-            let start = period.map_or(0, |_| i128::from(NEW_YEAR) * NANOSECONDS);
             let lacks = period.map_or(zone.map_or(Lacks::Zone, |_| Lacks::Nothing), Lacks::Period);
-            Some((Time::new(instant.as_nanosecond() - start)?, lacks))
+            let nanoseconds = instant.subsec_nanosecond();
+            let start = period.map_or(0, |_| NEW_YEAR) + i64::from(nanoseconds < 0);
+            let (seconds, nanoseconds) = (
+                instant.as_second() - start,
+                nanoseconds.rem_euclid(1_000_000_000) as u32,
+            );
+            Some((
+                Time {
+                    seconds,
+                    nanoseconds,
+                },
+                lacks,
+            ))
         };
         if pattern == ISO
             && let Ok(pieces) = Pieces::parse(text)
@@ -219,9 +230,12 @@ fn forms_of(text: &str) -> Vec<Form<'static>> {
     vec![packed.unwrap_or(Form::Number(units.unwrap_or(NANOSECONDS)))]
 }
 
-/// Whether `text` is a date or a time of day, and no mere number.
-pub(super) fn is_time(text: &str) -> bool {
-    text.contains(['-', ':', '/', '.', ' ']) && matches!(forms_of(text)[..], [Form::Pattern(_), ..])
+/// Whether `text` fits `pattern` or, with none, is a date or a time of day, and no mere number.
+pub(super) fn is_time(text: &str, pattern: Option<&str>) -> bool {
+    match pattern {
+        Some(pattern) => Form::Pattern(pattern).read(text).is_some(),
+        None => Time::of_number(text, 1).is_none() && !forms_of(text).is_empty(),
+    }
 }
 
 /// Why the file's order may be right where its times seem to go back.

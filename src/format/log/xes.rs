@@ -8,7 +8,6 @@ use super::gather::Gatherer;
 use super::options::LogOptions;
 use crate::error::{Error, Result, ensure, error};
 use crate::format::text::{Text, line_ends};
-use crate::sample::LogReading;
 
 /// The attribute that names a trace or an event.
 const NAME: &str = "concept:name";
@@ -34,10 +33,10 @@ enum Element {
     Other,
 }
 
-pub(super) fn read(text: Text, options: LogOptions, gatherer: &mut Gatherer) -> Result<LogReading> {
+pub(super) fn read(text: Text, options: LogOptions, gatherer: &mut Gatherer) -> Result<()> {
     if options.session.or(options.time_format).is_some()
         || options.gap.is_some()
-        || !(options.time.is_empty() || options.time == ["none"])
+        || !options.time_columns().is_empty()
     {
         let error = error!("XES gives its own sessions, and the order of their events");
         return Err(error.with_help("leave out --session, --time, --time-format and --gap"));
@@ -146,10 +145,6 @@ pub(super) fn read(text: Text, options: LogOptions, gatherer: &mut Gatherer) -> 
         line += line_ends(&buffer);
         buffer.clear();
     }
-    Ok(LogReading {
-        event: options.event.to_vec(),
-        input_column: options.input.map(str::to_owned),
-        output_column: options.output.map(str::to_owned),
-        ..LogReading::default()
-    })
+    gatherer.reading = options.told();
+    Ok(())
 }

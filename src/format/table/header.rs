@@ -14,12 +14,8 @@ pub(crate) enum Purpose<'a> {
     /// Labelled words, traces or pairs.
     Examples,
     Pairs,
-    Log {
-        /// The columns that the user has named.
-        columns: &'a [&'a str],
-        /// The events of the automaton that is to judge the log.
-        events: Option<&'a Alphabet>,
-    },
+    /// With the columns that the user has named, and the events that are known to occur.
+    Log(&'a [&'a str], Option<&'a Alphabet>),
 }
 
 /// How many of the columns that are needed a header names.
@@ -32,46 +28,34 @@ pub(super) enum Named {
 
 impl Purpose<'_> {
     pub(super) fn is_log(self) -> bool {
-        matches!(self, Self::Log { .. })
+        matches!(self, Self::Log(..))
+    }
+
+    fn is_event(self, cell: &str) -> bool {
+        matches!(self, Self::Log(_, Some(events)) if events.symbol(cell).is_some())
     }
 
     fn named(self, row: &[String]) -> Named {
         let has_events = EVENT.is_in(row) || REQUEST.is_in(row) && RESPONSE.is_in(row);
-        let (all, some) = match self {
-            Self::Log {
-                events: Some(events),
-                ..
-            } if row.iter().all(|cell| events.symbol(cell).is_some()) => return Named::None,
-            Self::Log { columns, .. } => (
-                row.iter().any(|cell| {
-                    columns
-                        .iter()
-                        .any(|name| plain(name) == plain(cell) && !cell.is_empty())
-                }) && row.len() > 1,
-                has_events || SESSION.is_in(row) || EVENTS.is_in(row),
-            ),
-            _ => (INPUT.is_in(row) && ANSWER.is_in(row), false),
-        };
-        match (all || has_events && SESSION.is_in(row), some) {
-            (true, _) => Named::All,
-            (_, true) => Named::Some,
+        let has = |name: &&str| filled(row).any(|cell| plain(name) == plain(cell));
+        match self {
+            _ if row.iter().all(|cell| self.is_event(cell)) => Named::None,
+            _ if has_events && SESSION.is_in(row) => Named::All,
+            Self::Log(columns, _) if row.len() > 1 && columns.iter().any(has) => Named::All,
+            Self::Log(..) if has_events || SESSION.is_in(row) || EVENTS.is_in(row) => Named::Some,
+            _ if !self.is_log() && INPUT.is_in(row) && ANSWER.is_in(row) => Named::All,
             _ => Named::None,
         }
     }
 }
 
+/// The cells of one column that are not empty.
 pub(crate) fn cells(rows: &[Vec<String>], column: usize) -> impl Iterator<Item = &str> + Clone {
     let cells = rows.iter().filter_map(move |row| row.get(column));
     cells.map(String::as_str).filter(|cell| !cell.is_empty())
 }
 
-/// The number of cells in `row`, less the empty ones at its end. An empty answer counts.
-pub(super) fn width(row: &[String]) -> usize {
-    let filled = row.iter().rposition(|cell| !cell.is_empty());
-    filled.map_or(0, |last| last + 1).max(row.len().min(2))
-}
-
-fn filled(row: &[String]) -> impl Iterator<Item = &String> + Clone {
+fn filled(row: &[String]) -> impl Iterator<Item = &String> {
     row.iter().filter(|cell| !cell.is_empty())
 }
 
@@ -80,13 +64,19 @@ fn others<'a>(header: &[String], rows: &'a [Vec<String>]) -> FxHashSet<&'a Strin
     rows.iter().filter(|row| *row != header).flatten().collect()
 }
 
+fn is_name(cell: &str) -> bool {
+    let bare = cell.trim_start_matches(['#', '@', '_', ' ']);
+    bare.starts_with(char::is_alphabetic)
+}
+
+/// pandas gives its column of row numbers no name.
 fn has_only_names(row: &[String]) -> bool {
-    filled(row).all(|cell| cell.starts_with(|c: char| c.is_alphabetic() || "#@_".contains(c)))
-        && filled(row).count() + usize::from(row[0].is_empty()) > 1
+    let count = filled(row).count() + usize::from(row[0].is_empty());
+    count > 1 && filled(row).all(|cell| is_name(cell) || cell == "#")
 }
 
 /// Whether `cell` has a character that is in none of `cells`.
-fn is_foreign<'a>(cell: &str, cells: impl Iterator<Item = &'a str> + Clone) -> bool {
+fn is_foreign<'a>(cell: &str, cells: impl Iterator<Item = &'a str>) -> bool {
     let used = FxHashSet::from_iter(cells.flat_map(str::chars));
     cell.chars().any(|c| !used.contains(&c))
 }
@@ -97,68 +87,60 @@ pub(super) fn known(rows: &[Vec<String>], purpose: Purpose) -> Option<(Named, us
     let heads = |&(named, index): &(Named, usize)| {
         let (above, row, below) = (&rows[..index], &rows[index], &rows[index + 1..]);
         let later = others(row, below);
-        let recurs = |row: &Vec<String>| filled(row).all(|cell| later.contains(cell));
+        let recurs = |row: &[String]| filled(row).all(|cell| later.contains(cell));
+        let shared = |other: &[String]| filled(other).filter(|cell| row.contains(cell)).count();
+        // Below other rows, `x` and `y` are symbols.
         let is_short = row.iter().all(|cell| cell.len() <= 2);
-        let is_data = |row: &Vec<String>| filled(row).count() > 1 && (is_short || recurs(row));
-        let fitting = below.iter().filter(|other| other.len() == row.len());
-        let shared = |other: &Vec<String>| {
-            filled(other)
-                .filter(|cell| other != row && row.contains(cell))
-                .count()
+        let is_data = |other: &Vec<String>| {
+            filled(other).count() > 1 && (is_short || recurs(other) || shared(other) > 1)
         };
-        let sharing = |cells| below.iter().filter(|other| shared(other) >= cells).count();
+        let count = |holds: &dyn Fn(&[String]) -> bool| {
+            below.iter().filter(|own| *own != row && holds(own)).count()
+        };
+        let is_likely = || {
+            has_only_names(row)
+                && 2 * count(&|other| other.len() != row.len()) <= below.len()
+                && 10 * count(&|other| shared(other) > 0) <= below.len()
+        };
         !recurs(row)
             && !above.iter().any(is_data)
-            && 2 * sharing(2) <= below.len()
-            && (named == Named::All
-                || has_only_names(row)
-                    && 2 * fitting.count() >= below.len()
-                    && 10 * sharing(1) <= below.len())
+            && 2 * count(&|other| shared(other) > 1) <= below.len()
+            && (named == Named::All || is_likely())
     };
-    let candidates = rows
-        .iter()
-        .take(MOST_TITLES)
-        .map(|row| purpose.named(row))
-        .zip(0..);
-    let candidates = candidates.filter(|(named, _)| *named > Named::None);
-    candidates
-        .filter(heads)
-        .min_by_key(|&(named, _)| named != Named::All)
+    let names = rows.iter().take(MOST_TITLES).map(|row| purpose.named(row));
+    let named = names.zip(0..).filter(|(named, _)| *named > Named::None);
+    named.filter(heads).min_by_key(|own| own.0 != Named::All)
 }
 
 /// Whether the first row is the name of a table's only column, and that holds words or sessions.
 pub(super) fn heads_words(rows: &[Vec<String>], purpose: Purpose) -> bool {
-    rows.split_first().is_some_and(|(row, below)| {
-        let names_words = INPUT.rank(&row[0]).is_some_and(|rank| rank < 3);
-        (names_words || purpose.named(row) > Named::None)
-            && !below.iter().any(|other| other[0].split([' ', ',']).any(|part| part == row[0]))
-            && !matches!(purpose, Purpose::Log { events: Some(events), .. } if events.symbol(&row[0]).is_some())
-    })
+    let Some((row, below)) = rows.split_first() else {
+        return false;
+    };
+    let names_words = INPUT.rank(&row[0]).is_some_and(|rank| rank < 3);
+    let mut parts = cells(below, 0).flat_map(|line| line.split([' ', ',']));
+    (names_words || purpose.named(row) > Named::None)
+        && !purpose.is_event(&row[0])
+        && parts.all(|part| part != row[0])
 }
 
 /// How many of the first rows are titles: comments, or one cell with characters of its own.
 pub(super) fn titles(rows: &[Vec<String>]) -> usize {
     let words = cells(rows, 0).filter(|cell| !cell.starts_with("# "));
     let is_comment = |row: &[String]| {
-        row[0]
-            .strip_prefix("# ")
-            .is_some_and(|rest| is_foreign(rest, words.clone()))
+        let rest = row[0].strip_prefix("# ");
+        rest.is_some_and(|rest| is_foreign(rest, words.clone()))
             && row.iter().all(|cell| label(cell).is_none())
     };
-    let full = rows
-        .iter()
-        .position(|row| filled(row).count() > 1 && !is_comment(row));
-    let (above, below) = rows.split_at(full.unwrap_or(0));
-    let has_no_gap = below
-        .iter()
-        .all(|row| row.get(1).is_none_or(|cell| !cell.is_empty()));
+    let is_full = |row: &Vec<String>| filled(row).count() > 1 && !is_comment(row);
+    let (above, below) = rows.split_at(rows.iter().position(is_full).unwrap_or(0));
+    // A spreadsheet pads a title with empty cells, but an answer may be empty too.
+    let has_no_gap = cells(below, 1).count() == below.len();
     let is_title = |row: &&Vec<String>| {
-        row[0].starts_with('#')
-            || (row.len() == 1 || has_no_gap)
-                && label(&row[0]).is_none()
-                && is_foreign(&row[0], cells(below, 0))
+        let is_alone = (row.len() == 1 || has_no_gap) && label(&row[0]).is_none();
+        row[0].starts_with('#') || is_alone && is_foreign(&row[0], cells(below, 0))
     };
-    above.iter().take_while(is_title).count()
+    above.iter().take(MOST_TITLES).take_while(is_title).count()
 }
 
 /// Whether the first row is a header whose names we do not know. None of its cells comes again,
@@ -169,23 +151,18 @@ pub(super) fn is_unlike_the_rest(rows: &[Vec<String>], purpose: Purpose) -> bool
     };
     let later = others(row, below);
     let is_known =
-        |cell: &String| cell.len() > 1 && [INPUT, ANSWER, TIME].iter().any(|role| role.has(cell));
+        |cell: &str| cell.len() > 1 && [INPUT, ANSWER, TIME].iter().any(|role| role.has(cell));
     let is_data = |cell: &String| {
-        later.contains(cell)
-            || label(cell).is_some() && !is_known(cell)
-            || matches!(purpose, Purpose::Log { events: Some(events), .. } if events.symbol(cell).is_some())
+        later.contains(cell) || label(cell).is_some() && !is_known(cell) || purpose.is_event(cell)
     };
-    let columns = || (0..row.len()).filter(|&column| !row[column].is_empty());
-    let has_no_name = |column| {
-        let mut cells = cells(below, column).peekable();
-        cells.peek().is_some() && cells.all(|cell| !cell.starts_with(char::is_alphabetic))
-    };
+    let columns = || (0..row.len()).filter(|&column| is_name(&row[column]));
+    let has_no_name = |own| cells(below, own).count() > 0 && !cells(below, own).any(is_name);
     let repeats = |column| {
         let distinct = FxHashSet::from_iter(cells(below, column)).len();
         3 * distinct <= below.len() || cells(below, column).all(|cell| label(cell).is_some())
     };
-    let is_odd = |column: usize| {
-        is_known(&row[column]) || !repeats(column) && is_foreign(&row[column], cells(below, column))
+    let is_odd = |own: usize| {
+        is_known(&row[own]) || !repeats(own) && is_foreign(&row[own], cells(below, own))
     };
     has_only_names(row)
         && !filled(row).any(is_data)

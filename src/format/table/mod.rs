@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use super::text::Text;
 use super::{InputFormat, ReadOptions};
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, error};
 pub(super) use header::{Purpose, cells};
 pub(super) use json::resembles as is_json;
 pub(super) use lists::unpack as unpack_lists;
@@ -89,13 +89,12 @@ impl<'a> Table<'a> {
                 (0..width).map(|column| Row::Json(value, &header).text(column).into_owned()),
             )
         };
+        let rows = values.iter().map(cells).collect();
         Shape {
-            separator: Separator::Nothing,
-            rows: values.iter().map(cells).collect(),
             header,
+            rows,
             width,
-            skipped: 0,
-            notes: Vec::new(),
+            ..Shape::default()
         }
     }
 
@@ -113,19 +112,13 @@ impl<'a> Table<'a> {
             taken.map(|()| true).map_err(|error| error.or_on_line(line))
         };
         if self.is_json {
-            let check = |value: &Value| {
-                ensure!(
-                    value.is_object() || header.is_empty(),
-                    "expected an object, as on the lines before"
-                );
-                ensure!(
-                    value.is_array() || !header.is_empty(),
-                    "expected a list, or an object with fields"
-                );
-                Ok(())
-            };
             return json::each_value(self.text, |value, line| {
-                take(check(&value).map(|()| Row::Json(&value, &header)), line)
+                let row = match value {
+                    Value::Array(_) => Ok(Row::Json(&value, &[])),
+                    Value::Object(_) if !header.is_empty() => Ok(Row::Json(&value, &header)),
+                    _ => Err(error!("expected a list, or an object with fields")),
+                };
+                take(row, line)
             });
         }
         separator.each_row(self.text, |record, line| {

@@ -72,7 +72,7 @@ pub(crate) const RESPONSE: Role = role("outputs", &["id"], "output > response");
 pub(crate) const TIME: Role = role(
     "times",
     &[],
-    "timetimestamp timestamp > datetime eventtime > createdat ts > time > date eventdate \
+    "timetimestamp timestamp > datetime eventtime > createdat ts > time timeofday > date eventdate \
      > starttimestamp starttime > completetimestamp completetime > endtimestamp endtime \
      > eventtimestamp logtime",
 );

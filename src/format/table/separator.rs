@@ -8,7 +8,7 @@ use super::names::label;
 use crate::error::{Result, error};
 use crate::format::text::{Text, line_ends, not_text, unreadable};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Separator<'a> {
     /// As in CSV: a cell in quotes may hold this byte, or a line end.
     Csv(u8),
@@ -19,6 +19,7 @@ pub(crate) enum Separator<'a> {
     /// A label, and then its word.
     FirstSpace,
     /// Each line is one cell.
+    #[default]
     Nothing,
 }
 
@@ -29,7 +30,7 @@ const SCAN: &str = " OUT:";
 
 impl<'a> Separator<'a> {
     /// Those that are tried, unless the user names one.
-    pub(super) const USUAL: [Self; 14] = [
+    const USUAL: [Self; 14] = [
         Csv(b'\t'),
         Csv(b','),
         Csv(b';'),
@@ -45,6 +46,21 @@ impl<'a> Separator<'a> {
         Csv(b' '),
         Nothing,
     ];
+
+    /// Those that may part the cells of `text`, where `given` is the one that the user has named.
+    pub(super) fn to_try(text: &str, given: Option<&'a str>) -> Vec<Self> {
+        let mut all = match given.map(Self::named) {
+            None => Self::USUAL.to_vec(),
+            Some(Csv(b' ')) => vec![LastSpace, FirstSpace, Csv(b' '), Nothing],
+            Some(given) => vec![given, Nothing],
+        };
+        if all[0] == Csv(b'\t') && has_bare_quotes(text) {
+            all[0] = Plain("\t");
+        }
+        let is_part = |own| own == Plain("->") && given.is_none() && text.contains("-->");
+        all.retain(|&own| !is_part(own) && (own.is_space() || text.contains(&own.text())));
+        all
+    }
 
     /// The separator that `--separator` calls `name`.
     pub(crate) fn named(name: &'a str) -> Self {
@@ -110,11 +126,12 @@ impl<'a> Separator<'a> {
         text: Text,
         mut take: impl FnMut(&StringRecord, usize) -> Result<bool>,
     ) -> Result<()> {
-        // A table that was copied from Markdown has fences round it.
+        // Markdown puts fences round a table, and `sep=;` tells a spreadsheet its separator.
         let mut take = |record: &StringRecord, line| {
             let is_blank = record.iter().all(|cell| cell.trim_start().is_empty());
             let is_fence = record.len() == 1 && record[0].starts_with("```");
-            Ok(is_blank || is_fence || take(record, line)?)
+            let is_hint = line == 1 && record[0].starts_with("sep=") && record[0].len() <= 5;
+            Ok(is_blank || is_fence || is_hint || take(record, line)?)
         };
         let mut record = StringRecord::new();
         let Csv(delimiter) = self else {
@@ -159,10 +176,24 @@ impl<'a> Separator<'a> {
 
 /// A cell without its padding, and without the quotes that the CSV reader leaves: those after a
 /// space, and those of `="0011"`, which tells a spreadsheet that digits are text.
+#[inline]
 pub(super) fn unquoted(cell: &str) -> &str {
     let quoted = cell
         .strip_prefix(['=', ' '])
         .and_then(|rest| rest.strip_prefix('"'));
     let inside = quoted.and_then(|rest| rest.trim_end().strip_suffix('"'));
     inside.unwrap_or(cell).trim()
+}
+
+/// Most programs quote nothing between tabs, so a word may begin with `"`. That is so if some cell
+/// does not end in the quote that it opens with, and no line is only part of a row.
+fn has_bare_quotes(text: &str) -> bool {
+    let is_open = |cell: &str| cell == "\"" || cell.starts_with('"') && !cell.ends_with('"');
+    let lines = text.lines().filter(|line| !line.is_empty());
+    let tabs = lines.map(|line| line.matches('\t').count());
+    let mut tabs = tabs.skip_while(|&count| count == 0);
+    let first = tabs.next();
+    text.contains('"')
+        && text.split(['\t', '\n']).any(is_open)
+        && tabs.all(|own| Some(own) == first)
 }

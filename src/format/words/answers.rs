@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::columns::IF_A_LOG;
 use super::entry::{Answers, Entry};
 use crate::error::{Error, Result, error};
 use crate::format::ReadOptions;
@@ -62,8 +61,8 @@ fn are_classes(entries: &[&Entry], answers: Answers) -> bool {
         _ if 2 * counts.keys().filter(|name| name.contains(' ')).count() > kinds => {
             kinds <= FEW_CLASSES.min(rows / 4)
         }
-        Answers::OfProblems | Answers::AfterArrows => kinds < rows && kinds <= FEW_CLASSES,
-        _ => kinds < rows && kinds <= (rows / 2).clamp(FEW_CLASSES, MOST_CLASSES),
+        Answers::OfProblems | Answers::AfterArrows => kinds <= FEW_CLASSES.min(rows / 2),
+        _ => 3 * kinds <= 2 * rows && kinds <= (rows / 2).clamp(FEW_CLASSES, MOST_CLASSES),
     };
     kinds > 1
         && others > 1
@@ -136,7 +135,8 @@ pub(super) fn numbered(
     for (entry, word) in entries.iter().zip(words) {
         let miscount = || {
             error!("there are {} inputs, but not as many outputs", word.len()).with_help(
-                "a trace has one output for each input, with spaces between them; if each output answers a whole input, train with --style plain",
+                "a trace has one output for each input, with spaces between them; if each output \
+                 answers a whole input, train with --style plain",
             )
         };
         let names = match kind {
@@ -170,7 +170,8 @@ fn check_two_labels(entries: &[&Entry], options: &ReadOptions) -> Result<()> {
         && let Some(zero) = line_of("0")
     {
         let error = error!("the label is -1 here and 0 on line {zero}, so there are three labels");
-        let help = "use 1 and 0, and leave a word of unknown label without one; if these are three classes, number them from 0";
+        let help = "use 1 and 0, and leave a word of unknown label without one; if these are \
+                    three classes, number them from 0";
         return Err(error
             .on_line(minus)
             .with_help(options.advice(help, "or pass --kind moore")));
@@ -183,8 +184,8 @@ fn no_label(entry: &Entry, options: &ReadOptions) -> Error {
         format!("{:?}", format!("{text:.40}"))
     });
     let help = "write 1 or 0, true or false; if this is a header, name the columns word and label";
-    let flags = format!("if it is a class, pass --kind moore; {IF_A_LOG}");
+    let flags = "if it is a class, pass --kind moore";
     error!("{shown} is no label")
         .on_line(entry.line)
-        .with_help(options.advice(help, &flags))
+        .with_help(options.advice_or_log(help, flags))
 }

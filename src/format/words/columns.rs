@@ -11,16 +11,20 @@ use crate::format::table::names::{
 };
 use crate::format::table::{Field, Purpose, Row, Separator, Shape, Table, cells, unpack_lists};
 
-pub(super) const IF_A_LOG: &str = "if this is a log, and has no labels, pass --unlabelled";
-
 pub(super) fn no_columns(options: &ReadOptions, purpose: Purpose) -> Error {
-    let help = "write a word, a tab and its answer on each line; or name two columns word and label, or input and output";
+    let help = "write a word, a tab and its answer on each line; or name two columns word and \
+                label, or input and output";
     match purpose {
         Purpose::Pairs => {
             error!("no column of inputs with one of outputs was found").with_help(help)
         }
-        _ => error!("no column of labels was found").with_help(options.advice(help, IF_A_LOG)),
+        _ => error!("no column of labels was found").with_help(options.advice_or_log(help, "")),
     }
+}
+
+pub(super) fn is_a_log() -> Error {
+    error!("this is a log of events, and has no labels")
+        .with_help("`nerode learn` and `nerode info` read a log if you pass --unlabelled")
 }
 
 pub(super) fn no_words() -> Error {
@@ -51,11 +55,7 @@ fn find(table: &Table, options: &ReadOptions, purpose: Purpose) -> Result<[usize
         return Ok([input, answer]);
     }
     if SESSION.is_in(header) && EVENT.is_in(header) && answer.is_none() {
-        let help = options.advice(
-            "`nerode learn --unlabelled` learns from a log",
-            "pass --unlabelled",
-        );
-        return Err(error!("this is a log of events, and has no labels").with_help(help));
+        return Err(is_a_log());
     }
     let is_filled = |&column: &usize| *width == 2 || cells(rows, column).next().is_some();
     let counts_rows = |&column: &usize| {
@@ -74,11 +74,12 @@ fn find(table: &Table, options: &ReadOptions, purpose: Purpose) -> Result<[usize
             1 if answer.is_some() => no_words(),
             count @ 3.. if header.is_empty() => {
                 let error = error!(
-                    "the rows have {count} cells, parted by `{}`, and no header says which two to read",
+                    "the rows have {count} cells, parted by `{}`, and no header says which two \
+                     to read",
                     separator.name()
                 );
                 let help = "put a header above them that calls one column input and one output";
-                error.with_help(options.advice(help, IF_A_LOG))
+                error.with_help(options.advice_or_log(help, ""))
             }
             _ => no_columns(options, purpose),
         });
@@ -152,7 +153,10 @@ pub(super) fn entries(
             );
             Ok(field.into_owned())
         };
-        let (input, answer) = (field(&inputs)?, field(&outputs)?);
+        let (input, answer) = match row {
+            Row::Json(_, []) => (field(&[0])?, field(&[1])?),
+            _ => (field(&inputs)?, field(&outputs)?),
+        };
         if let Row::Json(value, _) = row {
             ensure!(
                 value

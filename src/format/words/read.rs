@@ -34,13 +34,7 @@ fn entries<'a>(
         }
         InputFormat::Abbadingo => abbadingo::entries(text)?,
         InputFormat::Flare => flare::entries(path, text, options.labels)?,
-        InputFormat::Xes => {
-            let help = options.advice(
-                "`nerode learn --unlabelled` learns from a log",
-                "pass --unlabelled",
-            );
-            return Err(error!("this is a log in XES, and has no labels").with_help(help));
-        }
+        InputFormat::Xes => return Err(columns::is_a_log()),
         _ => {
             return Err(error!(
                 "this is a machine, and inputs with their labels or outputs are needed"

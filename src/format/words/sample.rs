@@ -1,7 +1,7 @@
 //! From a file's entries to a sample, or to pairs.
 
 use super::answers::{self, FEW_CLASSES};
-use super::columns::{IF_A_LOG, no_words};
+use super::columns::no_words;
 use super::entry::{Answers, Entries, Entry};
 use super::inputs;
 use crate::error::{Result, ensure, error};
@@ -74,13 +74,13 @@ pub(super) fn examples(
         None if answers == Answers::Outputs => Kind::Mealy,
         None => {
             let error = error!(
-                "no column of labels was found: the answers are not yes and no, nor classes that recur"
+                "no column of labels was found: the answers are not yes and no, nor classes that \
+                 recur"
             );
-            let help = "if each is the answer to write for its input, `nerode train` learns from such pairs";
-            let flags = format!(
-                "if they are classes, pass --kind moore; if they are traces, --kind mealy; {IF_A_LOG}"
-            );
-            return Err(error.with_help(options.advice(help, &flags)));
+            let help = "if each is the answer to write for its input, `nerode train` learns from \
+                        such pairs";
+            let flags = "if they are classes, pass --kind moore; if they are traces, --kind mealy";
+            return Err(error.with_help(options.advice_or_log(help, flags)));
         }
     };
     let (inputs, words) = spelled?;
@@ -124,20 +124,29 @@ fn doubt(sample: &Sample, answers: Answers, options: &ReadOptions) -> Option<Str
     };
     match sample.kind {
         Kind::Moore if options.kind.is_none() => {
-            let note = format!("the labels are read as the {} classes {outputs}", outputs.len());
+            let note = format!(
+                "the labels are read as the {} classes {outputs}",
+                outputs.len()
+            );
             Some(match answers {
                 Answers::Labels => note,
                 // A log's two columns, of sessions and of events, pass for words and their classes.
-                _ if !is_function() => options.advice(note, IF_A_LOG),
-                _ if outputs.len() > FEW_CLASSES => note + "; to have a model write them, train with --style plain",
+                _ if !is_function() => options.advice_or_log(note, ""),
+                _ if outputs.len() > FEW_CLASSES => {
+                    note + "; to have a model write them, train with --style plain"
+                }
                 _ => note,
             })
         }
         Kind::Mealy if rows.len() > sample.inputs.len() && sample.lengths().1 == 1 => Some(
-            "each row is read as a trace of one step; if the rows are events, name the column of their trace case or session".to_owned(),
+            "each row is read as a trace of one step; if the rows are events, name the column of \
+             their trace case or session"
+                .to_owned(),
         ),
         Kind::Mealy if sample.check_consistent().is_err() && is_function() => Some(
-            "the rows are taken for traces, with an output for each symbol; if each output is the answer to a whole input, train with --style plain".to_owned(),
+            "the rows are taken for traces, with an output for each symbol; if each output is \
+             the answer to a whole input, train with --style plain"
+                .to_owned(),
         ),
         _ => None,
     }

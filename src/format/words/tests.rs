@@ -47,6 +47,7 @@ fn the_usual_ways_to_save_words_all_give_the_same_sample() {
             r#"[{"input": "0011", "output": "1"}, {"input": "10", "output": "0"}, "#,
             r#"{"input": "", "output": "1"}]"#
         ),
+        "{\"word\": \"0011\", \"label\": 1}\n[\"10\", 0]\n[\"\", 1]",
         "[\"0011\", true]\n[[\"1\", \"0\"], 0]\n[[], 1]",
     ] {
         assert_eq!(shown(text), "=1; 0 0 1 1=1; 1 0=0", "{text:?}");

@@ -9,8 +9,6 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct LogReading {
     pub(crate) session: Option<String>,
     pub(crate) event: Vec<String>,
-    /// Whether the column `event` holds a whole session in each cell.
-    pub(crate) has_whole_sessions: bool,
     pub(crate) input_column: Option<String>,
     pub(crate) output_column: Option<String>,
     pub(crate) time: Vec<String>,
