@@ -3,8 +3,10 @@
 use crate::choice::{Choice, choices};
 use std::path::Path;
 
+use super::table::json;
+use super::text::is_markup;
 use super::words::abbadingo;
-use super::{att, file, kiss2, table};
+use super::{att, file, kiss2};
 
 choices! {
     /// A format that can be read.
@@ -47,7 +49,7 @@ impl InputFormat {
                 .take(1 << 16)
                 .any(|part| part.eq_ignore_ascii_case(wanted.as_bytes()))
         };
-        let is_json = table::is_json(opening);
+        let is_json = json::resembles(opening);
         let is_ours = has("\"format\"") || has("\"transitions\"") || has("\"input_symbols\"");
         match Self::named(&file::extension(path)) {
             Some(Self::Json) if is_json && !is_ours => Self::Jsonl,
@@ -55,10 +57,10 @@ impl InputFormat {
             _ if is_json && is_ours => Self::Json,
             _ if is_json => Self::Jsonl,
             _ if opening.starts_with('<') && has("<structure") => Self::Jflap,
-            _ if table::is_markup(opening) && has("<log") && (has("<trace") || has("xes")) => {
+            _ if is_markup(opening) && has("<log") && (has("<trace") || has("xes")) => {
                 Self::Xes
             }
-            _ if table::is_markup(opening) => Self::Table,
+            _ if is_markup(opening) => Self::Table,
             _ if opening.lines().take(100).any(|line| line.trim() == "dtmc") => Self::Prism,
             _ if has("digraph") && has("{") => Self::Dot,
             _ if kiss2::resembles(text) => Self::Kiss2,

@@ -34,6 +34,20 @@ fn check_not_binary(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
+/// Whether `text` is XML or HTML. Words may have tags such as `<s>` for symbols.
+pub(super) fn is_markup(text: &str) -> bool {
+    let text = text.trim_start();
+    let (tag, rest) = text.split_once('>').unwrap_or_default();
+    let is_element = tag
+        .strip_prefix('<')
+        .is_some_and(|name| name.starts_with(char::is_alphabetic));
+    let has_end = rest.contains("</") || rest.contains("/>");
+    tag.starts_with("<?xml")
+        || tag.starts_with("<!--")
+        || tag.to_lowercase().starts_with("<!doctype")
+        || is_element && has_end && (tag.contains('=') || rest.starts_with(['\n', '<']))
+}
+
 pub(super) fn line_ends(bytes: &[u8]) -> usize {
     bytes.iter().filter(|&&byte| byte == b'\n').count()
 }

@@ -241,9 +241,8 @@ impl Input {
                 return Err(error.with_help(help).in_file(path));
             }
         };
-        let task = task.map_err(|error| error.in_file(path))?;
         context.note_all(&notes, path);
-        Ok(task)
+        task.map_err(|error| error.in_file(path))
     }
 
     /// A machine of any kind, left as it is, with what was done to make it complete.

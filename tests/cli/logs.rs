@@ -266,7 +266,6 @@ fn each_fault_names_its_cause() {
         "score dfa-v1.json normal.txt",
         "not a probabilistic automaton",
     );
-    shell.refuses("convert m.json m.jff", "cannot be written as jflap");
     shell.refuses("convert tomita4 m.prism", "only a probabilistic automaton");
     shell.refuses(
         "learn m.json --unlabelled --out x.json",

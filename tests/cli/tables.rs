@@ -66,16 +66,23 @@ fn sessions(text: &str) -> Vec<String> {
     spelled.collect()
 }
 
-/// The flags in the advice that the command gives, each with its value.
+/// The two uses of `flag` between which the command's advice offers a choice.
 #[track_caller]
 fn advice(shell: &Shell, line: &str, flag: &str) -> Vec<String> {
     let done = shell.run(line);
     assert_eq!(done.status, 2, "{line}: {}", done.stdout);
-    let value = |rest: &str| rest.split('\'').nth(1).unwrap().to_owned();
-    let values = done.stderr.split(flag).skip(1).map(value);
-    let flags = Vec::from_iter(values.map(|value| format!("{flag}={value}")));
-    assert_eq!(flags.len(), 2, "{line}: {}", done.stderr);
-    flags
+    let quoted = |part: &str| {
+        let values = part
+            .split(flag)
+            .skip(1)
+            .map(|rest| rest.split('\'').nth(1).unwrap());
+        Vec::from_iter(values.map(|value| format!("{flag}={value}"))).join(" ")
+    };
+    let help = done.stderr.split_once("help:").unwrap().1;
+    let mut choices = Vec::from_iter(help.split(" or ").map(quoted));
+    choices.retain(|flags| !flags.is_empty());
+    assert_eq!(choices.len(), 2, "{line}: {help}");
+    choices
 }
 
 #[test]
@@ -147,7 +154,7 @@ fn events_are_put_in_the_order_of_their_times() {
         assert_eq!(sessions(&timed(header, &times))[0], expected, "{times:?}");
     }
     shell.write("t.csv", timed("time,step", &["7,2", "7,10", "7,1", "6,99"]));
-    assert_eq!(order(&shell, "t.csv --time time,step"), "d c a b");
+    assert_eq!(order(&shell, "t.csv --time time --time step"), "d c a b");
 }
 
 #[test]
@@ -343,9 +350,14 @@ fn other_advice_works_too() {
         "train spelling-to-sounds.tsv --hidden 8 --steps 1 --out m",
         1,
     );
+    assert!(!shell.run(learn).stderr.contains("mealy"));
+    shell.write("f", "ab\tx y\nb\ty\nba\ty z\n");
     for kind in ["moore", "mealy"] {
-        shell.refuses(learn, &format!("--kind {kind}"));
-        shell.json(&format!("{learn} --kind {kind} --method rpni"), 0);
+        shell.refuses("learn f --out m.dot", &format!("--kind {kind}"));
+        shell.json(
+            &format!("learn f --out m.dot --kind {kind} --method rpni"),
+            0,
+        );
     }
     // `train` has no flag that says how a file is read, and so names none.
     shell.write("f", "x+1=3,2\nx+2=3,7\n");
@@ -372,7 +384,7 @@ fn no_pair_is_dropped_and_a_space_may_be_a_symbol() {
     assert!(few.to_string().starts_with("line 4: "), "{few}");
     let mended = Pairs::parse("abc\tx\nbca\ty\ncab\tz\nab␣ca\tw").unwrap();
     assert_eq!(mended.inputs().len(), 4);
-    for first in ["wo\tw ɜ d", "a,b_0\t_,0", "# a\tb"] {
+    for first in ["qx\t_ k s", "a,b_0\t_,0", "# a\tb"] {
         let rest = String::from_iter((1..30).map(|n| format!("a,b_{n}\t_,{n}\n")));
         let text = format!("{first}\n{rest}");
         assert_eq!(Pairs::parse(&text).unwrap().len(), 30, "{first}");
@@ -498,11 +510,16 @@ fn a_pipe_is_decoded_as_a_file_is() {
         "f",
         Vec::from_iter(text.encode_utf16().flat_map(u16::to_be_bytes)),
     );
-    let mut command = shell.command("info - --unlabelled --json");
+    shell.json("learn f --unlabelled --out m.json", 0);
+    assert_eq!(
+        facts(&shell, "m.json", &["alphabet"]),
+        json!([["b", "été"]])
+    );
+    let mut command = shell.command("score m.json --json");
     let piped = command.stdin(std::fs::File::open(shell.path("f")).unwrap());
     let piped: Value = serde_json::from_slice(&piped.output().unwrap().stdout).unwrap();
-    assert_eq!(piped["alphabet"], json!(["b", "été"]));
-    assert_eq!(piped, shell.json("info f --unlabelled", 0)[0]);
+    assert_eq!(piped["events"], 2);
+    assert_eq!(piped, shell.json("score m.json f", 0)[0]);
 }
 
 #[test]
@@ -524,7 +541,7 @@ fn xes_gives_each_traces_events_and_nothing_else() {
     assert_eq!(sessions(text), ["R&D b", ""]);
     shell.write("l.xes", text);
     shell.json(
-        "learn l.xes --unlabelled --event concept:name,life --out m.json",
+        "learn l.xes --unlabelled --event concept:name --event life --out m.json",
         0,
     );
     assert_eq!(

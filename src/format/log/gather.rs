@@ -138,8 +138,8 @@ impl<'a> EventRows<'a> {
         if self.open.has_turned_ties {
             gatherer.notes.push(format!(
                 "the rows are newest first, so events of equal times are read from the bottom up; \
-                 --time '{},COLUMN' orders them by a column of numbers",
-                gatherer.reading.time.join(",")
+                 --time '{}' --time COLUMN orders them by a column of numbers",
+                gatherer.reading.time.join("' --time '")
             ));
         }
         Ok(())

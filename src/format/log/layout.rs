@@ -107,17 +107,22 @@ impl<'a> Columns<'a> {
         let differ = |&a: &usize, &b: &usize| !cells(self.rows, a).eq(cells(self.rows, b));
         let date = best(self.free().filter_map(reading), differ).map_err(|[a, b]| {
             let [a, b, time] = [a, b, time].map(|column| &self.header[column]);
-            error!("either the column {a:?} or {b:?} may hold the date of {time:?}")
-                .with_help(format!("pass --time '{a},{time}' or --time '{b},{time}'"))
+            error!("either the column {a:?} or {b:?} may hold the date of {time:?}").with_help(
+                format!("pass --time '{a}' --time '{time}', or --time '{b}' --time '{time}'"),
+            )
         })?;
         Ok(Vec::from_iter(date.into_iter().chain([time])))
     }
 
     /// Takes the last of several columns of `time`, if it holds numbers that are no part of a time.
-    fn tie(&self, time: &mut Vec<usize>, pattern: Option<&str>) -> Option<usize> {
+    fn tie(&self, time: &mut Vec<usize>, options: &LogOptions) -> Option<usize> {
         let is_number = |column| Time::of_number(self.first(column), 1).is_some();
         let joined = Vec::from_iter(time.iter().map(|&column| self.first(column))).join(" ");
-        let is_whole = || is_time(&joined, pattern) && (pattern.is_some() || is_number(time[0]));
+        let earlier = options.earlier.and_then(|own| own.time_format.as_deref());
+        let is_whole = || match options.time_format {
+            None => is_number(time[0]) && (is_time(&joined, None) || is_time(&joined, earlier)),
+            told => is_time(&joined, told),
+        };
         let has_tie = time.len() > 1 && !is_whole();
         time.pop_if(|last| has_tie && is_number(*last))
     }
@@ -205,7 +210,7 @@ impl Layout {
                 return Err(lacks(what, header, "name it with --event"));
             }
         }
-        let tie = columns.tie(&mut time, options.time_format);
+        let tie = columns.tie(&mut time, options);
         Ok(Self::Events(EventColumns {
             session,
             event,

@@ -4,7 +4,7 @@
 
 pub(super) mod counts;
 mod header;
-mod json;
+pub(super) mod json;
 mod lists;
 pub(super) mod names;
 mod row;
@@ -13,11 +13,10 @@ mod shape;
 
 use serde_json::Value;
 
-use super::text::Text;
+use super::text::{Text, is_markup};
 use super::{InputFormat, ReadOptions};
 use crate::error::{Result, error};
 pub(super) use header::{Purpose, cells};
-pub(super) use json::resembles as is_json;
 pub(super) use lists::unpack as unpack_lists;
 pub(super) use row::{Field, Row};
 pub(super) use separator::Separator;
@@ -32,20 +31,6 @@ pub(super) struct Table<'a> {
     text: Text<'a>,
 }
 
-/// Whether `text` is XML or HTML. Words may have tags such as `<s>` for symbols.
-pub(super) fn is_markup(text: &str) -> bool {
-    let text = text.trim_start();
-    let (tag, rest) = text.split_once('>').unwrap_or_default();
-    let is_element = tag
-        .strip_prefix('<')
-        .is_some_and(|name| name.starts_with(char::is_alphabetic));
-    let has_end = rest.contains("</") || rest.contains("/>");
-    tag.starts_with("<?xml")
-        || tag.starts_with("<!--")
-        || tag.to_lowercase().starts_with("<!doctype")
-        || is_element && has_end && (tag.contains('=') || rest.starts_with(['\n', '<']))
-}
-
 impl<'a> Table<'a> {
     /// `None` if `text` has no columns that could serve the purpose. A log always has some.
     pub(super) fn open(
@@ -57,7 +42,7 @@ impl<'a> Table<'a> {
         let opening = &*text.opening;
         let is_json = match options.format {
             Some(format) => matches!(format, InputFormat::Jsonl | InputFormat::Json),
-            None => is_json(opening),
+            None => json::resembles(opening),
         };
         if options.format.is_none() && is_markup(opening) {
             let error = error!("this is XML or HTML, and not a table");

@@ -80,6 +80,12 @@ fn outputs<'a>(entry: &'a Entry, count: usize) -> Option<Vec<&'a str>> {
     }
 }
 
+/// Whether each entry has an output for each symbol of its word.
+pub(super) fn are_traces(entries: &[&Entry], words: &[Word]) -> bool {
+    let mut all = entries.iter().zip(words);
+    all.all(|(entry, word)| outputs(entry, word.len()).is_some())
+}
+
 /// The kind of machine that these entries give, or `None` if they are pairs. `words` are their
 /// inputs, if those could be read as words. A few slips do not change the kind: they are to get
 /// the message for that kind.

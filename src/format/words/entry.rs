@@ -3,10 +3,10 @@
 use crate::format::table::Field;
 use crate::format::table::names::label;
 
-pub(in crate::format) struct Entry<'a> {
-    pub(in crate::format) line: usize,
-    pub(in crate::format) input: Field<'a>,
-    pub(in crate::format) answer: Field<'a>,
+pub(crate) struct Entry<'a> {
+    pub(crate) line: usize,
+    pub(crate) input: Field<'a>,
+    pub(crate) answer: Field<'a>,
 }
 
 impl Entry<'_> {

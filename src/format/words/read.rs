@@ -45,7 +45,7 @@ fn entries<'a>(
 }
 
 /// What the `text` of the file `path` holds. It is words, or an error, unless it `may_be_pairs`.
-pub(in crate::format) fn examples(
+pub(crate) fn examples(
     path: &Path,
     text: &str,
     options: ReadOptions,

@@ -79,7 +79,11 @@ pub(super) fn examples(
             );
             let help = "if each is the answer to write for its input, `nerode train` learns from \
                         such pairs";
-            let flags = "if they are classes, pass --kind moore; if they are traces, --kind mealy";
+            let fit = words.is_some_and(|words| answers::are_traces(&labelled, words));
+            let flags = match fit {
+                true => "if they are classes, pass --kind moore; if they are traces, --kind mealy",
+                false => "if they are classes, pass --kind moore",
+            };
             return Err(error.with_help(options.advice_or_log(help, flags)));
         }
     };
