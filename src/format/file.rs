@@ -7,7 +7,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Signature;
+use super::text;
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_limit, error};
 
 const MOST_BYTES: u64 = 1 << 30;
@@ -130,38 +130,30 @@ pub(crate) fn parse_bytes<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>
 
 /// As [`parse_bytes`], for a file that nerode keeps for itself, and may go on to replace.
 pub(crate) fn parse_own_bytes<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    let read = || {
-        let unreadable = |cause| Error::io("cannot read it", &cause);
-        let file = std::fs::File::open(path).map_err(unreadable)?;
-        let mut bytes = Vec::new();
-        let mut size = file.metadata().map_err(unreadable)?.len();
-        if size <= MOST_BYTES {
-            size = file
-                .take(MOST_BYTES + 1)
-                .read_to_end(&mut bytes)
-                .map_err(unreadable)? as u64;
-        }
-        ensure_limit!(size <= MOST_BYTES, "the file passes the limit of 1 GiB");
-        parse(&bytes)
-    };
-    read().map_err(|error| error.in_file(path))
+    let parsed = whole(path, |file| file).and_then(|bytes| parse(&bytes));
+    parsed.map_err(|error| error.in_file(path))
+}
+
+/// All that is given by the reader which `through` makes of the file.
+fn whole<R: Read>(path: &Path, through: impl FnOnce(std::fs::File) -> R) -> Result<Vec<u8>> {
+    let unreadable = |cause| text::unreadable(&cause);
+    let file = std::fs::File::open(path).map_err(unreadable)?;
+    let mut bytes = Vec::new();
+    let mut size = file.metadata().map_err(unreadable)?.len();
+    if size <= MOST_BYTES {
+        bytes.reserve_exact(size as usize);
+        let mut reader = through(file).take(MOST_BYTES + 1);
+        size = reader.read_to_end(&mut bytes).map_err(unreadable)? as u64;
+    }
+    ensure_limit!(size <= MOST_BYTES, "the file passes the limit of 1 GiB");
+    Ok(bytes)
 }
 
 /// As [`parse_bytes`], for UTF-8, or UTF-16 with a byte order mark.
 pub(crate) fn parse_text<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    parse_bytes(path, |bytes| {
-        if let Some(signature) = Signature::of(bytes) {
-            return Err(signature.is_not_text());
-        }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        if malformed {
-            let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-            return Err(Error::new("this is not UTF-8 text")
-                .on_line(line)
-                .with_help("save it as UTF-8; a spreadsheet calls that \"CSV UTF-8\""));
-        }
-        parse(&text)
-    })
+    note_input(path);
+    let parsed = whole(path, text::decoded).and_then(|bytes| parse(text::checked(&bytes)?));
+    parsed.map_err(|error| error.in_file(path))
 }
 
 /// As [`parse_text`], for a file that must hold something, with every line ending in LF alone.

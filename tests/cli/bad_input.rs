@@ -10,7 +10,7 @@ fn each_fault_gets_one_clear_message() {
     shell.write("empty.dot", "");
     shell.write("deep.dot", format!("digraph {}", "{".repeat(100_000)));
     shell.write("latin.dot", b"digraph {\n caf\xe9 }");
-    shell.write("late.json", r#"{"format": "nerode-machine", "version": 2}"#);
+    shell.write("late.json", r#"{"format": "nerode-machine", "version": 3}"#);
     shell.write("broken.json", "{\n\"format\": ,\n}");
     for (line, expected) in [
         ("run tomtia4", "did you mean tomita4?"),
@@ -42,7 +42,7 @@ fn each_fault_gets_one_clear_message() {
             "convert latin.dot a.json",
             "latin.dot, line 2: this is not UTF-8",
         ),
-        ("convert late.json a.dot", "format version 2"),
+        ("convert late.json a.dot", "format version 3"),
         ("convert broken.json a.dot", "broken.json, line 2"),
         (
             "compare tomita1 mealy-v1.dot",

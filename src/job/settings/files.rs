@@ -15,6 +15,8 @@ settings! {
     pub struct ReadSettings under "Files" {
         /// The format to read, whatever the extension.
         from: Option<InputFormat> => value("FORMAT");
+        /// What parts the cells of a row, or the events of a line: a mark, tab, space or none.
+        separator: Option<String> => value("MARK");
         /// The kind of machine, where that is ambiguous.
         kind: Option<Kind>;
         /// OpenFst's symbol table for an AT&T file [default: FILE.syms, if there is one].
@@ -38,7 +40,8 @@ impl ReadSettings {
             input_symbols: self.symbols.as_deref(),
             output_symbols: self.output_symbols.as_deref(),
             labels: self.label_file.as_deref(),
-            ..ReadOptions::default()
+            separator: self.separator.as_deref(),
+            takes_flags: true,
         })
     }
 }
