@@ -65,10 +65,7 @@ class ProbabilisticAutomaton:
 
         dot = self.to_text("dot")
         labels = re.findall(r'^\s*(s\d+) ?\[label="(.*)"\]', dot, re.MULTILINE)
-        states = {
-            node: McState(node, html.unescape(label.replace("\\\\", "\\")))
-            for node, label in labels
-        }
+        states = {node: McState(node, _unescaped(label)) for node, label in labels}
         edges = re.findall(r'^\s*(s\d+) -> (s\d+) ?\[label="(.*)"\]', dot, re.MULTILINE)
         for source, target, probability in edges:
             states[source].transitions.append((states[target], float(probability)))
@@ -140,6 +137,12 @@ class ProbabilisticAutomaton:
         except Error:
             # A notebook falls back on `repr`.
             return None
+
+
+def _unescaped(label: str) -> str:
+    """The text of a label in our DOT, whose only entities are numbers."""
+    label = label.replace("\\\\", "\\")
+    return re.sub(r"&#(\d+);", lambda entity: chr(int(entity[1])), label)
 
 
 def is_markov_chain(value: object) -> bool:

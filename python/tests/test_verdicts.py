@@ -46,3 +46,10 @@ def test_run_spares_the_files_of_a_loaded_tutor(tmp_path: Path) -> None:
     nerode.Tutor.load(TUTORS / task.name).save(task)
     with pytest.raises(nerode.InputError, match="which is an input"):
         nerode.run(nerode.Tutor.load(task), out=tmp_path)
+
+
+def test_aalpy_gets_every_event_as_it_is() -> None:
+    pytest.importorskip("aalpy")
+    events = ["a&copy", "&amp;", 'say "x"', "a\\b", "GET /x"]
+    automaton = nerode.learn([events] * 50, unlabelled=True).automaton
+    assert {state.output for state in automaton.to_aalpy().states} >= set(events)
