@@ -31,13 +31,23 @@ impl Machine {
 
     /// From a machine that reads classes, the one that reads their `members`.
     pub(crate) fn of_members(&self, members: &Alphabet, class_of: &[Symbol]) -> Self {
-        let cells = || self.states().flat_map(|state| class_of.iter().map(move |&class| (state, class)));
-        let next = cells().map(|(state, class)| self.next(state, class)).collect();
+        let cells = || {
+            self.states()
+                .flat_map(|state| class_of.iter().map(move |&class| (state, class)))
+        };
+        let next = cells()
+            .map(|(state, class)| self.next(state, class))
+            .collect();
         let emit = match self.kind {
-            Kind::Mealy => cells().map(|(state, class)| self.step_output(state, class)).collect(),
+            Kind::Mealy => cells()
+                .map(|(state, class)| self.step_output(state, class))
+                .collect(),
             Kind::Dfa | Kind::Moore => self.emit.clone(),
         };
-        Self { start: self.start, ..Self::from_table(self.kind, members.clone(), self.outputs.clone(), next, emit) }
+        Self {
+            start: self.start,
+            ..Self::from_table(self.kind, members.clone(), self.outputs.clone(), next, emit)
+        }
     }
 }
 
@@ -46,10 +56,16 @@ impl Alphabet {
     /// name in the alphabet is one character. Only letters and digits make ranges, since few people
     /// know what lies between two signs.
     pub(crate) fn ranges(&self, symbols: &[Symbol]) -> Option<Vec<[char; 2]>> {
-        let all: Vec<char> = self.names().iter().map(|name| name.parse().ok()).collect::<Option<_>>()?;
+        let all: Vec<char> = self
+            .names()
+            .iter()
+            .map(|name| name.parse().ok())
+            .collect::<Option<_>>()?;
         let mut characters = Vec::from_iter(symbols.iter().map(|&symbol| all[symbol as usize]));
         characters.sort_unstable();
-        let follows = |a: &char, b: &char| *a as u32 + 1 == *b as u32 && a.is_alphanumeric() && b.is_alphanumeric();
+        let follows = |a: &char, b: &char| {
+            *a as u32 + 1 == *b as u32 && a.is_alphanumeric() && b.is_alphanumeric()
+        };
         let mut ranges = Vec::new();
         for run in characters.chunk_by(follows) {
             match run {

@@ -1,151 +1,53 @@
 //! A regular expression for a DFA's language, by eliminating its states.
 
+mod syntax;
+
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use super::Machine;
 use crate::error::{Result, ensure_limit};
+use syntax::{Expression, Syntax, Term};
 
 /// An expression can be exponentially longer than its machine is large.
 const MOST_BYTES: usize = 1_000_000;
 /// A bound on the bytes of all the expressions that are formed on the way, and so on time.
 const MOST_WORK: usize = 100 * MOST_BYTES;
 const MOST_STATES: usize = 5000;
-
-/// Alternatives, none of them empty, and whether the empty word is one too.
-#[derive(Clone, Default)]
-struct Expression {
-    choices: Vec<Term>,
-    or_empty: bool,
-}
-
-/// A concatenation.
-type Term = Vec<Factor>;
-
-#[derive(Clone)]
-struct Factor {
-    atom: Rc<str>,
-    /// `*`, `+`, `?` or nothing.
-    repeat: &'static str,
-}
-
-impl Factor {
-    fn symbol(name: &str) -> Self {
-        let atom = if is_long(name) {
-            name.into()
-        } else {
-            regex_syntax::escape(name).into()
-        };
-        Self { atom, repeat: "" }
-    }
-}
-
-fn is_long(name: &str) -> bool {
-    name.chars().count() > 1
-}
-
-impl Expression {
-    /// The bytes in its factors.
-    fn size(&self) -> usize {
-        let factors = self.choices.iter().flatten();
-        factors
-            .map(|factor| factor.atom.len() + factor.repeat.len())
-            .sum()
-    }
-
-    /// The alternatives as text, with `gap` between the factors of each.
-    fn text(&self, gap: &str) -> String {
-        let terms: Vec<_> = self
-            .choices
-            .iter()
-            .map(|term| term_text(term, gap))
-            .collect();
-        terms.join("|")
-    }
-
-    /// As part of a longer term, repeated as `repeat` says.
-    fn factors(&self, repeat: &'static str, gap: &str) -> Term {
-        let repeat = if self.or_empty && repeat.is_empty() {
-            "?"
-        } else {
-            repeat
-        };
-        match (&self.choices[..], repeat) {
-            ([], _) => Term::new(),
-            ([term], "") => term.clone(),
-            ([term], _) if term.len() == 1 => {
-                // Two different repetitions, as in `(a+)?`, come to `*`.
-                let repeat = if ["", repeat].contains(&term[0].repeat) {
-                    repeat
-                } else {
-                    "*"
-                };
-                let atom = term[0].atom.clone();
-                vec![Factor { atom, repeat }]
-            }
-            _ => {
-                let atom = format!("({})", self.text(gap)).into();
-                vec![Factor { atom, repeat }]
-            }
-        }
-    }
-
-    /// Adds an alternative, with `aa*` and `a*a` written as `a+`.
-    fn add(&mut self, mut term: Term) {
-        term.dedup_by(|later, earlier| {
-            let is_plus = later.atom == earlier.atom
-                && matches!((earlier.repeat, later.repeat), ("", "*") | ("*", ""));
-            if is_plus {
-                earlier.repeat = "+";
-            }
-            is_plus
-        });
-        if term.is_empty() {
-            self.or_empty = true;
-        } else {
-            self.choices.push(term);
-        }
-    }
-}
-
-fn term_text(term: &[Factor], gap: &str) -> String {
-    let text = |Factor { atom, repeat }: &Factor| format!("{atom}{repeat}");
-    term.iter().map(text).collect::<Vec<_>>().join(gap)
-}
+/// Up to so many states, two orders of elimination are tried, and the shorter regex is kept.
+const FEW_STATES: usize = 100;
 
 /// A generalised NFA, whose edges are labelled with expressions. It has the states of a DFA, and
 /// after them a new initial state and a new final one.
-struct Gnfa {
+struct Gnfa<'a> {
     initial: usize,
     accepting: usize,
     outgoing: Vec<BTreeMap<usize, Expression>>,
     incoming: Vec<BTreeSet<usize>>,
-    /// What stands between two factors.
-    gap: &'static str,
+    syntax: Syntax<'a>,
     /// The bytes on all edges. Every edge ends up in the result, so all count towards its limit.
     size: usize,
     /// The bytes that have been formed so far.
     work: usize,
 }
 
-impl Gnfa {
-    fn new(dfa: &Machine) -> Self {
-        let has_long_symbol = dfa.inputs.names().iter().any(|name| is_long(name));
+impl<'a> Gnfa<'a> {
+    fn new(dfa: &'a Machine) -> Self {
         let mut gnfa = Self {
             initial: dfa.states,
             accepting: dfa.states + 1,
             outgoing: vec![BTreeMap::new(); dfa.states + 2],
             incoming: vec![BTreeSet::new(); dfa.states + 2],
-            gap: if has_long_symbol { " " } else { "" },
+            syntax: Syntax::new(&dfa.inputs),
             size: 0,
             work: 0,
         };
         let live = dfa.live_states();
-        for (from, input, to) in dfa.transitions() {
-            if live[to as usize] {
-                let term = vec![Factor::symbol(dfa.inputs.name(input))];
-                gnfa.add_edge(from as usize, to as usize, term);
-            }
+        let mut bundles = BTreeMap::<_, Vec<_>>::new();
+        for (from, input, to) in dfa.transitions().filter(|&(.., to)| live[to as usize]) {
+            bundles.entry((from, to)).or_default().push(input);
+        }
+        for ((from, to), inputs) in bundles {
+            gnfa.add_edge(from as usize, to as usize, vec![gnfa.syntax.any_of(inputs)]);
         }
         for state in dfa.states().filter(|&state| dfa.state_output(state) == 1) {
             gnfa.add_edge(state as usize, gnfa.accepting, Term::new());
@@ -167,11 +69,12 @@ impl Gnfa {
 
     /// Replaces each path through `state` by an edge that goes round it.
     fn eliminate(&mut self, state: usize) -> Result<()> {
-        let gap = self.gap;
+        let syntax = self.syntax;
         let mut exits = std::mem::take(&mut self.outgoing[state]);
         self.size -= exits.values().map(Expression::size).sum::<usize>();
-        let cycle = exits.remove(&state).unwrap_or_default().factors("*", gap);
-        for &to in exits.keys() {
+        let cycle = syntax.starred(exits.remove(&state).unwrap_or_default());
+        let exits = Vec::from_iter(exits.into_iter().map(|(to, exit)| (to, syntax.term(exit))));
+        for &(to, _) in &exits {
             self.incoming[to].remove(&state);
         }
         for from in std::mem::take(&mut self.incoming[state]) {
@@ -179,10 +82,11 @@ impl Gnfa {
                 continue;
             };
             self.size -= entry.size();
-            for (&to, exit) in &exits {
+            let entry = syntax.term(entry);
+            for &(to, ref exit) in &exits {
                 let edge = self.outgoing[from].entry(to).or_default();
                 self.size -= edge.size();
-                edge.add([entry.factors("", gap), cycle.clone(), exit.factors("", gap)].concat());
+                edge.add(syntax.joined([&entry[..], &cycle, exit].concat()));
                 self.incoming[to].insert(from);
                 self.size += edge.size();
                 self.work += edge.size();
@@ -195,14 +99,18 @@ impl Gnfa {
         Ok(())
     }
 
-    /// The expression on the one edge that is left when all the DFA's states are eliminated.
-    fn regex(&self) -> String {
-        match self.outgoing[self.initial].get(&self.accepting) {
-            None => r"[^\s\S]".to_owned(),
-            Some(whole) if whole.choices.is_empty() => "()".to_owned(),
-            Some(whole) if whole.or_empty => term_text(&whole.factors("", self.gap), self.gap),
-            Some(whole) => whole.text(self.gap),
+    /// Eliminates all the DFA's states, each time the one that makes the fewest new edges.
+    fn regex(mut self, is_last_first: bool) -> Result<String> {
+        let mut left = Vec::from_iter(0..self.initial);
+        if is_last_first {
+            left.reverse();
         }
+        while let Some(place) = (0..left.len()).min_by_key(|&place| self.paths_through(left[place]))
+        {
+            self.eliminate(left.remove(place))?;
+        }
+        let whole = self.outgoing[self.initial].remove(&self.accepting);
+        Ok(whole.map_or(r"[^\s\S]".to_owned(), |whole| self.syntax.text(whole)))
     }
 }
 
@@ -215,18 +123,12 @@ impl Machine {
             dfa.states <= MOST_STATES,
             "a regex is written for at most {MOST_STATES} states"
         );
-        let mut gnfa = Gnfa::new(&dfa);
-        let mut left: BTreeSet<usize> = (0..dfa.states).collect();
-        // The state that makes the fewest new edges goes first.
-        while let Some(&state) = left
-            .iter()
-            .rev()
-            .min_by_key(|&&state| gnfa.paths_through(state))
-        {
-            left.remove(&state);
-            gnfa.eliminate(state)?;
-        }
-        Ok(gnfa.regex())
+        let regex = Gnfa::new(&dfa).regex(true)?;
+        let other = (dfa.states <= FEW_STATES).then(|| Gnfa::new(&dfa).regex(false).ok());
+        Ok(other
+            .flatten()
+            .filter(|other| other.len() < regex.len())
+            .unwrap_or(regex))
     }
 }
 
@@ -240,7 +142,15 @@ mod tests {
     use crate::random::stream;
     use crate::word::Alphabet;
 
-    static AWKWARD_NAMES: [[&str; 2]; 4] = [["0", "1"], ["*", "|"], ["go", "\\"], ["f(x)", "f"]];
+    static AWKWARD_NAMES: [&[&str]; 7] = [
+        &["0", "1"],
+        &["*", "|"],
+        &["go", "\\"],
+        &["f(x)", "f"],
+        &["a", "b", "c", "-"],
+        &["^", "]", "[", "-", "\\"],
+        &["&", "~", "#", "{", ":"],
+    ];
 
     proptest! {
         #![proptest_config(seeded(300))]
@@ -280,7 +190,16 @@ mod tests {
 
     #[test]
     fn simple_languages_get_simple_regexes() {
-        for regex in ["1*", "(10)*", "a+b?"] {
+        for regex in [
+            "1*",
+            "(10)*",
+            "(ab)+",
+            "a+b?",
+            "[A-H]{2,4}-[1-9][0-9]*",
+            "[0-9]{4}-(0[1-9]|1[0-2])",
+            r"[+-]?(0|[1-9][0-9]*)(\.[0-9]+)?",
+            "[A-Z_a-z][0-9A-Z_a-z]*",
+        ] {
             assert_eq!(
                 Machine::from_regex(regex, None)
                     .unwrap()

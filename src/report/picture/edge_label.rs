@@ -7,10 +7,12 @@ use super::marks::Mark;
 use super::panel::{Bundle, Panel};
 use crate::machine::{Kind, Machine, State};
 use crate::tape::{Layout, Level, Observation};
-use crate::word::Symbol;
+use crate::word::{Alphabet, Symbol};
 
 const LINE_WIDTH: usize = 24;
 const MOST_LINES: usize = 12;
+/// So many characters are listed, even if they make a range.
+const MOST_LISTED: usize = 3;
 /// Of the inputs with one mark, so many lines are written.
 const MOST_MARKED_LINES: usize = 8;
 
@@ -41,6 +43,13 @@ pub(super) fn lines(panel: &Panel, bundle: &Bundle, is_whole: bool) -> Vec<Line>
         lines.extend(marked.into_iter().map(|line| line.coloured(mark.colour())));
     }
     let mut unmarked = with(None);
+    let is_most = is_whole && 2 * unmarked.len() > machine.alphabet().len();
+    if machine.kind() != Kind::Mealy && is_most && grouped(machine, source, &unmarked, 2).len() > 1
+    {
+        let is_all = unmarked.len() == machine.alphabet().len();
+        lines.push(Line::new(rest_of_inputs(is_all)));
+        return lines;
+    }
     let is_loop = source == bundle.target;
     let others = (is_whole && is_loop).then(|| take_others(machine, source, &mut unmarked));
     let all = grouped(machine, source, &bundle.inputs, MOST_LINES);
@@ -81,12 +90,16 @@ fn take_others(machine: &Machine, source: State, inputs: &mut Vec<Symbol>) -> Op
     let is_all = count == machine.alphabet().len();
     Some(Line {
         output: Some(machine.outputs().name(commonest).to_owned()),
-        ..Line::new(if is_all {
-            "(any input)"
-        } else {
-            "(other inputs)"
-        })
+        ..Line::new(rest_of_inputs(is_all))
     })
+}
+
+fn rest_of_inputs(is_all: bool) -> &'static str {
+    if is_all {
+        "(any input)"
+    } else {
+        "(other inputs)"
+    }
 }
 
 /// At most `most` lines for `inputs` from `source`: wrapped, and in a Mealy machine grouped by
@@ -108,10 +121,11 @@ fn grouped(machine: &Machine, source: State, inputs: &[Symbol], most: usize) -> 
     }
     let mut lines = Vec::from_iter(formula.map(Line::new));
     for (output, names) in groups {
-        let mut line = names[0].to_owned();
+        let names = with_ranges(machine.alphabet(), names);
+        let mut line = names[0].clone();
         for name in &names[1..] {
             if line.chars().count() + name.chars().count() > LINE_WIDTH {
-                let full = std::mem::replace(&mut line, (*name).to_owned());
+                let full = std::mem::replace(&mut line, name.clone());
                 lines.push(Line::new(full + ","));
             } else {
                 line = format!("{line}, {name}");
@@ -127,6 +141,23 @@ fn grouped(machine: &Machine, source: State, inputs: &[Symbol], most: usize) -> 
         lines.push(Line::new(format!("… {} inputs in all", inputs.len())));
     }
     lines
+}
+
+/// The names, with a run of characters such as `a`, `b`, `c`, `d` written as `a–d`. A few are only
+/// listed.
+fn with_ranges(alphabet: &Alphabet, names: Vec<&str>) -> Vec<String> {
+    let symbols = Vec::from_iter(names.iter().filter_map(|name| alphabet.symbol(name)));
+    let range = |[first, last]: [char; 2]| match first == last {
+        true => first.to_string(),
+        false => format!("{first}–{last}"),
+    };
+    match alphabet
+        .ranges(&symbols)
+        .filter(|_| names.len() > MOST_LISTED)
+    {
+        Some(ranges) => ranges.into_iter().map(range).collect(),
+        None => names.into_iter().map(str::to_owned).collect(),
+    }
 }
 
 /// An input and its output.

@@ -12,6 +12,8 @@ use crate::wording::counted;
 
 /// Of the outputs of hidden loops, so many are named.
 const MOST_NAMED: usize = 4;
+/// A picture is crowded if more transitions than this enter its sink.
+const MOST_INTO_SINK: usize = 12;
 
 /// One machine in a picture.
 pub(crate) struct Panel<'a> {
@@ -60,15 +62,35 @@ impl<'a> Panel<'a> {
         loops.map(|step| (step.source, step.input)).collect()
     }
 
-    /// All but the hidden loops, and the missing transitions that have no mark.
+    /// For each state, whether it is left out. In a crowded picture of a DFA, those are from which no
+    /// word is accepted.
+    fn hidden_sinks(&self) -> Vec<bool> {
+        let machine = self.machine;
+        let mut is_sink = vec![false; machine.state_count()];
+        if machine.kind() == Kind::Dfa {
+            let live = machine.live_states();
+            let enters =
+                |&(from, _, to): &(State, Symbol, State)| live[from as usize] && !live[to as usize];
+            if machine.transitions().filter(enters).count() > MOST_INTO_SINK {
+                is_sink = live.iter().map(|is_live| !is_live).collect();
+            }
+        }
+        is_sink
+    }
+
+    /// All but the hidden loops, and the transitions with no mark that are missing or enter a hidden
+    /// sink.
     pub(super) fn bundles(&self) -> Vec<Bundle> {
         let hidden = self.hidden_loops();
+        let is_sink = self.hidden_sinks();
         let (graph, _) = self.machine.graph();
         let bundles = graph.edge_references().map(|edge| {
             let [source, target] = [edge.source(), edge.target()].map(|node| node.index() as State);
             let is_drawn = |&input: &Symbol| {
                 self.marks.on_step(source, input).is_some()
-                    || !(self.is_missing(source, input) || hidden.contains(&(source, input)))
+                    || !(is_sink[target as usize]
+                        || self.is_missing(source, input)
+                        || hidden.contains(&(source, input)))
             };
             Bundle {
                 source,
@@ -101,6 +123,11 @@ impl<'a> Panel<'a> {
             notes.push(Line::new(format!(
                 "hidden{place}: {loops} with the output {names}"
             )));
+        }
+        if self.hidden_sinks().contains(&true) {
+            notes.push(Line::new(
+                "not drawn: the rejecting sink, to which all other inputs lead",
+            ));
         }
         notes
     }
