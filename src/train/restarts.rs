@@ -3,7 +3,7 @@
 
 use super::config::{Architecture, TrainConfig, Unspecified};
 use crate::machine::Machine;
-use crate::task::{ExtraLabels, Labels};
+use crate::task::{ExtraLabels, Labels, Task};
 
 /// What an attempt uses for the settings that are open.
 #[derive(Clone, Copy)]
@@ -60,15 +60,16 @@ impl TrainConfig {
         self.at(PRESETS[usize::from(self.architecture.is_second_order())])
     }
 
-    /// Each attempt's settings; the last serve for any later ones. `target` is the task's machine,
-    /// unless the task is a tape or data.
-    pub(super) fn attempts(&self, target: Option<&Machine>) -> Vec<Self> {
-        let Some(target) = target.filter(|_| self.is_recurrent()) else {
+    /// Each attempt's settings; the last serve for any later ones.
+    pub(super) fn attempts(&self, task: &Task) -> Vec<Self> {
+        if matches!(task, Task::Tutor(_)) || !self.is_recurrent() {
             return vec![self.settled()];
-        };
-        let adds_labels = !ExtraLabels::add_nothing_to(target);
+        }
+        // A file has no machine behind it, and so no labels but its own.
+        let target = task.regular();
+        let adds_labels = target.is_some_and(|target| !ExtraLabels::add_nothing_to(target));
         let widest = if self.unspecified.architecture || self.architecture.is_second_order() {
-            ALWAYS_TRIED.max(4 * target.state_count())
+            ALWAYS_TRIED.max(4 * target.map_or(0, Machine::state_count))
         } else {
             ALWAYS_TRIED
         };
@@ -158,7 +159,6 @@ impl TrainConfig {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::task::Task;
 
     const ALL: Unspecified = Unspecified {
         architecture: true,
@@ -169,12 +169,7 @@ mod tests {
     };
 
     fn attempts(task: &str, config: &TrainConfig) -> Vec<TrainConfig> {
-        config.attempts(
-            Task::builtin(task, Default::default())
-                .unwrap()
-                .unwrap()
-                .regular(),
-        )
+        config.attempts(&Task::builtin(task, Default::default()).unwrap().unwrap())
     }
 
     #[test]

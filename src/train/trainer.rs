@@ -122,7 +122,7 @@ impl<'a> Trainer<'a> {
             dataset.validation(&mut stream(config.seed, "validation"))?;
         let mut configs = match &transitions {
             Some(transitions) => config.attempts_on_tapes(transitions.state_count()),
-            None => config.attempts(self.task.regular()),
+            None => config.attempts(self.task),
         };
         // A later attempt that would pass a limit must not cost what the earlier ones found.
         let fitting = configs
