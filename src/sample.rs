@@ -206,6 +206,28 @@ impl Sample {
         self.rows.chunk_by(|a, b| a.word == b.word)
     }
 
+    /// How many symbols of each row come after those that it shares with the row before.
+    pub(crate) fn tails(&self) -> impl Iterator<Item = usize> {
+        let later = self
+            .rows
+            .array_windows()
+            .map(|[a, b]| b.word.len() - a.shared_with(b));
+        self.rows
+            .first()
+            .map(|row| row.word.len())
+            .into_iter()
+            .chain(later)
+    }
+
+    /// The share of rows that any machine must get wrong, since their word has other labels too.
+    pub(crate) fn outvoted_share(&self) -> f64 {
+        let outvoted = self.distinct().map(|rows| {
+            let alike = rows.chunk_by(|a, b| a.label == b.label).map(<[Row]>::len);
+            rows.len() - alike.max().unwrap_or(0)
+        });
+        outvoted.sum::<usize>() as f64 / self.rows.len() as f64
+    }
+
     pub(crate) fn with_rows(&self, mut rows: Vec<Row>) -> Self {
         sort_rows(&mut rows);
         Self {
@@ -214,6 +236,12 @@ impl Sample {
             outputs: self.outputs.clone(),
             rows,
         }
+    }
+
+    pub(crate) fn has(&self, word: &[Symbol]) -> bool {
+        self.rows
+            .binary_search_by(|row| row.word[..].cmp(word))
+            .is_ok()
     }
 
     /// The rows whose words `other` lacks. Symbols are matched by name.
@@ -226,12 +254,7 @@ impl Sample {
                 .iter()
                 .map(|&symbol| theirs[symbol as usize])
                 .collect();
-            word.is_none_or(|word| {
-                other
-                    .rows
-                    .binary_search_by(|row| row.word.cmp(&word))
-                    .is_err()
-            })
+            word.is_none_or(|word| !other.has(&word))
         };
         self.with_rows(self.rows.iter().filter(is_new).cloned().collect())
     }
@@ -331,8 +354,8 @@ impl Sample {
         (all >= FEWEST_TO_SPLIT).then_some((rest, held))
     }
 
-    /// Whether `machine` is right on each row. Symbols are matched by name.
-    pub(crate) fn verdicts(&self, machine: &Machine) -> Result<Vec<bool>> {
+    /// `machine` with its symbols numbered as here. Those that it lacks lead to a sink.
+    pub(crate) fn matched(&self, machine: &Machine) -> Result<Machine> {
         ensure!(
             (machine.kind() == Kind::Mealy) == (self.kind == Kind::Mealy),
             "a {} cannot be tested on {}",
@@ -340,7 +363,12 @@ impl Sample {
             self.noun()
         );
         let inputs = self.inputs.union(machine.alphabet());
-        let machine = machine.extended(&inputs)?.with_outputs(&self.outputs)?;
+        machine.extended(&inputs)?.with_outputs(&self.outputs)
+    }
+
+    /// Whether `machine` is right on each row. Symbols are matched by name.
+    pub(crate) fn verdicts(&self, machine: &Machine) -> Result<Vec<bool>> {
+        let machine = self.matched(machine)?;
         Ok(self
             .rows
             .iter()

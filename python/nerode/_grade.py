@@ -1,4 +1,4 @@
-"""A controller against problems and their answers."""
+"""A model against labelled words, or against problems and their answers."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ class GradeResult(Result):
 
     count: int
     right: int
+    accuracy: float
+    majority_accuracy: float | None
     longest: int
     mistakes: list[dict[str, Any]]
 
@@ -30,9 +32,9 @@ class GradeResult(Result):
 def grade(
     controller: Source, pairs: Source, **settings: Unpack[s.Grade]
 ) -> GradeResult:
-    """Test a tutor, or a network on its tapes, against problems and their answers.
+    """Score a machine, a network or a tutor on labelled words, or on problems.
 
-    Pairs are a file, a DataFrame, a dict, or pairs of a problem and its answer.
+    `pairs` is a file, a DataFrame, a dict, or pairs of an input and its answer.
     """
     request = Request([_inputs.native(controller, "model"), _inputs.native(pairs)])
     return _one(GradeResult, "grade", request, settings)

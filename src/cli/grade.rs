@@ -3,27 +3,33 @@ use super::flags;
 use super::output::Output;
 use crate::error::Result;
 use crate::job::{self, GradeSettings};
-use crate::wording::counted;
+use crate::wording::{counted, percent};
 
 const MISTAKES_SHOWN: usize = 10;
 
 pub(super) const COMMAND: Subcommand = Subcommand {
     name: "grade",
-    about: "Test a tutor, or a network on its tapes, against a file of problems and answers",
-    examples: &["nerode grade multiply products.csv"],
+    about: "Score a machine, a network or a tutor on a file of labelled words, or of problems and answers",
+    examples: &[
+        "nerode grade learned.dot words.tsv",
+        "nerode grade multiply products.csv",
+    ],
     arguments: |command| {
-        let help = "A task file, a built-in tutor, a machine file or a checkpoint";
+        let help = "A machine file, a checkpoint, a grammar, a task file or a built-in name";
         command
-            .arg(argument("CONTROLLER", help))
-            .arg(argument("PAIRS", "A file of problems and their answers"))
+            .arg(argument("MODEL", help))
+            .arg(argument(
+                "DATA",
+                "Labelled words or traces; for a controller, problems and their answers",
+            ))
             .args(flags::of::<GradeSettings>())
     },
     execute,
 };
 
 fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
-    let [controller, pairs] = ["CONTROLLER", "PAIRS"].map(|name| call.input(name));
-    let result = job::grade(controller, pairs, &call.settings()?, call.terminal)?;
+    let [model, data] = ["MODEL", "DATA"].map(|name| call.input(name));
+    let result = job::grade(model, data, &call.settings()?, call.terminal)?;
     for mistake in result.mistakes.iter().take(MISTAKES_SHOWN) {
         let outcome = match &mistake.output {
             Some(answer) => format!("it answers {answer:?}, and not {:?}", mistake.expected),
@@ -35,12 +41,22 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     if result.mistakes.len() > MISTAKES_SHOWN {
         output.text("…; --json lists them all")?;
     }
-    let summary = format!(
-        "right on {} of {}, tested up to length {}",
-        result.right,
-        counted(result.count, "problem"),
-        result.longest
-    );
+    let summary = match result.majority_accuracy {
+        None => format!(
+            "right on {} of {}, tested up to length {}",
+            result.right,
+            counted(result.count, "problem"),
+            result.longest
+        ),
+        Some(majority) => format!(
+            "right on {} of {} ({}), tested up to length {}; the majority label gets {}",
+            result.right,
+            counted(result.count, "word"),
+            percent(result.accuracy),
+            result.longest,
+            percent(majority)
+        ),
+    };
     output.result(&result, summary)?;
     Ok(result.mistakes.is_empty())
 }

@@ -37,7 +37,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
 
 fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     let settings: LearnSettings = call.settings()?;
-    if settings.oracle.exec.is_some() {
+    if !settings.unlabelled.unlabelled {
         catch_interrupts()?;
     }
     let result = job::learn(call.input("DATA"), &settings, call.terminal)?;
@@ -51,11 +51,13 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     match &result.evidence {
         Evidence::Log(report) => {
             let states = counted(result.states, "state");
-            print_log(
-                &format!("{path}: probabilistic automaton, {states}"),
-                report,
-                output,
-            )?;
+            let automaton = format!("{path}: probabilistic automaton, {states}");
+            let name = if result.automaton.is_some() {
+                automaton
+            } else {
+                machine
+            };
+            print_log(&name, report, output)?;
             Ok(true)
         }
         Evidence::Queries(report) => {
@@ -71,8 +73,16 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
             } else {
                 ""
             };
-            print_held_out(path, &report.held_out, when, output)?;
-            Ok(true)
+            match report.held_out.test_accuracy.filter(|_| settings.unlabelled.unlabelled) {
+                Some(share) => output.text(format_args!(
+                    "{path}: accepts {} of {} held-out words{when}; nothing here tests what it rejects",
+                    percent(share),
+                    report.held_out.test_words
+                ))?,
+                None => print_held_out(path, &report.held_out, when, output)?,
+            }
+            print_open(&result, report, output)?;
+            Ok(!report.interrupted)
         }
     }
 }
@@ -90,8 +100,14 @@ fn print_log(automaton: &str, report: &LogReport, output: &mut Output) -> Result
         count => format!(", the best of {count} on held-out sessions"),
     };
     output.text(format_args!(
-        "merged by {} at significance {}{choice}",
-        report.method, report.significance
+        "merged by {} at significance {}{}{choice}",
+        report.method,
+        report.significance,
+        if report.by_classes {
+            ", on classes of events"
+        } else {
+            ""
+        }
     ))?;
     let Some(perplexity) = report.perplexity else {
         return Ok(());
@@ -121,9 +137,12 @@ fn print_fit(
         "words"
     };
     output.text(format_args!(
-        "{machine}, right on {right} of {} {noun}",
-        report.words
+        "{machine}, right on {right} of {} {noun}, by {}",
+        report.words, report.method
     ))?;
+    if report.interrupted {
+        output.text("the search was interrupted, and this is its best machine so far")?;
+    }
     if report.at_least == Some(result.states) {
         output.text("no smaller machine fits them")?;
     }
@@ -139,6 +158,32 @@ fn print_fit(
     Ok(())
 }
 
+/// What the data leave open, if anything.
+fn print_open(result: &LearnResult, report: &FitReport, output: &mut Output) -> Result<()> {
+    let (unused, thin) = (report.unused_transitions, report.thin_transitions);
+    if unused + thin == 0 {
+        return Ok(());
+    }
+    output.text(format_args!(
+        "of its {}, no word takes {unused}, and only one or two words take {thin}",
+        counted(report.transitions, "transition")
+    ))?;
+    if report.open_words.is_empty() {
+        return Ok(());
+    }
+    let alphabet = result.machine.alphabet();
+    let shown = |word: &String| Ok(alphabet.shown(&alphabet.parse(word)?));
+    let words = report
+        .open_words
+        .iter()
+        .map(shown)
+        .collect::<Result<Vec<_>>>()?;
+    output.text(format_args!(
+        "labels for these would settle the most: {}",
+        words.join(", ")
+    ))
+}
+
 pub(super) fn print_held_out(
     name: impl Display,
     score: &HeldOut,
@@ -148,10 +193,14 @@ pub(super) fn print_held_out(
     let (Some(ours), Some(majority)) = (score.test_accuracy, score.majority_accuracy) else {
         return Ok(());
     };
+    let learn = score
+        .learn_accuracy
+        .map(|share| format!(", and `nerode learn` {}", percent(share)));
     output.text(format_args!(
-        "{name}: {} right on {} held-out words{when}; the majority label gets {}",
+        "{name}: {} right on {} held-out words{when}; the majority label gets {}{}",
         percent(ours),
         score.test_words,
-        percent(majority)
+        percent(majority),
+        learn.unwrap_or_default()
     ))
 }

@@ -1,13 +1,20 @@
-//! `grade`: a tutor, or any other controller, against a file of problems and answers.
+//! `grade`: a machine, a network or a tutor against a file of labelled words, or of problems and
+//! their answers.
 
 use serde::Serialize;
 
 use super::apply::{ApplySettings, Responder};
 use super::context::Context;
-use super::input::Input;
+use super::input::{Identity, Input, Object};
 use super::settings::{ReadSettings, settings};
-use crate::error::{Result, error};
+use crate::error::Result;
+use crate::format::ReadOptions;
 use crate::monitor::Monitor;
+use crate::sample::{Row, Sample};
+use crate::tape::Level;
+
+/// How many words a network answers between two chances to stop.
+const WORDS_AT_ONCE: usize = 4096;
 
 settings! {
     /// Settings for [`grade`].
@@ -23,17 +30,21 @@ settings! {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct GradeResult {
-    /// How many pairs there are.
+    /// How many words or pairs there are.
     pub count: usize,
-    /// On how many of them the controller gives the answer.
+    /// On how many of them the model gives the answer.
     pub right: usize,
-    /// The symbols in the longest operand.
+    /// That share.
+    pub accuracy: f64,
+    /// For labelled words, the share of the commonest label.
+    pub majority_accuracy: Option<f64>,
+    /// The symbols in the longest word or operand.
     pub longest: usize,
-    /// The pairs on which it does not, shortest first.
+    /// The words or pairs on which it does not, shortest first.
     pub mistakes: Vec<Mistake>,
 }
 
-/// A problem to which a controller does not give the answer.
+/// A word or problem to which a model does not give the answer.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Mistake {
@@ -43,14 +54,14 @@ pub struct Mistake {
     pub input: String,
     /// The file's answer.
     pub expected: String,
-    /// The controller's, if it halted.
+    /// The model's, if it halted.
     pub output: Option<String>,
     /// If it did not, what went wrong, at which step, and what was legal there.
     pub reason: Option<String>,
 }
 
-/// Runs a controller on each problem in `pairs`, and lists those whose answers it does not give.
-/// That tests the controller, and proves nothing of other problems.
+/// Runs a machine or a network on each labelled word in `data`, or a controller on each problem, and
+/// lists those whose answers it does not give. That tests the model, and proves nothing of others.
 ///
 /// ```
 /// let pairs = nerode::Pairs::new([("12 * 12", "144"), ("6 * 9", "42")])?;
@@ -59,23 +70,28 @@ pub struct Mistake {
 /// # Ok::<(), nerode::Error>(())
 /// ```
 pub fn grade(
-    controller: impl Into<Input>,
-    pairs: impl Into<Input>,
+    model: impl Into<Input>,
+    data: impl Into<Input>,
     settings: &GradeSettings,
     monitor: &dyn Monitor,
 ) -> Result<GradeResult> {
     let context = Context::new(monitor);
-    let (input, file) = (controller.into(), pairs.into());
+    let (input, file) = (model.into(), data.into());
     let applied = ApplySettings {
         task: settings.task.clone(),
         read: settings.read.clone(),
         ..Default::default()
     };
     let responder = Responder::new(&input, &applied, monitor)?;
-    let (controller, tapes, signs) = responder.on_its_tapes().ok_or_else(|| {
-        error!("{input} is no controller on a tape")
-            .with_help("if it is a machine for declared tapes, name their task with --task")
-    })?;
+    let Some((controller, tapes, signs)) = responder.on_its_tapes() else {
+        return on_words(
+            &input,
+            &responder,
+            &file,
+            settings.read.options()?,
+            &context,
+        );
+    };
     let pairs = file.pairs(&context)?;
     let solved = (tapes.read_pairs(&pairs, signs)).map_err(|error| error.in_file(file.place()))?;
     let mut misses = tapes.misses(controller, &solved, &context.progress("grading"))?;
@@ -91,10 +107,100 @@ pub fn grade(
         output: miss.output.ok(),
     }));
     let lengths = solved.iter().map(|(problem, _)| problem.len());
-    Ok(GradeResult {
-        count: solved.len(),
-        right: solved.len() - mistakes.len(),
-        longest: lengths.max().unwrap_or(0),
+    Ok(GradeResult::new(
+        solved.len(),
+        lengths.max().unwrap_or(0),
         mistakes,
+    ))
+}
+
+impl GradeResult {
+    fn new(count: usize, longest: usize, mistakes: Vec<Mistake>) -> Self {
+        let right = count - mistakes.len();
+        let accuracy = right as f64 / count.max(1) as f64;
+        Self {
+            count,
+            right,
+            accuracy,
+            majority_accuracy: None,
+            longest,
+            mistakes,
+        }
+    }
+}
+
+fn on_words(
+    model: &Input,
+    responder: &Responder,
+    file: &Input,
+    options: ReadOptions,
+    context: &Context,
+) -> Result<GradeResult> {
+    let of_words = ReadOptions {
+        labels: options.labels,
+        separator: options.separator,
+        ..Default::default()
+    };
+    let of_model = ReadOptions {
+        labels: None,
+        ..options
+    };
+    let sample = file.sample(of_words, None, context)?;
+    let answers = match model.identify(Level::default(), of_model)? {
+        Identity::WeightsFile(_) | Identity::Memory(Object::Checkpoint(_)) => {
+            network_answers(responder, &sample, context)
+        }
+        _ => {
+            let machine = sample.matched(&model.machine(of_model, context)?);
+            machine.map(|machine| {
+                Vec::from_iter(
+                    sample
+                        .rows
+                        .iter()
+                        .map(|row| Some(machine.answer(&row.word))),
+                )
+            })
+        }
+    };
+    let answers = answers.map_err(|error| error.in_file(file.place()))?;
+    let expected = |row: &Row| sample.outputs.spell(&Vec::from_iter(row.outputs()));
+    let mut wrong = Vec::from_iter(
+        sample
+            .rows
+            .iter()
+            .zip(answers)
+            .filter(|(row, answer)| *answer != Some(expected(row))),
+    );
+    wrong.sort_by_key(|(row, _)| (row.word.len(), row.line));
+    let mistakes = wrong.into_iter().map(|(row, output)| Mistake {
+        line: row.line,
+        input: sample.inputs.spell(&row.word),
+        expected: expected(row),
+        reason: output.is_none().then(|| "it gives no answer".to_owned()),
+        output,
+    });
+    let count = sample.rows.len();
+    let majority = sample.balance().into_iter().max().unwrap_or(0);
+    Ok(GradeResult {
+        majority_accuracy: Some(majority as f64 / count as f64),
+        ..GradeResult::new(count, sample.lengths().1, mistakes.collect())
     })
+}
+
+fn network_answers(
+    responder: &Responder,
+    sample: &Sample,
+    context: &Context,
+) -> Result<Vec<Option<String>>> {
+    let progress = context.progress("grading");
+    let mut outputs = Vec::with_capacity(sample.rows.len());
+    for rows in sample.rows.chunks(WORDS_AT_ONCE) {
+        progress.check()?;
+        let lines = Vec::from_iter(rows.iter().map(|row| sample.inputs.spell(&row.word)));
+        let mut answers = Vec::new();
+        let answered = responder.answer(&lines, &mut answers);
+        answered.map_err(|error| error.on_line(rows[answers.len()].line))?;
+        outputs.extend(answers.into_iter().map(|answer| answer.output));
+    }
+    Ok(outputs)
 }

@@ -24,6 +24,9 @@ pub struct HeldOut {
     pub majority_accuracy: Option<f64>,
     /// Whether the machine makes no error, or beats that by McNemar's test at the 1% level.
     pub better_than_majority: Option<bool>,
+    /// After `run`, the share that `learn` gets right, from the same words as the network.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub learn_accuracy: Option<f64>,
     /// Whether the user chose to have no score.
     #[serde(skip)]
     pub(super) is_waived: bool,
@@ -38,8 +41,11 @@ impl HeldOut {
             Some(false) => (
                 "on held-out words the machine is no better than the majority label, as far as \
                  they show",
-                "there may be too few words, wrong labels (see `nerode learn --noise`), or no \
-                 small machine",
+                if self.learn_accuracy > self.test_accuracy {
+                    "`nerode learn` does better on this file, with no network"
+                } else {
+                    "there may be too few words, or no small machine behind the labels"
+                },
             ),
             None => (
                 "the machine was not tested on held-out words, and may only have memorised these",
@@ -78,7 +84,7 @@ impl HeldOut {
             test_accuracy: Some(right / all),
             majority_accuracy: Some((losses + count(true, true)) / all),
             better_than_majority: Some(wins > 0.0 && is_better),
-            is_waived: false,
+            ..Self::default()
         }
     }
 }

@@ -13,9 +13,10 @@ use super::learn_passively::{self, FitReport, SampleSettings};
 use super::settings::{
     LogSettings, RaritySettings, ReadSettings, Symbols, WriteSettings, check_ranges, settings,
 };
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 use crate::format::file;
-use crate::learn::LearnConfig;
+use crate::format::log::LogOptions;
+use crate::learn::{LearnConfig, Strategy};
 use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
 use crate::oracle::{Oracle, Reply};
@@ -114,60 +115,41 @@ pub fn learn(
     ensure!(!data.is_nothing(), "name the data, or give --exec");
     settings.check()?;
     settings.oracle.check_unused()?;
-    if settings.unlabelled.unlabelled
-        || settings.sample.method.is_for_logs()
-        || data.is_log_in_memory()
+    let method = settings.sample.method;
+    let is_unlabelled =
+        settings.unlabelled.unlabelled || method.is_for_logs() || data.is_log_in_memory();
+    if is_unlabelled
+        && !(method == Strategy::Mdl || method == Strategy::Auto && settings.asks_for_dfa())
     {
         return learn_automaton(&data, settings, &context);
     }
     settings.unlabelled.check_unused()?;
     let alphabet = Symbols::given(&settings.alphabet)?;
-    let columns = settings.log.options(settings.read.from)?;
+    let columns = settings.log_options()?;
     let request = learn_passively::Request {
         settings: &settings.sample,
         options: settings.read.options()?,
-        columns: columns.names_columns().then_some(columns),
+        columns: (is_unlabelled || columns.names_columns()).then_some(columns),
         alphabet: alphabet.as_ref(),
         max_states: settings.max_states,
         seed: settings.seed,
+        keeps_best_so_far: settings.out.is_some(),
+        is_unlabelled,
     };
-    let sample = request.read(&data, &context).map_err(or_a_log)?;
+    let sample = request.read(&data, &context)?;
     // Only now is the data known to be an input, and a refusal should not wait for the work.
     settings.check()?;
-    let (machine, report) = request
-        .learn(&sample, data.place(), &context)
-        .map_err(|error| match sample.kind {
-            // A log's two columns, of sessions and of events, pass for words and their classes.
-            Kind::Moore => or_a_log(error),
-            _ => error,
-        })?;
+    let (machine, report) = request.learn(&sample, data.place(), &context)?;
     let held_out = report.held_out;
     let result = settings.finish(machine, Evidence::Sample(report), &context)?;
-    held_out.warn(
-        result.path.as_deref().unwrap_or(data.place()).display(),
-        &context,
-    );
-    Ok(result)
-}
-
-/// Where no labels were found, the file may have none.
-fn or_a_log(error: Error) -> Error {
-    let message = error.to_string();
-    let signs = [
-        "no column of labels",
-        "is no label",
-        " is labelled ",
-        "expected the fields word and label",
-    ];
-    if !signs.iter().any(|sign| message.contains(sign)) {
-        return error;
+    // With no rejected words, the majority label is always right.
+    if !is_unlabelled {
+        held_out.warn(
+            result.path.as_deref().unwrap_or(data.place()).display(),
+            &context,
+        );
     }
-    let first = error
-        .help()
-        .map_or(String::new(), |help| format!("{help}; "));
-    error.with_help(format_args!(
-        "{first}if this is a log, and has no labels, pass --unlabelled"
-    ))
+    Ok(result)
 }
 
 fn learn_automaton(
@@ -178,14 +160,18 @@ fn learn_automaton(
     let LearnSettings { write, read, .. } = settings;
     let out = settings.out.as_deref();
     ensure!(
-        settings.alphabet.is_none() && read.kind.is_none() && read.label_file.is_none(),
-        "--alphabet, --kind and --label-file are not for a log with no labels"
+        settings.alphabet.is_none() && read.label_file.is_none(),
+        "--alphabet and --label-file are not for a log with no labels"
     );
-    write.automaton_format(out)?;
+    ensure!(
+        read.kind.is_none_or(|kind| kind == Kind::Dfa),
+        "a log with no labels gives a probabilistic automaton or, with --kind dfa, a DFA"
+    );
+    write.check(out)?;
     let request = learn_from_log::Request {
         settings: &settings.unlabelled,
         sample: &settings.sample,
-        options: settings.log.options(read.from)?,
+        options: settings.log_options()?,
         max_states: settings.max_states,
         seed: settings.seed,
     };
@@ -195,6 +181,13 @@ fn learn_automaton(
     learn_from_log::check(&log, data, context)?;
     settings.check()?;
     let (automaton, report) = request.learn(&log, context)?;
+    if settings.asks_for_dfa() {
+        return settings.finish(
+            automaton.support()?.minimised(),
+            Evidence::Log(report),
+            context,
+        );
+    }
     Ok(LearnResult {
         path: write.write_automaton(&automaton, &settings.rarity, out, context)?,
         machine: automaton.support()?,
@@ -251,6 +244,19 @@ impl LearnSettings {
         self.write.check(self.out.as_deref())
     }
 
+    fn log_options(&self) -> Result<LogOptions<'_>> {
+        let separator = self.read.options()?.separator;
+        Ok(LogOptions {
+            separator,
+            ..self.log.options(self.read.from)?
+        })
+    }
+
+    /// Whether a log is to give a DFA: by name, or by a format that holds no probabilities.
+    fn asks_for_dfa(&self) -> bool {
+        self.read.kind.is_some() || self.write.automaton_format(self.out.as_deref()).is_err()
+    }
+
     fn for_oracle(&self) -> Result<learn_actively::Request<'_>> {
         self.check()?;
         self.sample.check_unused()?;
@@ -277,6 +283,10 @@ impl LearnSettings {
     ) -> Result<LearnResult> {
         let out = match &evidence {
             Evidence::Queries(report) => report.destination(self.out.as_deref())?,
+            Evidence::Sample(report) if report.interrupted => self
+                .out
+                .as_deref()
+                .map(|out| file::sparing(out, "interrupted")),
             _ => self.out.clone(),
         };
         Ok(LearnResult {

@@ -12,7 +12,7 @@ use super::settings::settings;
 use crate::choice::Choice;
 use crate::error::{Result, ensure, error};
 use crate::format::log::LogOptions;
-use crate::learn::{Folds, MergeTest, Merging, Strategy, ngram_perplexities};
+use crate::learn::{Folds, MergeTest, Merging, Strategy, classes, ngram_perplexities};
 use crate::probabilistic::{MOST_FALSE_ALARMS, ProbabilisticAutomaton, USUAL_FALSE_ALARMS};
 use crate::sample::Log;
 use crate::word::{Symbol, Word};
@@ -64,6 +64,8 @@ pub struct LogReport {
     pub method: &'static str,
     /// That of the method's test.
     pub significance: f64,
+    /// Whether events that occur alike were merged as one class.
+    pub by_classes: bool,
     /// How many methods and significances were tried on held-out sessions; 0 if none was.
     pub candidates: usize,
     /// The sessions that the perplexities rest on.
@@ -113,6 +115,7 @@ impl Request<'_> {
             test,
             significance: self.settings.significance.unwrap_or(significance),
             max_states: self.max_states,
+            by_classes: false,
         }));
         candidates.sort_by_key(|own| own.test == MergeTest::Alergia);
         candidates.dedup();
@@ -124,7 +127,7 @@ impl Request<'_> {
         log: &Log,
         context: &Context,
     ) -> Result<(ProbabilisticAutomaton, LogReport)> {
-        let candidates = self.candidates(log.event_count())?;
+        let mut candidates = self.candidates(log.event_count())?;
         let test = self
             .sample
             .test
@@ -136,6 +139,13 @@ impl Request<'_> {
         let events = log.alphabet();
         let mut sorted = Vec::from_iter(log.sessions());
         sorted.sort_unstable();
+        if classes::of_sessions(&sorted, events.len()).is_some() {
+            let by_classes = |&merging| Merging {
+                by_classes: true,
+                ..merging
+            };
+            candidates.extend(Vec::from_iter(candidates.iter().map(by_classes)));
+        }
 
         let is_scored = !self.sample.no_score;
         let folds =
@@ -154,13 +164,14 @@ impl Request<'_> {
                 MergeTest::Likelihood => Strategy::Likelihood.name(),
             },
             significance: merging.significance,
+            by_classes: merging.by_classes,
             candidates: trial.as_ref().map_or(0, |_| candidates.len()),
             test_sessions: 0,
             perplexity: None,
             ngram_perplexities: Vec::new(),
             seconds: 0.0,
         };
-        let automaton = if let Some((folds, trial)) = folds.zip(trial).filter(|_| is_scored) {
+        let mut automaton = if let Some((folds, trial)) = folds.zip(trial).filter(|_| is_scored) {
             let false_alarms = self.settings.false_alarms;
             let fit_and_score = || {
                 if test.is_none() {
@@ -177,6 +188,7 @@ impl Request<'_> {
         } else {
             fit()?
         };
+        automaton.reading = log.reading.clone();
         report.seconds = started.elapsed().as_secs_f64();
         if let Some(test) = test {
             let test = Vec::from_iter(test.iter().map(Vec::as_slice));
@@ -198,7 +210,11 @@ impl Request<'_> {
     fn test_sessions(&self, test: &Input, log: &Log, context: &Context) -> Result<Vec<Word>> {
         let unseen = log.alphabet().len() as Symbol;
         let mut sessions = Vec::new();
-        test.each_session(self.options, log.alphabet(), context, |session, _| {
+        let options = LogOptions {
+            earlier: Some(&log.reading),
+            ..self.options
+        };
+        test.each_session(options, log.alphabet(), context, |session, _| {
             sessions.push(Word::from_iter(
                 session.events.into_iter().map(|event| event.min(unseen)),
             ));

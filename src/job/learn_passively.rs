@@ -10,21 +10,25 @@ use super::context::Context;
 use super::held_out::HeldOut;
 use super::input::Input;
 use super::settings::settings;
+use crate::choice::Choice;
 use crate::error::{Error, Result, ensure, error};
 use crate::format::ReadOptions;
 use crate::format::log::LogOptions;
-use crate::learn::{Fitted, PassiveConfig, Strategy};
+use crate::learn::{Fitted, PassiveConfig, Strategy, Support};
 use crate::machine::{Kind, Machine};
 use crate::random::stream;
 use crate::sample::Sample;
 use crate::word::Alphabet;
 
+/// How many words are offered for labelling.
+const OPEN_WORDS: usize = 5;
+
 settings! {
     /// How a machine is learned from a sample.
     pub struct SampleSettings under "From data" {
-        /// How to learn. For a log, the default tries alergia and likelihood.
+        /// How to learn.
         method: Strategy;
-        /// The share of labels that may be wrong; the suspect lines are listed.
+        /// The share of labels that state merging takes to be wrong; auto and mdl need not be told.
         noise: f64 => value("RATE");
         /// Score the machine on these words [default: on words held out of the data, before a
         /// refit on all].
@@ -32,7 +36,7 @@ settings! {
         /// Do not score the machine, and so save a second fit on all but some held-out words.
         no_score: bool;
         /// With sat, the most conflicts in one call of the solver.
-        max_conflicts: usize = 100_000 => range(1, i32::MAX);
+        max_conflicts: usize = PassiveConfig::default().max_conflicts as usize => range(1, i32::MAX);
     }
 }
 
@@ -52,6 +56,18 @@ impl SampleSettings {
 pub struct FitReport {
     /// The rows in the sample.
     pub words: usize,
+    /// The method that found the machine: `edsm`, `mdl`, `beam`, `rpni` or `sat`.
+    pub method: &'static str,
+    /// Whether the search was stopped, so that this is only the best machine so far.
+    pub interrupted: bool,
+    /// The machine's transitions. Symbols that it treats alike count as one.
+    pub transitions: usize,
+    /// Those that only one or two of the words take.
+    pub thin_transitions: usize,
+    /// Those that no word takes.
+    pub unused_transitions: usize,
+    /// A few new words whose labels would settle the most of both, with spaces between symbols.
+    pub open_words: Vec<String>,
     /// After an exact search, the fewest states that a machine which fits might have.
     pub at_least: Option<usize>,
     /// The rows on which the machine is wrong, in order: lines of a file, or counted from 1.
@@ -71,6 +87,10 @@ pub(super) struct Request<'a> {
     pub(super) alphabet: Option<&'a Alphabet>,
     pub(super) max_states: usize,
     pub(super) seed: u64,
+    /// Whether a search that is stopped gives its best machine, and not an error.
+    pub(super) keeps_best_so_far: bool,
+    /// Whether the sample is a log's sessions, all of which are accepted.
+    pub(super) is_unlabelled: bool,
 }
 
 impl Request<'_> {
@@ -80,6 +100,14 @@ impl Request<'_> {
         options: ReadOptions,
         context: &Context,
     ) -> Result<Cow<'i, Sample>> {
+        if let Some(columns) = self.columns.filter(|_| self.is_unlabelled) {
+            let log = data.log(columns, context)?;
+            let words = log.sessions().map(|session| (session.to_vec(), true));
+            let sample = Sample::new(log.alphabet().clone(), words);
+            return sample
+                .map(Cow::Owned)
+                .map_err(|error| error.in_file(data.place()));
+        }
         let Some(columns) = self.columns else {
             return data.sample(options, self.alphabet, context);
         };
@@ -110,12 +138,21 @@ impl Request<'_> {
     ) -> Result<(Machine, FitReport)> {
         let in_sample = |error: Error| error.in_file(place);
         let config = PassiveConfig {
-            strategy: self.settings.method,
+            strategy: if self.is_unlabelled {
+                Strategy::Mdl
+            } else {
+                self.settings.method
+            },
             noise: self.settings.noise,
             max_states: self.max_states,
             max_conflicts: self.settings.max_conflicts as i32,
+            seed: self.seed,
+            has_beam: true,
         };
         config.check(sample).map_err(in_sample)?;
+        if !self.is_unlabelled {
+            sample.check_both_labels().map_err(in_sample)?;
+        }
         let test = self.settings.test.as_ref();
         let test = test
             .map(|test| self.unseen(test, sample, context))
@@ -127,16 +164,35 @@ impl Request<'_> {
             let fitted = config.fit(sample, &context.progress("learning"));
             (fitted, started.elapsed().as_secs_f64())
         };
-        let fit_part = || {
+        let fit_part = |has_beam| {
             let (rest, held) = sample.split(&mut stream(self.seed, "held out"))?;
             let progress = context.progress("learning for the held-out score");
-            let fitted = config.fit(&rest, &progress).ok()?;
+            let fitted = PassiveConfig { has_beam, ..config }
+                .fit(&rest, &progress)
+                .ok()?;
             Some(HeldOut::new(&fitted.machine, &held))
         };
-        let ((fitted, seconds), trial) = rayon::join(fit_all, || is_held_out.then(fit_part)?);
-        context.progress("learning").check()?;
-        let Fitted { machine, at_least } = fitted.map_err(in_sample)?;
-        let held_out = test.map(|test| HeldOut::new(&machine, &test)).or(trial);
+        let fit_part = |has_beam| is_held_out.then(|| fit_part(has_beam))?;
+        let ((fitted, seconds), mut trial) = rayon::join(fit_all, || fit_part(false));
+        // The trial gets the long beam search only if that is what found the machine.
+        let by_beam = fitted
+            .as_ref()
+            .is_ok_and(|fitted| fitted.method == Strategy::Beam);
+        if by_beam && config.strategy == Strategy::Auto {
+            trial = fit_part(true);
+        }
+        let interrupted = context.should_stop();
+        if !self.keeps_best_so_far {
+            context.progress("learning").check()?;
+        }
+        let Fitted {
+            machine,
+            method,
+            at_least,
+        } = fitted.map_err(in_sample)?;
+        let held_out = test
+            .map(|test| HeldOut::new(&machine, &test))
+            .or(trial.filter(|_| !interrupted));
 
         if let Some(least) = at_least.filter(|&least| least != machine.state_count()) {
             let warning = error!(
@@ -144,19 +200,24 @@ impl Request<'_> {
             );
             context.warn(warning.with_help("raise --max-conflicts"));
         }
-        // Without noise, no merge puts the machine wrong on a row, so this is only a check.
-        let suspect_lines = if config.noise > 0.0 || !self.settings.no_score {
-            suspect_lines(sample, &machine)?
-        } else {
-            Vec::new()
-        };
+        let support = Support::new(&machine, sample);
+        let open_words = support.open_words(OPEN_WORDS, &mut stream(self.seed, "open words"));
         let report = FitReport {
             words: sample.rows.len(),
             at_least,
-            suspect_lines,
+            method: method.name(),
+            interrupted,
+            transitions: support.transitions(),
+            thin_transitions: support.thin(),
+            unused_transitions: support.unused(),
+            open_words: open_words
+                .iter()
+                .map(|word| sample.inputs.spell(word))
+                .collect(),
+            suspect_lines: suspect_lines(sample, &machine)?,
             seconds,
             held_out: held_out.transpose().map_err(in_sample)?.unwrap_or(HeldOut {
-                is_waived: self.settings.no_score,
+                is_waived: self.settings.no_score || interrupted,
                 ..HeldOut::default()
             }),
         };

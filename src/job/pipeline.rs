@@ -10,13 +10,14 @@ use crate::backend::Member;
 use crate::error::{Error, ErrorKind, Result, ensure, error};
 use crate::extract::{Agreement, ExtractConfig, Extraction, fidelity, search};
 use crate::format::file;
+use crate::learn::PassiveConfig;
 use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::network::Network;
 use crate::prove::{Finding, Proof, ProveConfig, decide};
 use crate::report::{OutputFormat, check_drawable};
-use crate::task::Task;
 use crate::task::tape::{Supervision, TapeSupervision, Tutor};
+use crate::task::{Data, Task};
 use crate::train::{Model, TrainConfig, Trainer, quick_proof};
 
 pub(crate) struct Pipeline {
@@ -112,6 +113,13 @@ impl Pipeline {
                     held_out: outcomes::held_out(&marks),
                 })
             }
+            Task::Data(data) => {
+                let mut check = Check::new(machine, task, seed)?;
+                if let Check::OnData { held_out, .. } = &mut check {
+                    held_out.learn_accuracy = learn_accuracy(data, seed, progress)?;
+                }
+                Ok(check)
+            }
             _ => Check::new(machine, task, seed),
         }
     }
@@ -141,6 +149,23 @@ impl Pipeline {
         };
         Ok((extraction, fidelity, proof))
     }
+}
+
+/// What `learn` gets on the words that the network was tested on. Its machine is used for nothing else.
+fn learn_accuracy(data: &Data, seed: u64, progress: &Progress) -> Result<Option<f64>> {
+    let (seen, Some(test)) = data.split(seed) else {
+        return Ok(None);
+    };
+    let fitted = PassiveConfig {
+        seed,
+        ..Default::default()
+    }
+    .fit(&seen, progress);
+    progress.check()?;
+    let score = fitted
+        .ok()
+        .map(|fitted| HeldOut::new(&fitted.machine, &test));
+    Ok(score.transpose()?.and_then(|score| score.test_accuracy))
 }
 
 /// The extracted machine beside what is known of its task.

@@ -96,10 +96,14 @@ impl TrainingReport {
                 "{name}: the best network is right on only {} of validation examples",
                 percent(record.validation_accuracy)
             );
-            context.warn(warning.with_help(
+            let is_from_file = record.machine.is_none() && record.supervision.is_none();
+            context.warn(warning.with_help(if is_from_file {
+                "a network may need more words than these; `nerode learn` needs fewer, and lists \
+                 the labels that seem wrong"
+            } else {
                 "a large machine may need --arch sr-second-order, --labels lookahead, or more \
-                 --hidden, --length or --restarts",
-            ));
+                 --hidden, --length or --restarts"
+            }));
         }
         let shape = model.network().shape();
         Self {

@@ -1,7 +1,11 @@
 //! From a sample or an oracle to a machine. Nothing here needs a network.
 
 pub(crate) mod active;
+pub(crate) mod classes;
+mod code;
 mod passive;
+mod search;
+mod support;
 
 pub(crate) use active::known::confirmed_words;
 pub use active::learner::learn_with_perfect_teacher;
@@ -10,3 +14,4 @@ pub(crate) use active::{Learned, Passed};
 pub use passive::Strategy;
 pub(crate) use passive::{Fitted, PartialMachine, PassiveConfig};
 pub(crate) use passive::{Folds, MergeTest, Merging, calibrated_on_itself, ngram_perplexities};
+pub(crate) use support::Support;

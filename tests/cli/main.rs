@@ -7,6 +7,7 @@ mod declared_tapes;
 mod deletang;
 mod devices;
 mod downloads;
+mod examples;
 mod exchange;
 mod fixtures;
 mod import;

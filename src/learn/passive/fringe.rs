@@ -135,7 +135,7 @@ impl PartialMachine {
         mut step: impl FnMut(&mut Self, &mut Fringe) -> Result<Option<Settled>>,
     ) -> Result<bool> {
         let mut fringe = Fringe::new();
-        let mut fresh = self.promote(0);
+        let mut fresh = self.promote(self.find(0));
         while self.red().len() <= most_states {
             report(self.red().len());
             fringe.extend(fresh.into_iter().map(|cell| (cell, Options::default())));
@@ -179,9 +179,10 @@ impl PartialMachine {
                 best = Some((evidence, (cell, red, blue)));
             }
         }
-        let Some((_, (cell, red, blue))) = best else {
+        let Some((evidence, (cell, red, blue))) = best else {
             return Ok(None);
         };
+        self.merges.push((evidence, [red, blue]));
         for options in fringe.values_mut() {
             for (_, evidence) in &mut options.open {
                 *evidence = None;

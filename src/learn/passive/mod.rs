@@ -1,10 +1,14 @@
 //! Learning from a fixed sample.
 
 mod alergia;
+mod automatic;
+mod beam;
 #[cfg(feature = "sat")]
 mod exact;
 mod fringe;
 mod likelihood;
+mod merging;
+mod method;
 mod ngrams;
 mod partial;
 mod sessions;
@@ -15,55 +19,29 @@ mod tests;
 mod votes;
 mod witness;
 
+pub use method::Strategy;
 pub(crate) use ngrams::ngram_perplexities;
 pub(crate) use partial::PartialMachine;
 pub(crate) use sessions::{MergeTest, Merging};
 pub(crate) use trials::{Folds, calibrated_on_itself};
 
 use super::active::LearnConfig;
-use crate::choice::choices;
-use crate::error::{ErrorKind, Result, ensure, ensure_limit, error};
+use super::classes;
+use crate::choice::Choice;
+use crate::error::{Error, ErrorKind, Result, ensure, ensure_limit, error};
 use crate::machine::{Kind, MOST_TRANSITIONS, Machine};
 use crate::monitor::Progress;
+use crate::random::stream;
 use crate::sample::Sample;
+use automatic::Contest;
+use merging::Merger;
 
 /// The tree of prefixes has at most this many nodes, of about 80 bytes each at the peak.
 const MOST_SYMBOLS: usize = 200_000_000;
+/// If more than this share of the rows contradict each other, the file is not what it was taken for.
+const MOST_CONFLICTS: f64 = 0.25;
 
-choices! {
-    /// A way to learn from a sample.
-    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-    #[non_exhaustive]
-    pub enum Strategy {
-        /// Merge states, the pair with the most evidence first
-        #[default]
-        Edsm = "edsm",
-        /// Merge states, the first pair that fits
-        Rpni = "rpni",
-        /// Search for the smallest machine that fits, with a SAT solver
-        Sat = "sat" | "exact",
-        /// For a log: merge states whose frequencies pass Hoeffding's test
-        Alergia = "alergia",
-        /// For a log: merge states unless their events are far likelier apart
-        Likelihood = "likelihood",
-    }
-}
-
-impl Strategy {
-    pub(crate) fn is_for_logs(self) -> bool {
-        matches!(self, Self::Alergia | Self::Likelihood)
-    }
-
-    fn check_available(self) -> Result<()> {
-        if self == Self::Sat && !cfg!(feature = "sat") {
-            return Err(error!("this nerode was built without the SAT solver")
-                .with_help("use edsm or rpni, or build it with the feature sat")
-                .of_kind(ErrorKind::Unavailable));
-        }
-        Ok(())
-    }
-}
-
+#[derive(Clone, Copy)]
 pub(crate) struct PassiveConfig {
     pub(crate) strategy: Strategy,
     /// The share of labels that may be wrong.
@@ -72,6 +50,9 @@ pub(crate) struct PassiveConfig {
     /// The budget of each call of the SAT solver.
     #[cfg_attr(not(feature = "sat"), expect(dead_code))]
     pub(crate) max_conflicts: i32,
+    pub(crate) seed: u64,
+    /// Whether the default may go on to the beam search, which takes long to fail.
+    pub(crate) has_beam: bool,
 }
 
 impl Default for PassiveConfig {
@@ -81,12 +62,16 @@ impl Default for PassiveConfig {
             noise: 0.0,
             max_states: LearnConfig::default().max_states,
             max_conflicts: 100_000,
+            seed: 0,
+            has_beam: true,
         }
     }
 }
 
 pub(crate) struct Fitted {
     pub(crate) machine: Machine,
+    /// The method that found it.
+    pub(crate) method: Strategy,
     /// After an exact search, the fewest states that a machine which fits might have.
     pub(crate) at_least: Option<usize>,
 }
@@ -103,59 +88,103 @@ impl PassiveConfig {
             symbols <= MOST_SYMBOLS,
             "the words have {symbols} symbols in all, and the limit is {MOST_SYMBOLS}"
         );
-        if self.noise == 0.0 {
-            sample.check_consistent()?;
-        } else {
+        let (strategy, name) = (self.strategy, self.strategy.name());
+        ensure!(
+            strategy != Strategy::Beam || sample.kind != Kind::Mealy,
+            "beam is for labelled words, not for traces"
+        );
+        if self.noise > 0.0 {
             ensure!(
                 sample.kind != Kind::Mealy,
                 "--noise is for labelled words, not for traces"
             );
             ensure!(
-                self.strategy != Strategy::Sat,
-                "the exact search fits every label, so --noise needs edsm or rpni"
+                !matches!(strategy, Strategy::Sat | Strategy::Beam),
+                "{name} fits every label, so --noise needs edsm or rpni"
             );
+        } else if !matches!(strategy, Strategy::Auto | Strategy::Mdl)
+            || sample.outvoted_share() > MOST_CONFLICTS
+        {
+            sample.check_consistent()?;
         }
-        sample.check_both_labels()
+        Ok(())
     }
 
+    /// After a stop, a search gives its best machine so far; the caller must ask `progress` to know.
     pub(crate) fn fit(&self, sample: &Sample, progress: &Progress) -> Result<Fitted> {
         self.strategy.check_available()?;
-        let machine = self.merge_states(sample, progress)?;
+        let merger = Merger {
+            sample,
+            is_greedy: self.strategy == Strategy::Rpni,
+            noise: self.noise,
+            most_states: self
+                .max_states
+                .min(MOST_TRANSITIONS / sample.inputs.len().max(1)),
+        };
+        let contest = || Contest::new(merger, stream(self.seed, "search"), progress);
+        let won = |winner: Option<automatic::Candidate>| winner.map(|it| (it.method, it.machine));
+        let found = match self.strategy {
+            Strategy::Auto => {
+                won(contest().winner(|contest| contest.by_any_method(self.has_beam))?)
+            }
+            Strategy::Mdl => won(contest().winner(Contest::by_annealing)?),
+            Strategy::Beam => won(contest().winner(Contest::by_beam)?),
+            method @ (Strategy::Edsm | Strategy::Rpni | Strategy::Sat) => {
+                let plain = merger.run(progress)?.machine;
+                match by_classes(merger, progress)? {
+                    None => plain.map(|machine| (method, machine)),
+                    by_classes => won(contest().winner(|contest| {
+                        contest.enter(method, plain);
+                        contest.enter(method, by_classes);
+                        Ok(())
+                    })?),
+                }
+            }
+            method @ (Strategy::Alergia | Strategy::Likelihood) => {
+                return Err(error!("{} is for logs with no labels", method.name()));
+            }
+        };
+        let (method, machine) = found.ok_or_else(|| none_within(merger.most_states))?;
         #[cfg(feature = "sat")]
-        if self.strategy == Strategy::Sat {
+        if method == Strategy::Sat {
             let (machine, at_least) =
                 exact::smallest(sample, machine, self.max_conflicts, progress)?;
             return Ok(Fitted {
                 machine,
+                method,
                 at_least: Some(at_least),
             });
         }
         Ok(Fitted {
             machine,
+            method,
             at_least: None,
         })
     }
+}
 
-    fn merge_states(&self, sample: &Sample, progress: &Progress) -> Result<Machine> {
-        let most_states = self
-            .max_states
-            .min(MOST_TRANSITIONS / sample.inputs.len().max(1));
-        let mut tree = PartialMachine::of_sample(sample, self.noise, progress)?;
-        let report = |states| progress.status(format_args!("merging, {states} states so far"));
-        if !tree.settle(
-            self.strategy == Strategy::Rpni,
-            most_states,
-            progress,
-            &report,
-        )? {
-            let error = error!(
-                "no machine of up to {most_states} states was found: the labels may be noisy, or \
-                 the language not regular"
-            );
-            return Err(error
-                .with_help("try --noise 0.01, or raise --max-states")
-                .of_kind(ErrorKind::Budget));
-        }
-        Ok(tree.machine(&sample.inputs, &sample.outputs))
+/// The machine that merging finds when symbols that occur alike count as one, unless there are no
+/// such symbols or they hide a difference between labels.
+fn by_classes(merger: Merger, progress: &Progress) -> Result<Option<Machine>> {
+    let Some(classes) = classes::of_sample(merger.sample) else {
+        return Ok(None);
+    };
+    let sample = &classes.sample(merger.sample);
+    if merger.noise == 0.0 && sample.check_consistent().is_err() {
+        return Ok(None);
     }
+    let merged = Merger { sample, ..merger }.run(progress)?;
+    Ok(merged
+        .machine
+        .map(|machine| machine.of_members(&merger.sample.inputs, &classes.of)))
+}
+
+fn none_within(most_states: usize) -> Error {
+    let error = error!(
+        "no machine of up to {most_states} states was found: the labels may be noisy, or the \
+         language not regular"
+    );
+    error
+        .with_help("leave out --method, try --noise 0.01, or raise --max-states")
+        .of_kind(ErrorKind::Budget)
 }

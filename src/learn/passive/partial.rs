@@ -55,6 +55,8 @@ pub(crate) struct PartialMachine {
     witnesses: Witnesses,
     /// How many pairs of nodes all the merges so far have joined.
     pub(super) work: usize,
+    /// The merges that EDSM has chosen, each with its evidence.
+    pub(super) merges: Vec<(f64, [u32; 2])>,
     /// The work at which [`Self::poll`] next asks whether to stop.
     next_check: usize,
 }
@@ -84,6 +86,7 @@ impl PartialMachine {
             pairs: Vec::new(),
             witnesses: Witnesses::default(),
             work: 0,
+            merges: Vec::new(),
             next_check: 0,
         }
     }
@@ -128,20 +131,12 @@ impl PartialMachine {
         let is_mealy = sample.kind == Kind::Mealy;
         partial.disagreement = 2.0 * noise * (1.0 - noise);
         // The rows are in order, so each goes on from the path of the one before.
-        let shared = || {
-            [0].into_iter()
-                .chain(sample.rows.array_windows().map(|[a, b]| a.shared_with(b)))
-        };
-        let size = sample
-            .rows
-            .iter()
-            .zip(shared())
-            .map(|(row, shared)| row.word.len() - shared)
-            .sum();
+        let size = sample.tails().sum();
         partial.nodes.reserve(size);
         partial.edges.reserve(2 * size);
         let mut path = vec![0];
-        for (index, (row, shared)) in sample.rows.iter().zip(shared()).enumerate() {
+        for (index, (row, tail)) in sample.rows.iter().zip(sample.tails()).enumerate() {
+            let shared = row.word.len() - tail;
             if index % ROWS_BETWEEN_CHECKS == 0 {
                 progress.check()?;
             }

@@ -6,6 +6,7 @@ use super::alergia::Hoeffding;
 use super::likelihood::{Likelihood, Weight};
 use super::partial::PartialMachine;
 use crate::error::Result;
+use crate::learn::classes;
 use crate::machine::MOST_TRANSITIONS;
 use crate::monitor::Progress;
 use crate::probabilistic::ProbabilisticAutomaton;
@@ -28,11 +29,36 @@ pub(crate) struct Merging {
     pub(crate) significance: f64,
     /// Once there are so many, each blue node joins the state that fits it best.
     pub(crate) max_states: usize,
+    /// Whether events that occur alike count as one.
+    pub(crate) by_classes: bool,
 }
 
 impl Merging {
     /// `sessions` are sorted, and there is at least one.
     pub(crate) fn fit(
+        &self,
+        sessions: &[&[Symbol]],
+        events: &Alphabet,
+        progress: &Progress,
+    ) -> Result<ProbabilisticAutomaton> {
+        let classes = self
+            .by_classes
+            .then(|| classes::of_sessions(sessions, events.len()));
+        let Some(classes) = classes.flatten() else {
+            return self.merge(sessions, events, progress);
+        };
+        let mut words = Vec::from_iter(sessions.iter().map(|session| classes.word(session)));
+        words.sort_unstable();
+        let words = Vec::from_iter(words.iter().map(Vec::as_slice));
+        let within_limit = Self {
+            max_states: self.most_states(events.len()),
+            ..*self
+        };
+        let of_classes = within_limit.merge(&words, &classes.alphabet(), progress)?;
+        Ok(classes.automaton(of_classes, sessions, events))
+    }
+
+    fn merge(
         &self,
         sessions: &[&[Symbol]],
         events: &Alphabet,
@@ -129,7 +155,7 @@ mod tests {
             sessions.sort();
             let sessions = Vec::from_iter(sessions.iter().map(Vec::as_slice));
             let events = Alphabet::new(["a -> \"b\"", "a.b", "a_b"]).unwrap();
-            let merging = Merging { test, significance, max_states };
+            let merging = Merging { test, significance, max_states, by_classes: false };
             let automaton = merging.fit(&sessions, &events, &Progress::silent()).unwrap();
             prop_assert!(automaton.state_count() <= max_states);
 

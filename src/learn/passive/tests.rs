@@ -61,7 +61,7 @@ fn config(strategy: Strategy, noise: f64) -> PassiveConfig {
         strategy,
         noise,
         max_states: 500,
-        max_conflicts: 100_000,
+        ..Default::default()
     }
 }
 
@@ -152,7 +152,7 @@ proptest! {
         let source = source(kind, 5, seed);
         let sample = sample(&source, words);
         for &strategy in STRATEGIES {
-            let Fitted { machine, at_least } = fit(&sample, strategy, 0.0);
+            let Fitted { machine, at_least, .. } = fit(&sample, strategy, 0.0);
             prop_assert!(!sample.verdicts(&machine).unwrap().contains(&false));
             if strategy == Strategy::Sat {
                 prop_assert_eq!(at_least, Some(machine.state_count()));
@@ -168,7 +168,7 @@ proptest! {
     ) {
         let source = source(kind, 4, seed);
         let sample = sample(&source, Alphabet::binary().words().take(511));
-        for &strategy in STRATEGIES {
+        for &strategy in STRATEGIES.iter().chain(&[Strategy::Auto]) {
             let machine = fit(&sample, strategy, 0.0).machine;
             prop_assert_eq!(machine.counterexample(&source).unwrap(), None);
         }
@@ -198,4 +198,57 @@ proptest! {
             prop_assert_eq!(machine.counterexample(&truth).unwrap(), None);
         }
     }
+}
+
+/// Distinct random words of up to 15 bits, as the Abbadingo competition drew them.
+fn sparse_words(count: usize, seed: u64) -> impl Iterator<Item = Word> {
+    let numbers = rand::seq::index::sample(&mut stream(seed, "words"), (1 << 16) - 1, count);
+    let bits = |number: usize| {
+        (0..number.ilog2())
+            .map(|bit| (number >> bit & 1) as u32)
+            .collect()
+    };
+    numbers.into_iter().map(move |number| bits(number + 1))
+}
+
+#[test]
+fn the_beam_finds_machines_that_edsm_misses() {
+    let right = |machine: &Machine, test: &Sample| {
+        let verdicts = test.verdicts(machine).unwrap();
+        verdicts.iter().filter(|&&is_right| is_right).count()
+    };
+    let mut missed = 0;
+    for seed in 0..4 {
+        let source = source(Kind::Dfa, 60, seed);
+        let [train, test] =
+            [(1800, 0), (1000, 1)].map(|(count, seed)| sample(&source, sparse_words(count, seed)));
+        if right(&fit(&train, Strategy::Edsm, 0.0).machine, &test) < 900 {
+            missed += 1;
+            let beam = fit(&train, Strategy::Beam, 0.0).machine;
+            assert_eq!(right(&beam, &train), train.rows.len());
+            assert!(right(&beam, &test) > 970, "seed {seed}");
+        }
+    }
+    assert!(missed > 0);
+}
+
+#[test]
+fn a_stopped_search_gives_its_best_machine_so_far() {
+    struct StopAfter(AtomicUsize);
+
+    impl Monitor for StopAfter {
+        fn should_stop(&self) -> bool {
+            self.0.fetch_add(1, Ordering::Relaxed) >= 100
+        }
+    }
+
+    let parity = Machine::from_regex("0*(10*10*)*", None).unwrap();
+    let sample = sample(&parity, sparse_words(1000, 0));
+    let monitor = StopAfter(AtomicUsize::new(0));
+    let fitted = config(Strategy::Mdl, 0.0).fit(&sample, &Progress::new(&monitor, ""));
+    assert_eq!(
+        fitted.unwrap().machine.counterexample(&parity).unwrap(),
+        None
+    );
+    assert!((100..120).contains(&monitor.0.into_inner()));
 }

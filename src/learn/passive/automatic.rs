@@ -1,0 +1,249 @@
+//! The default: the methods in turn, the cheapest first, until one explains the sample.
+
+use rand::SeedableRng;
+
+use super::beam::BeamSearch;
+use super::merging::{Merged, Merger};
+use super::method::Strategy;
+use crate::error::{ErrorKind, Result};
+use crate::learn::search::{Annealer, Description};
+use crate::learn::support::Support;
+use crate::machine::{Kind, Machine};
+use crate::monitor::Progress;
+use crate::random::Rng;
+use crate::sample::Sample;
+
+/// A machine explains a sample if it and the labels take at most this share of the bits that the
+/// labels take alone.
+const EXPLAINED: f64 = 0.5;
+/// A machine that fits every label gives way only to one that saves so many bits more.
+const MARGIN: f64 = 16.0;
+/// A merged machine with a state that rests on one or two words may have grown it round a wrong
+/// label or a wrong merge. A machine of `MANY_STATES` has rare states anyway, up to this share.
+const MOST_THIN: f64 = 0.1;
+const MANY_STATES: usize = 40;
+/// The least and the most noise that merging is told of, where the user has not said.
+const NOISE: [f64; 2] = [0.01, 0.05];
+/// With fewer symbols in all, merging is so quick that it is always tried.
+const FEW_SYMBOLS: usize = 5000;
+/// Merging takes long to fail on more rows than this, so it is first held to so many states.
+const MANY_ROWS: usize = 1 << 17;
+const QUICK_STATES: usize = 256;
+/// With fewer labels, a failure to explain them says nothing, and gets no beam.
+const FEW_LABELS: usize = 200;
+/// A machine of one state with up to so many errors has found no rule: they may be the rule.
+const FEW_ERRORS: u32 = 3;
+
+pub(super) struct Candidate {
+    pub(super) method: Strategy,
+    pub(super) machine: Machine,
+    description: Description,
+}
+
+/// The methods' machines for one sample, of which the best is kept.
+pub(super) struct Contest<'a> {
+    /// EDSM, as the user has set it.
+    merger: Merger<'a>,
+    annealer: Annealer<'a>,
+    progress: &'a Progress<'a>,
+    rng: Rng,
+    /// The bits of the labels with no machine to help.
+    alone: f64,
+    best: Option<Candidate>,
+}
+
+impl<'a> Contest<'a> {
+    pub(super) fn new(merger: Merger<'a>, rng: Rng, progress: &'a Progress) -> Self {
+        let annealer = Annealer::new(merger.sample, merger.most_states);
+        Self {
+            merger,
+            alone: annealer.bits_alone(),
+            annealer,
+            progress,
+            rng,
+            best: None,
+        }
+    }
+
+    /// The best machine that `methods` enter, if any. After a stop, it is the best so far.
+    pub(super) fn winner(
+        mut self,
+        methods: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Option<Candidate>> {
+        match methods(&mut self) {
+            Err(error) if error.kind() != ErrorKind::Interrupted || self.best.is_none() => {
+                Err(error)
+            }
+            _ => Ok(self.best),
+        }
+    }
+
+    /// Keeps `machine` if it is the best so far, and says whether it is.
+    pub(super) fn enter(&mut self, method: Strategy, machine: Option<Machine>) -> bool {
+        let Some(machine) = machine else {
+            return false;
+        };
+        let description = self.annealer.describe(&machine);
+        let is_best = self.best.as_ref().is_none_or(|best| {
+            let is_displacing_a_fit = best.description.errors() == 0
+                && (best.method != method || description.errors() > 0);
+            let is_empty = machine.state_count() == 1 && description.errors() <= FEW_ERRORS;
+            let saved = description.saves_over(&best.description);
+            if is_displacing_a_fit {
+                saved > MARGIN && !is_empty
+            } else {
+                saved > 0.0
+            }
+        });
+        if is_best {
+            self.best = Some(Candidate {
+                method,
+                machine,
+                description,
+            });
+        }
+        is_best
+    }
+
+    fn is_explained(&self) -> bool {
+        self.best
+            .as_ref()
+            .is_some_and(|best| best.description.bits() <= EXPLAINED * self.alone)
+    }
+
+    /// Every method that may help; the beam search only if `has_beam`.
+    pub(super) fn by_any_method(&mut self, has_beam: bool) -> Result<()> {
+        let Merger { sample, noise, .. } = self.merger;
+        let has_labels = sample.kind != Kind::Mealy;
+        let is_small = sample.rows.iter().map(|row| row.word.len()).sum::<usize>() < FEW_SYMBOLS;
+        if !is_small && has_labels && overlap(sample) < 1.0 && self.annealer.applies() {
+            return self.by_annealing();
+        }
+        // A machine with more states than this takes longer to write down than the labels do.
+        let too_many =
+            (1..).find(|&states: &usize| (states * states.ilog2() as usize) as f64 > self.alone);
+        let full = self.merger.within(
+            too_many
+                .filter(|_| has_labels && !is_small)
+                .unwrap_or(usize::MAX),
+        );
+        let quick = full.within(QUICK_STATES);
+        let is_huge = sample.rows.len() > MANY_ROWS;
+
+        let mut plain = self.by_merging(if is_huge { quick } else { full })?;
+        if let Some(merged) = plain.as_ref().filter(|_| self.is_explained()) {
+            let machine = merged.machine.as_ref().expect("it is the only candidate");
+            let thin = Support::new(machine, sample).thin_share();
+            let is_large = machine.state_count() >= MANY_STATES;
+            if thin <= if is_large { MOST_THIN } else { 0.0 } {
+                return Ok(());
+            }
+            if has_labels && !self.despite_noise(full, NOISE[0].max(noise))? {
+                let may_mend = is_large && noise == 0.0;
+                return if may_mend {
+                    self.beam_after(&full, merged.clone())
+                } else {
+                    Ok(())
+                };
+            }
+        }
+        if self.annealer.applies() {
+            self.by_annealing()?;
+        }
+        let errors = self
+            .best
+            .as_ref()
+            .map_or(u32::MAX, |best| best.description.errors());
+        if errors == 0 && self.is_explained() || sample.rows.len() < FEW_LABELS {
+            return Ok(());
+        }
+        let may_guess_noise = has_labels && noise == 0.0;
+        let guessed_noise =
+            (f64::from(errors) / sample.rows.len() as f64).clamp(NOISE[0], NOISE[1]);
+        if may_guess_noise {
+            self.despite_noise(quick, guessed_noise)?;
+        }
+        if is_huge && !self.is_explained() {
+            plain = self.by_merging(full)?;
+        }
+        if let Some(plain) = plain.filter(|_| has_beam && may_guess_noise && !self.is_explained()) {
+            self.beam_after(&full, plain)?;
+        }
+        // Only a large sample can bear out a large machine and wrong labels too.
+        if may_guess_noise && !self.is_explained() && is_huge {
+            self.despite_noise(full, guessed_noise)?;
+        }
+        Ok(())
+    }
+
+    /// `None` if the labels contradict each other, and `merger` allows no noise.
+    fn by_merging(&mut self, merger: Merger) -> Result<Option<Merged>> {
+        if merger.noise == 0.0 && merger.sample.check_consistent().is_err() {
+            return Ok(None);
+        }
+        let merged = merger.run(self.progress)?;
+        self.enter(Strategy::Edsm, merged.machine.clone());
+        Ok(Some(merged))
+    }
+
+    /// Whether a smaller machine is the best, once some labels may be wrong.
+    fn despite_noise(&mut self, merger: Merger, noise: f64) -> Result<bool> {
+        let fitting = self
+            .best
+            .as_ref()
+            .filter(|best| best.description.errors() == 0);
+        let states = fitting.map_or(usize::MAX, |best| best.machine.state_count());
+        let merger = Merger {
+            noise,
+            ..merger.within(states)
+        };
+        let machine = merger.run(self.progress)?.machine;
+        let fits_all =
+            |machine: &Machine| merger.sample.rows.iter().all(|row| row.is_met_by(machine));
+        let is_noisy = machine.as_ref().is_some_and(|machine| !fits_all(machine));
+        Ok(is_noisy && self.enter(Strategy::Edsm, machine))
+    }
+
+    pub(super) fn by_annealing(&mut self) -> Result<()> {
+        let known = self.best.as_ref().filter(|_| self.is_explained());
+        let machine = self.annealer.search(
+            known.map(|best| &best.machine),
+            &mut self.rng,
+            self.progress,
+        )?;
+        self.enter(Strategy::Mdl, Some(machine));
+        self.progress.check()
+    }
+
+    pub(super) fn by_beam(&mut self) -> Result<()> {
+        let merger = self.merger;
+        let plain = merger.run(self.progress)?;
+        self.enter(Strategy::Beam, plain.machine.clone());
+        self.beam_after(&merger, plain)
+    }
+
+    /// A beam's machine is often right but for a few states, which annealing then mends.
+    fn beam_after(&mut self, merger: &Merger, plain: Merged) -> Result<()> {
+        let (rng, progress) = (self.rng.fork(), self.progress);
+        BeamSearch::new(merger, plain, rng, progress).run(|merged| {
+            self.enter(Strategy::Beam, merged.machine.clone());
+            if let Some(machine) = &merged.machine {
+                let mended = self.annealer.mend(machine, &mut self.rng, progress);
+                let fits_all =
+                    |machine: &Machine| merger.sample.rows.iter().all(|row| row.is_met_by(machine));
+                self.enter(Strategy::Beam, mended.filter(fits_all));
+            }
+            progress.check().map(|()| self.is_explained())
+        })
+    }
+}
+
+/// About how many words meet another's label when two nodes near the root merge. Each symbol of a
+/// word that it shares with no other makes that so many times less likely as there are symbols.
+fn overlap(sample: &Sample) -> f64 {
+    let chance = (sample.inputs.len().max(2) as f64).recip();
+    sample
+        .tails()
+        .map(|tail| chance.powi(tail.min(1000) as i32))
+        .sum()
+}

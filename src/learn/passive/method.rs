@@ -1,0 +1,44 @@
+//! The ways to learn from a sample.
+
+use crate::choice::choices;
+use crate::error::{ErrorKind, Result, error};
+
+choices! {
+    /// A way to learn from a sample.
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Strategy {
+        /// Try the methods, the cheapest first, and keep the best machine
+        #[default]
+        Auto = "auto",
+        /// Search for the machine of least description length
+        Mdl = "mdl",
+        /// Merge states, after a beam search for the first merges
+        Beam = "beam",
+        /// Merge states, the pair with the most evidence first
+        Edsm = "edsm",
+        /// Merge states, the first pair that fits
+        Rpni = "rpni",
+        /// Search for the smallest machine that fits, with a SAT solver
+        Sat = "sat" | "exact",
+        /// For a log: merge states whose frequencies pass Hoeffding's test
+        Alergia = "alergia",
+        /// For a log: merge states unless their events are far likelier apart
+        Likelihood = "likelihood",
+    }
+}
+
+impl Strategy {
+    pub(crate) fn is_for_logs(self) -> bool {
+        matches!(self, Self::Alergia | Self::Likelihood)
+    }
+
+    pub(super) fn check_available(self) -> Result<()> {
+        if self == Self::Sat && !cfg!(feature = "sat") {
+            return Err(error!("this nerode was built without the SAT solver")
+                .with_help("use edsm or rpni, or build it with the feature sat")
+                .of_kind(ErrorKind::Unavailable));
+        }
+        Ok(())
+    }
+}

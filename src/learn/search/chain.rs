@@ -1,0 +1,311 @@
+//! One run of simulated annealing.
+
+use rand::RngExt;
+
+use super::bits::{Bits, Weights};
+use super::lanes::{Bytes, LANES, Lanes, Lookup, PADDING, WithLanes};
+use super::moves::{self, MOST_NEW_STATES, Move, Mover, Place, below};
+use super::prior::Prior;
+use super::table::{MOST_STATES, Table};
+use super::tally::Tally;
+use super::tightness::Tightness;
+use super::words::{Example, Words};
+use crate::learn::code::LabelCode;
+use crate::random::Rng;
+
+/// How many moves are made at one temperature, and between two chances to stop.
+const MOVES_IN_STEP: usize = 256;
+/// At each step, so many words are run to find some that are wrong.
+const WORDS_TRIED: usize = 64;
+/// One move in so many is followed at once by another.
+const ONE_MORE_IN: usize = 4;
+/// A move is given up if the labels of its first blocks cost `LABEL_SLACK` bits more than before,
+/// plus their share of `TOTAL_SLACK`, which counts after weighting.
+const LABEL_SLACK: f64 = 5.0;
+const TOTAL_SLACK: f64 = 16.0;
+
+/// A machine, and the length of its description.
+#[derive(Clone)]
+pub(super) struct Found {
+    pub(super) table: Table,
+    pub(super) bits: Bits,
+}
+
+/// What the chains of a search share.
+pub(super) struct Problem<'a> {
+    pub(super) words: Words<'a>,
+    pub(super) code: LabelCode,
+    /// By these the best machine is chosen.
+    pub(super) goal: Weights,
+    pub(super) most_states: usize,
+    pub(super) should_stop: &'a (dyn Fn() -> bool + Sync),
+}
+
+/// Anneals from `start`, while the weights go from `first` to the goal's. It gives the best machine
+/// that it met.
+pub(super) struct Chain<'a> {
+    pub(super) problem: &'a Problem<'a>,
+    pub(super) start: Table,
+    pub(super) first: Weights,
+    pub(super) moves: usize,
+    pub(super) rng: Rng,
+}
+
+/// A machine, and what is known of it so far.
+#[derive(Default)]
+struct Scored {
+    table: Table,
+    bits: Bits,
+    tally: Tally,
+    /// The bits of the labels after 1, 4, 16 and so on of the blocks.
+    early: Vec<f64>,
+}
+
+/// What scoring needs, kept from move to move.
+struct Scorer<'a> {
+    problem: &'a Problem<'a>,
+    prior: Prior,
+    tightness: Option<Tightness>,
+    /// The class of each symbol of the words: under the current machine, and under a candidate that
+    /// has other classes.
+    classes: [Vec<Bytes>; 2],
+    class_lookup: Lookup,
+}
+
+impl Scorer<'_> {
+    /// Scores `candidate`, unless its first blocks show that its labels are far worse than those of
+    /// `current`. Most moves break many words, and so end after one block.
+    #[inline(always)]
+    fn score<L: Lanes>(
+        &mut self,
+        lanes: L,
+        candidate: &mut Scored,
+        current: &Scored,
+        weights: Weights,
+    ) -> bool {
+        let Problem { words, code, .. } = self.problem;
+        let Scored {
+            table,
+            tally,
+            early,
+            ..
+        } = candidate;
+        let has_new_classes = table.class_of != current.table.class_of;
+        if has_new_classes {
+            self.class_lookup.fill(&table.class_of, 1);
+        }
+        let classes = &mut self.classes[usize::from(has_new_classes)];
+        tally.begin(table, words);
+        early.clear();
+        let mut done = 0;
+        let labels = loop {
+            let blocks = done..(4 * done).clamp(1, words.blocks.len());
+            done = blocks.end;
+            if has_new_classes {
+                let steps =
+                    words.blocks[blocks.start].steps.start..words.blocks[done - 1].steps.end;
+                for (classes, &symbols) in
+                    classes[steps.clone()].iter_mut().zip(&words.symbols[steps])
+                {
+                    *classes = classes_of(lanes, &self.class_lookup, symbols);
+                }
+            }
+            tally.add(lanes, words, blocks, classes);
+            let labels = code.of(tally.sites());
+            let share = done as f64 / words.blocks.len() as f64;
+            let slack = LABEL_SLACK + share * TOTAL_SLACK / weights.labels;
+            if current
+                .early
+                .get(early.len())
+                .is_some_and(|before| labels.bits - before > slack)
+            {
+                return false;
+            }
+            early.push(labels.bits);
+            if done == words.blocks.len() {
+                break labels;
+            }
+        };
+        candidate.bits = Bits::new(self.prior.bits(table), labels);
+        if let Some(tightness) = &mut self.tightness {
+            candidate.bits.saving = tightness.saving(table, tally.sites());
+        }
+        true
+    }
+}
+
+impl WithLanes for Chain<'_> {
+    type Output = Found;
+
+    #[inline(always)]
+    fn run<L: Lanes>(mut self, lanes: L) -> Found {
+        let problem @ Problem { words, goal, .. } = self.problem;
+        let lengths = words
+            .examples
+            .iter()
+            .map(|example| (example.word.len(), example.outputs[0].into()));
+        let mut scorer = Scorer {
+            problem,
+            prior: Prior::new(),
+            tightness: (goal.tightness > 0.0).then(|| Tightness::new(lengths)),
+            classes: [words.symbols.clone(), words.symbols.clone()],
+            class_lookup: Lookup::default(),
+        };
+        let mix = moves::mix();
+        let (mut current, mut candidate) = (Scored::default(), Scored::default());
+        let mut draft = std::mem::take(&mut self.start);
+        let mut best: Option<Found> = None;
+        let (mut weights, mut wrong) = (self.first, Vec::new());
+        for step in 0..=self.moves {
+            if step % MOVES_IN_STEP == 1 {
+                if (problem.should_stop)() {
+                    break;
+                }
+                weights = self.first.toward(*goal, step as f64 / self.moves as f64);
+                wrong = self.wrong_words(&current);
+            }
+            // Metropolis's rule, with the random number drawn beforehand.
+            let mut allowed = f64::INFINITY;
+            if step > 0 {
+                draft.clone_from(&current.table);
+                self.change(&mut draft, &mix, &wrong);
+                allowed = weights.of(current.bits) - f64::from(self.rng.random::<f32>().log2());
+            }
+            candidate.table.tidy_from(&draft);
+            let has_new_classes = candidate.table.class_of != current.table.class_of;
+            let is_too_large = step > 0 && candidate.table.states > problem.most_states;
+            if is_too_large
+                || !has_new_classes && candidate.table.next == current.table.next
+                || !scorer.score(lanes, &mut candidate, &current, weights)
+                || weights.of(candidate.bits) > allowed
+            {
+                continue;
+            }
+            std::mem::swap(&mut current, &mut candidate);
+            if has_new_classes {
+                scorer.classes.swap(0, 1);
+            }
+            if best
+                .as_ref()
+                .is_none_or(|best| goal.of(current.bits) < goal.of(best.bits))
+            {
+                best = Some(Found {
+                    table: current.table.clone(),
+                    bits: current.bits,
+                });
+            }
+        }
+        best.expect("the first machine is always taken")
+    }
+}
+
+/// A word along which moves are made, and how far along it the last one was.
+struct Guide<'a> {
+    word: &'a [u8],
+    passed: usize,
+}
+
+impl<'a> Chain<'a> {
+    /// Among a few words drawn at random, those that `current` gets wrong. A trace is cut after its
+    /// first wrong output.
+    fn wrong_words(&mut self, current: &Scored) -> Vec<&'a [u8]> {
+        let (words, Scored { table, tally, .. }) = (&self.problem.words, current);
+        let mut wrong = Vec::new();
+        for _ in 0..if current.bits.errors > 0 {
+            WORDS_TRIED
+        } else {
+            0
+        } {
+            let Example { word, outputs } =
+                &words.examples[below(&mut self.rng, words.examples.len())];
+            let mut state = 0;
+            let slip = word.iter().enumerate().position(|(at, &symbol)| {
+                let cell = table.cell(state, symbol);
+                state = table.next[cell];
+                words.are_traces && tally.is_outvoted(cell, outputs[at])
+            });
+            if let Some(at) = slip {
+                wrong.push(&word[..=at]);
+            } else if !words.are_traces
+                && tally.is_outvoted(usize::from(state) * table.classes(), outputs[0])
+            {
+                wrong.push(word);
+            }
+        }
+        wrong
+    }
+
+    /// Makes a move, and now and then more, further along the same word.
+    #[inline(always)]
+    fn change(&mut self, draft: &mut Table, mix: &[Move], wrong: &[&'a [u8]]) {
+        let mut guide = self.guide(wrong);
+        let mut kind = mix[below(&mut self.rng, mix.len())];
+        while draft.states + MOST_NEW_STATES <= MOST_STATES {
+            let place = self.place(&mut guide, draft);
+            Mover {
+                table: draft,
+                rng: &mut self.rng,
+            }
+            .make(kind, place);
+            kind = match kind {
+                // A copy is of no use until it differs.
+                Move::CloneRegion => Move::Redirect,
+                _ if below(&mut self.rng, ONE_MORE_IN) > 0 => break,
+                _ => mix[below(&mut self.rng, mix.len())],
+            };
+        }
+    }
+
+    /// A word that the machine gets wrong, any word, or none.
+    #[inline(always)]
+    fn guide(&mut self, wrong: &[&'a [u8]]) -> Guide<'a> {
+        let examples = self.problem.words.examples;
+        let word = match below(&mut self.rng, 3) {
+            0 if !wrong.is_empty() => wrong[below(&mut self.rng, wrong.len())],
+            0 | 1 => &examples[below(&mut self.rng, examples.len())].word,
+            _ => &[],
+        };
+        Guide { word, passed: 0 }
+    }
+
+    /// A transition that the guide takes further on or, if it has ended, any transition.
+    #[inline(always)]
+    fn place(&mut self, guide: &mut Guide, draft: &Table) -> Place {
+        let rng = &mut self.rng;
+        let at = guide.passed + below(rng, guide.word.len() - guide.passed);
+        if let (before, [symbol, rest @ ..]) = guide.word.split_at(at) {
+            guide.passed = at + 1;
+            return Place {
+                state: before
+                    .iter()
+                    .fold(draft.start, |state, &symbol| draft.step(state, symbol)),
+                symbol: *symbol,
+                following: *rest.first().unwrap_or(symbol),
+            };
+        }
+        let mut any_symbol = || {
+            // Each class is as likely as any other, whatever its size.
+            let class = below(rng, draft.classes()) as u8;
+            let from = below(rng, draft.class_of.len());
+            let mut round = (from..draft.class_of.len()).chain(0..from);
+            round
+                .find(|&symbol| draft.class_of[symbol] == class)
+                .unwrap_or(from) as u8
+        };
+        Place {
+            symbol: any_symbol(),
+            following: any_symbol(),
+            state: below(rng, draft.states) as u8,
+        }
+    }
+}
+
+/// The class of each symbol. Padding stays as it is.
+#[inline(always)]
+fn classes_of<L: Lanes>(lanes: L, lookup: &Lookup, symbols: Bytes) -> Bytes {
+    let mut classes = lanes.store(lookup.get(lanes, lanes.load(symbols)));
+    for lane in 0..LANES {
+        classes[lane] |= if symbols[lane] == PADDING { PADDING } else { 0 };
+    }
+    classes
+}
