@@ -1,14 +1,17 @@
-"""How many problems of the Abbadingo competition's sizes are solved to 99%."""
+"""How many problems of the Abbadingo competition's sizes are solved to 99%.
+
+python benches/abbadingo.py [STATES:WORDS …]
+
+The default method runs beside `--method edsm`, one problem at a time.
+"""
 
 import math
-import os
 import random
+import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
-from common import build, nerode, print_header, print_row, seeds
+from common import Record, build, nerode, print_header, print_row, seeds
 from random_dfas import abbadingo_dfa, distinct_words
 
 # The competition's training sets, densest first.
@@ -19,41 +22,51 @@ WORDS = {
     512: [115000, 87500, 60000, 32500],
 }
 PROBLEMS, TEST_WORDS = seeds(10), 1800
+FAILED: Record = {"test_accuracy": 0.0, "seconds": math.nan}
 
 
-def solve(size: int, count: int, seed: int, folder: Path) -> tuple[bool, float]:
+def solve(size: int, count: int, seed: int, folder: Path) -> tuple[Record, Record]:
+    """What the default gets, and what EDSM does. Only EDSM is told when to give up."""
     rng = random.Random(f"{size} {count} {seed}")
     dfa = abbadingo_dfa(size, rng)
     words = distinct_words(count + TEST_WORDS, 2 * int(math.log2(size)) + 3, rng)
-    train = dfa.write_words(words[:count], folder / f"{seed}.train")
-    test = dfa.write_words(words[count:], folder / f"{seed}.test")
-    options = ["--test", test, "--max-states", 2 * size, "--threads", 1]
-    options += ["--out", folder / f"{seed}.dot"]
+    train = dfa.write_words(words[:count], folder / "train")
+    test = dfa.write_words(words[count:], folder / "test")
+    command = ["learn", train, "--test", test, "--out", folder / "m.dot"]
+    [default] = nerode(*command)
+    keys = ["method", "states", "test_accuracy", "seconds"]
+    print(size, count, seed, *(default[key] for key in keys), file=sys.stderr)
     try:
-        [result] = nerode("learn", train, *options)
+        return default, nerode(*command, "--method", "edsm", "--max-states", 2 * size)[
+            0
+        ]
     except RuntimeError as error:
         if "no machine of up to" not in str(error):
             raise
-        return False, 0.0
-    return result["test_accuracy"] >= 0.99, result["seconds"]
+        return default, FAILED
+
+
+def is_solved(result: Record) -> bool:
+    return bool(result["test_accuracy"] >= 0.99)
 
 
 def main() -> None:
     build()
-    print_header(["states", "densest", "dense", "sparse", "sparsest", "slowest solved"])
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        ThreadPoolExecutor(os.cpu_count()) as pool,
-    ):
-        for size, counts in WORDS.items():
-            cells, slowest = [], 0.0
-            for count in counts:
-                problem = partial(solve, size, count, folder=Path(folder))
-                runs = pool.map(problem, range(PROBLEMS))
-                times = [seconds for is_solved, seconds in runs if is_solved]
-                cells.append(f"{len(times)} of {PROBLEMS} ({count:,} words)")
-                slowest = max([slowest, *times])
-            print_row([size, *cells, f"{slowest:.2f} s"])
+    sizes = [(size, count) for size, counts in WORDS.items() for count in counts]
+    chosen = [pair for pair in sizes if f"{pair[0]}:{pair[1]}" in sys.argv[1:]]
+    ratio = "time beside EDSM's, where that solves it"
+    print_header(["states", "words", "default", "EDSM", "slowest", ratio])
+    with tempfile.TemporaryDirectory() as folder:
+        for size, count in chosen or sizes:
+            runs = [solve(size, count, seed, Path(folder)) for seed in range(PROBLEMS)]
+            solved = [
+                f"{sum(map(is_solved, c))} of {PROBLEMS}"
+                for c in zip(*runs, strict=True)
+            ]
+            slowest = max(default["seconds"] for default, _ in runs)
+            ratios = [a["seconds"] / b["seconds"] for a, b in runs if is_solved(b)]
+            span = f"{min(ratios):.1f}–{max(ratios):.1f}×" if ratios else "-"
+            print_row([size, f"{count:,}", *solved, f"{slowest:.1f} s", span])
 
 
 if __name__ == "__main__":

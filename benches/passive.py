@@ -1,4 +1,4 @@
-"""RPNI and EDSM in nerode and in AALpy, on words from a random 32-state DFA."""
+"""RPNI, EDSM and the default beside AALpy, on words from a random 32-state DFA."""
 
 import random
 import subprocess
@@ -58,12 +58,12 @@ def main() -> None:
             dfa, words, test = problem(count)
             data = dfa.write_words(words, folder / "train")
             held = dfa.write_words(test, folder / "test")
-            for method in LEARNERS:
+            for method in [*LEARNERS, "auto"]:
                 command = ["learn", data, "--method", method, "--out", folder / "m.dot"]
                 runs = [nerode(*command, "--test", held)[0] for _ in range(3)]
                 ours = sorted(run["seconds"] for run in runs)[1]
                 cells = ["-", f"{ours:.4f} s; {runs[0]['test_accuracy']:.2%}", "-"]
-                if count <= 100_000:
+                if count <= 100_000 and method in LEARNERS:
                     repeats = range(3 if method == "rpni" else 1)
                     peers = sorted(aalpy(method, dfa, words, test) for _ in repeats)
                     theirs, accuracy = peers[len(peers) // 2]
