@@ -49,15 +49,16 @@ pub(crate) struct Pair {
 }
 
 impl Pairs {
-    /// Each input and output is written as in a cell of a file.
+    /// Each input and output is written as in a cell of a file, but a space is never a token.
     pub fn new(
         pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> Result<Self> {
-        let field = |text: &str| Field::Text(text.to_owned().into());
-        let entries = (1..).zip(pairs).map(|(line, (input, output))| Entry {
+        let (inputs, outputs): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+        let rows = (1..).zip(fields(&inputs).zip(fields(&outputs)));
+        let entries = rows.map(|(line, (input, answer))| Entry {
             line,
-            input: field(input.as_ref()),
-            answer: field(output.as_ref()),
+            input,
+            answer,
         });
         Self::of_entries(entries.collect(), Vec::new())
     }
@@ -175,6 +176,16 @@ fn have_words<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> bool {
     };
     let mut spaced = texts.filter(|text| text.contains(char::is_whitespace));
     spaced.clone().any(parts_two) && spaced.any(|text| text.split_whitespace().any(is_long))
+}
+
+/// One column of pairs that a program has made, in which any words between spaces are tokens.
+fn fields(texts: &[impl AsRef<str>]) -> impl Iterator<Item = Field<'_>> {
+    let texts = texts.iter().map(AsRef::as_ref);
+    let is_spaced = have_words(texts.clone());
+    texts.map(move |text| match is_spaced {
+        true => Field::Symbols(text.split_whitespace().map(str::to_owned).collect()),
+        false => Field::Text(text.into()),
+    })
 }
 
 /// Whether the outputs are a few words that come again and again.

@@ -1,6 +1,8 @@
 //! Where one symbol of a word ends and the next begins.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::guess::commonest;
 use super::table::Field;
@@ -41,14 +43,19 @@ pub(super) fn sorted(names: FxHashSet<&str>) -> Result<Alphabet> {
 /// and telephone numbers are. The texts have few pieces each, and at least one text in
 /// `texts_for_a_rare` has a piece of three characters or more that no other has.
 pub(super) fn hardly_recur<'a>(
-    texts: impl Iterator<Item = &'a str>,
+    texts: impl Iterator<Item = &'a str> + Clone,
     marks: &[char],
     texts_for_a_rare: usize,
 ) -> bool {
     const FEWEST_RARE: usize = 16;
+    const SAMPLE: usize = 1000;
     let mut counts = FxHashMap::<&str, usize>::default();
     let mut sizes = Vec::new();
-    for text in texts {
+    // Anything recurs in a file that is long enough, so only a sample counts. A hash draws it, so
+    // that the order of the rows changes nothing.
+    let stride = texts.clone().count().div_ceil(SAMPLE).max(1) as u64;
+    let is_drawn = |text: &&str| (FxBuildHasher.hash_one(text) >> 8).is_multiple_of(stride);
+    for text in texts.filter(is_drawn) {
         sizes.push(text.split(marks).count());
         for piece in text.split(marks) {
             if piece.chars().nth(2).is_some() {

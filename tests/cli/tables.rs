@@ -621,3 +621,17 @@ fn an_accent_is_one_event_however_it_is_written() {
         ["é"]
     );
 }
+
+#[test]
+fn spaces_are_symbols_in_a_long_file_too_but_never_in_sums() {
+    let phone = |n| format!("{} {}\t{}\n", 200 + n % 797, 1000 + n % 8999, n % 2);
+    let phones = Sample::parse(&String::from_iter((0..40_000).map(phone))).unwrap();
+    assert_eq!(phones.alphabet().len(), 11);
+    let shell = Shell::new();
+    let sum = |n| format!("{n} + {},{}\n", 7 * n, 8 * n);
+    shell.write("sums.csv", String::from_iter((100..400).map(sum)));
+    let tokens = facts(&shell, "sums.csv", &["alphabet"]);
+    assert_eq!(tokens[0].as_array().unwrap().len(), 11, "{tokens}");
+    let made = Pairs::new((100..400).map(|n| (format!("{n} {}", n + 300), "x"))).unwrap();
+    assert_eq!(made.inputs().len(), 600);
+}

@@ -3,11 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::entry::{Answers, Entries, Entry};
-use crate::error::{Error, Result, ensure, error};
+use crate::error::{Error, Result, error};
 use crate::format::ReadOptions;
 use crate::format::table::names::{
-    ANSWER, CLASS, EVENT, INPUT, PROBLEM, REQUEST, RESPONSE, ROW_NUMBER, Role, SESSION,
-    TRACE_OUTPUT, label,
+    ANSWER, CLASS, EVENT, INPUT, PROBLEM, ROW_NUMBER, Role, SESSION, TRACE_OUTPUT, label,
 };
 use crate::format::table::{Field, Purpose, Row, Separator, Shape, Table, cells, unpack_lists};
 
@@ -98,108 +97,76 @@ fn find(table: &Table, options: &ReadOptions, purpose: Purpose) -> Result<[usize
     })
 }
 
-/// The entries of `table`, and whether a column of sessions repeats a name, so that its rows may be events.
+/// The input and the answer in `row`. Objects may differ in what they call the two, so each has a
+/// list of columns, of which the first that the row has counts.
+fn entry(row: Row, line: usize, columns: &[Vec<usize>; 2]) -> Result<Entry<'static>> {
+    let field = |side: usize| {
+        let column = match row {
+            Row::Json(list, []) => list.get(2).is_none().then_some(side),
+            Row::Json(..) => columns[side].iter().copied().find(|&own| row.has(own)),
+            Row::Cells(_) => Some(columns[side][0]),
+        };
+        let lack = || error!("expected the fields word and label, or input and output");
+        row.field(column.ok_or_else(lack)?).map(Field::into_owned)
+    };
+    let (input, answer) = (field(0)?, field(1)?);
+    let has_break = |field: &Field| field.text().is_some_and(|text| text.contains('\n'));
+    match row {
+        Row::Cells(_) if has_break(&input) || has_break(&answer) => {
+            Err(error!("a quote opens here and does not close on this line"))
+        }
+        Row::Json(..) if matches!(input, Field::Missing) && !answer.is_blank() => {
+            Err(error!("the word is null").with_help("the empty word is \"\""))
+        }
+        _ => Ok(Entry {
+            line,
+            input,
+            answer,
+        }),
+    }
+}
+
 pub(super) fn entries(
     table: Table,
     options: &ReadOptions,
     purpose: Purpose,
-) -> Result<(Entries<'static>, bool)> {
+) -> Result<Entries<'static>> {
     let columns = find(&table, options, purpose)?;
-    let Shape {
-        header,
-        separator,
-        notes,
-        ..
-    } = &table.shape;
+    let (header, is_json) = (table.shape.header.clone(), table.is_json);
     let [input, answer] = columns.map(|column| header.get(column).map_or("", String::as_str));
-    let answers = match () {
-        () if separator.is_arrow() => Answers::AfterArrows,
-        () if CLASS.has(answer) => Answers::Labels,
-        () if PROBLEM.has(input) => Answers::OfProblems,
-        () if TRACE_OUTPUT.has(answer) => Answers::Outputs,
-        () => Answers::Unknown,
+    let mut answers = match table.shape.separator.is_arrow() {
+        true => Answers::AfterArrows,
+        _ if CLASS.has(answer) => Answers::Labels,
+        _ if PROBLEM.has(input) => Answers::OfProblems,
+        _ if TRACE_OUTPUT.has(answer) => Answers::Outputs,
+        _ => Answers::Unknown,
     };
-    let sessions = SESSION.column(
-        header,
-        &[],
-        |own| (own != columns[0]).then_some(0),
-        |_, _| String::new(),
-    )?;
-    let sessions = sessions
-        .filter(|_| answers == Answers::Outputs && REQUEST.has(input) && RESPONSE.has(answer));
-    let mut names = FxHashSet::default();
-    // Objects may differ in what they call the input and the answer.
-    let [inputs, outputs] = [(columns[0], INPUT), (columns[1], ANSWER)].map(|(column, role)| {
-        let others = (0..header.len()).filter(|&own| table.is_json && role.has(&header[own]));
-        Vec::from_iter([column].into_iter().chain(others))
+    let others = || (0..header.len()).filter(|own| !columns.contains(own));
+    let ranked = others().filter_map(|own| Some((SESSION.rank(&header[own])?, own)));
+    let session = ranked.min().filter(|_| answers == Answers::Outputs);
+    let columns = [(columns[0], INPUT), (columns[1], ANSWER)].map(|(column, role)| {
+        let alike = others().filter(|&own| role.has(&header[own]));
+        Vec::from_iter([column].into_iter().chain(alike))
     });
-    let mut all = Entries {
-        notes: notes.clone(),
-        ..Entries::new(Vec::new(), answers)
-    };
-    let is_json = table.is_json;
+    let notes = table.shape.notes.clone();
+    let (mut entries, mut sessions) = (Vec::new(), FxHashSet::default());
     table.each_row(|row, line| {
-        let field = |columns: &[usize]| -> Result<Field<'static>> {
-            let field = row.field(
-                *columns
-                    .iter()
-                    .find(|&&column| row.has(column))
-                    .unwrap_or(&columns[0]),
-            )?;
-            let has_break = !is_json && field.text().is_some_and(|text| text.contains('\n'));
-            ensure!(
-                !has_break,
-                "a quote opens here and does not close on this line"
-            );
-            Ok(field.into_owned())
-        };
-        let (input, answer) = match row {
-            Row::Json(_, []) => (field(&[0])?, field(&[1])?),
-            _ => (field(&inputs)?, field(&outputs)?),
-        };
-        if let Row::Json(value, _) = row {
-            ensure!(
-                value
-                    .as_array()
-                    .map_or(outputs.iter().any(|&column| row.has(column)), |pair| pair
-                        .len()
-                        == 2),
-                "expected the fields word and label, or input and output, or a list of the two"
-            );
-            if matches!(input, Field::Missing) && !answer.is_blank() {
-                return Err(error!("the word is null").with_help("the empty word is \"\""));
-            }
-            if value.is_array() && matches!(answer, Field::Symbols(_)) {
-                all.answers = Answers::Outputs;
-            }
+        let entry = entry(row, line, &columns)?;
+        if let (Row::Json(_, []), Field::Symbols(_)) = (row, &entry.answer) {
+            answers = Answers::Outputs;
         }
-        names.extend(sessions.map(|column| row.text(column).into_owned()));
-        all.entries.push(Entry {
-            line,
-            input,
-            answer,
-        });
+        sessions.extend(session.map(|(_, column)| row.text(column).into_owned()));
+        entries.push(entry);
         Ok(())
     })?;
-    let entries = &mut all.entries;
     // Among labelled words, a comment that holds the separator has no label.
-    if 2 * entries
-        .iter()
-        .take(100)
-        .filter(|entry| entry.label().is_some())
-        .count()
-        > entries.len().min(100)
-    {
-        let is_comment = |entry: &Entry| {
-            entry
-                .input
-                .text()
-                .is_some_and(|text| text == "#" || text.starts_with("# "))
-                && entry
-                    .answer
-                    .text()
-                    .is_some_and(|text| label(text).is_none() && text.parse::<f64>().is_err())
-        };
+    let is_comment = |entry: &Entry| {
+        let is_prose = |text: &str| label(text).is_none() && text.parse::<f64>().is_err();
+        let is_marked = |text: &str| text == "#" || text.starts_with("# ");
+        entry.input.text().is_some_and(is_marked) && entry.answer.text().is_some_and(is_prose)
+    };
+    let labels = |entries: &[Entry]| entries.iter().filter_map(Entry::label).count();
+    if entries.iter().any(is_comment) && 2 * labels(&entries) > entries.len() {
         entries.retain(|entry| !is_comment(entry));
     }
     if !is_json {
@@ -207,12 +174,18 @@ pub(super) fn entries(
         unpack_lists(answered.map(|entry| &mut entry.input));
         unpack_lists(entries.iter_mut().map(|entry| &mut entry.answer));
     }
-    let may_be_events = (1..entries.len()).contains(&names.len());
-    Ok((all, may_be_events))
+    let has_steps = (1..entries.len()).contains(&sessions.len()) && are_steps(&entries);
+    let steps = has_steps.then(|| [input, answer].map(str::to_owned));
+    Ok(Entries {
+        entries,
+        answers,
+        steps,
+        notes,
+    })
 }
 
 /// Whether each of these entries is one step of a trace, and not a whole trace or a word.
-pub(super) fn are_steps(entries: &[Entry]) -> bool {
+fn are_steps(entries: &[Entry]) -> bool {
     let texts = entries
         .iter()
         .map(|entry| Some([entry.input.text()?, entry.answer.text().unwrap_or("")]));

@@ -32,6 +32,8 @@ pub(super) enum Answers {
 pub(super) struct Entries<'a> {
     pub(super) entries: Vec<Entry<'a>>,
     pub(super) answers: Answers,
+    /// The names of the two columns, if each row is one step of the trace that a third names.
+    pub(super) steps: Option<[String; 2]>,
     /// What the reader had to guess.
     pub(super) notes: Vec<String>,
 }
@@ -41,6 +43,7 @@ impl<'a> Entries<'a> {
         Self {
             entries,
             answers,
+            steps: None,
             notes: Vec::new(),
         }
     }

@@ -14,34 +14,25 @@ use crate::format::{InputFormat, ReadOptions, file};
 use crate::monitor::Progress;
 use crate::word::Alphabet;
 
-/// The entries in the `text` of the file `path`, and whether its rows may be events.
+/// The entries in the `text` of the file `path`.
 fn entries<'a>(
     path: &Path,
     text: &'a str,
     options: &ReadOptions,
     purpose: Purpose,
-) -> Result<(Entries<'a>, bool)> {
-    let entries = match options.format_of(path, text) {
+) -> Result<Entries<'a>> {
+    match options.format_of(path, text) {
         InputFormat::Table | InputFormat::Jsonl => {
-            let table = Table::open(
-                Text::in_memory(text),
-                &file::extension(path),
-                options,
-                purpose,
-            )?;
+            let (text, extension) = (Text::in_memory(text), file::extension(path));
+            let table = Table::open(text, &extension, options, purpose)?;
             let table = table.ok_or_else(|| columns::no_columns(options, purpose))?;
-            return columns::entries(table, options, purpose);
+            columns::entries(table, options, purpose)
         }
-        InputFormat::Abbadingo => abbadingo::entries(text)?,
-        InputFormat::Flare => flare::entries(path, text, options.labels)?,
-        InputFormat::Xes => return Err(columns::is_a_log()),
-        _ => {
-            return Err(error!(
-                "this is a machine, and inputs with their labels or outputs are needed"
-            ));
-        }
-    };
-    Ok((entries, false))
+        InputFormat::Abbadingo => abbadingo::entries(text),
+        InputFormat::Flare => flare::entries(path, text, options.labels),
+        InputFormat::Xes => Err(columns::is_a_log()),
+        _ => Err(error!("this is a machine, and words or pairs are needed")),
+    }
 }
 
 /// What the `text` of the file `path` holds. It is words, or an error, unless it `may_be_pairs`.
@@ -52,26 +43,24 @@ pub(crate) fn examples(
     alphabet: Option<&Alphabet>,
     may_be_pairs: bool,
 ) -> Result<Examples> {
-    let (entries, may_be_events) = entries(path, text, &options, Purpose::Examples)?;
-    if may_be_events && columns::are_steps(&entries.entries) {
-        let columns = LogOptions {
-            format: options.format,
-            separator: options.separator,
-            ..LogOptions::default()
-        };
-        let (sample, notes) =
-            log::read_traces(Text::in_memory(text), columns, &Progress::silent())?;
-        let sample = alphabet
-            .map(|alphabet| sample.over(alphabet))
-            .unwrap_or(Ok(sample))?;
-        return Ok(Examples::Words(Words { sample, notes }));
+    let entries = entries(path, text, &options, Purpose::Examples)?;
+    let Some([input, output]) = &entries.steps else {
+        let may_be_pairs = may_be_pairs && options.kind.is_none();
+        return sample::examples(entries, &options, alphabet, may_be_pairs);
+    };
+    let columns = LogOptions {
+        format: options.format,
+        separator: options.separator,
+        input: Some(input),
+        output: Some(output),
+        ..LogOptions::default()
+    };
+    let text = Text::in_memory(text);
+    let (mut sample, notes) = log::read_traces(text, columns, &Progress::silent())?;
+    if let Some(alphabet) = alphabet {
+        sample = sample.over(alphabet)?;
     }
-    sample::examples(
-        entries,
-        &options,
-        alphabet,
-        may_be_pairs && options.kind.is_none(),
-    )
+    Ok(Examples::Words(Words { sample, notes }))
 }
 
 fn words(
@@ -117,6 +106,6 @@ pub(crate) fn read_pairs(path: &Path, text: &str, format: Option<InputFormat>) -
         InputFormat::Att => options.format = Some(InputFormat::Table),
         _ => {}
     }
-    let (entries, _) = entries(path, text, &options, Purpose::Pairs)?;
+    let entries = entries(path, text, &options, Purpose::Pairs)?;
     Pairs::of_entries(entries.entries, entries.notes)
 }

@@ -7,7 +7,7 @@ use super::inputs;
 use crate::error::{Result, ensure, error};
 use crate::format::ReadOptions;
 use crate::format::pairs::Pairs;
-use crate::format::spelling::{SPACE_NOTE, compose, hardly_recur, keep_spaces};
+use crate::format::spelling::{SPACE_NOTE, compose, hardly_recur, is_long, keep_spaces};
 use crate::machine::Kind;
 use crate::sample::{Row, Sample, sort_rows};
 use crate::word::{Alphabet, SPACE};
@@ -33,6 +33,7 @@ pub(super) fn examples(
         mut entries,
         answers,
         mut notes,
+        ..
     } = all;
     if may_be_pairs && answers == Answers::AfterArrows {
         return Pairs::of_entries(entries, notes).map(Examples::Pairs);
@@ -44,24 +45,12 @@ pub(super) fn examples(
             compose(&mut entry.input);
         }
     }
-    let texts = || entries.iter().filter_map(|entry| entry.input.text());
-    let has_long_piece =
-        |text: &str| text.contains(' ') && text.split(' ').any(|piece| piece.len() > 1);
-    let keeps_spaces = match alphabet {
-        Some(alphabet) => alphabet.symbol(SPACE).is_some() && texts().any(has_long_piece),
-        None => texts().any(has_long_piece) && hardly_recur(texts(), &[' '], 2),
-    };
-    if keeps_spaces {
-        keep_spaces(entries.iter_mut().map(|entry| &mut entry.input));
-        notes.extend(alphabet.is_none().then(|| SPACE_NOTE.to_owned()));
-    }
-    let (labelled, unlabelled): (Vec<&Entry>, Vec<&Entry>) =
-        entries.iter().partition(|entry| !entry.answer.is_blank());
+    let labelled = with_answers(&entries);
     ensure!(!labelled.is_empty(), "the file has no word with a label");
     if labelled.len() > 1 && labelled.iter().all(|entry| entry.input.is_blank()) {
         return Err(no_words());
     }
-    let spelled = inputs::words(&labelled, alphabet);
+    let mut spelled = inputs::words(&labelled, alphabet);
     let words = spelled.as_ref().ok().map(|(_, words)| &words[..]);
     let apparent = || answers::kind(&labelled, words, answers);
     let kind = match options
@@ -87,7 +76,12 @@ pub(super) fn examples(
             return Err(error.with_help(options.advice_or_log(help, flags)));
         }
     };
-    let (inputs, words) = spelled?;
+    if kind != Kind::Mealy && have_space_as_symbol(&labelled, alphabet) {
+        keep_spaces(entries.iter_mut().map(|entry| &mut entry.input));
+        notes.extend(alphabet.is_none().then(|| SPACE_NOTE.to_owned()));
+        spelled = inputs::words(&with_answers(&entries), alphabet);
+    }
+    let ((inputs, words), labelled) = (spelled?, with_answers(&entries));
     let (outputs, numbered) = answers::numbered(&labelled, &words, kind, options)?;
     let rows = words.into_iter().zip(numbered).zip(labelled);
     let mut rows = Vec::from_iter(rows.map(|((word, (earlier, label)), entry)| Row {
@@ -103,7 +97,9 @@ pub(super) fn examples(
         outputs,
         rows,
     };
-    let mut left_out = unlabelled.iter().filter(|entry| !entry.input.is_blank());
+    let mut left_out = entries
+        .iter()
+        .filter(|own| own.answer.is_blank() && !own.input.is_blank());
     if let Some(Entry { line, .. }) = left_out.next() {
         let count = 1 + left_out.count();
         notes.push(format!(
@@ -116,6 +112,18 @@ pub(super) fn examples(
             .chain(stray(&sample)),
     );
     Ok(Examples::Words(Words { sample, notes }))
+}
+
+fn with_answers<'a>(entries: &'a [Entry<'a>]) -> Vec<&'a Entry<'a>> {
+    Vec::from_iter(entries.iter().filter(|entry| !entry.answer.is_blank()))
+}
+
+fn have_space_as_symbol(entries: &[&Entry], alphabet: Option<&Alphabet>) -> bool {
+    let texts = entries.iter().filter_map(|entry| entry.input.text());
+    let has_long_piece = |text: &str| text.contains(' ') && text.split(' ').any(is_long);
+    let is_listed = |alphabet: &Alphabet| alphabet.symbol(SPACE).is_some();
+    alphabet.map_or_else(|| hardly_recur(texts.clone(), &[' '], 2), is_listed)
+        && texts.clone().any(has_long_piece)
 }
 
 /// A note of the kind that the answers were taken for, where they could be of another.

@@ -173,6 +173,7 @@ fn the_usual_ways_to_save_traces_all_give_the_same_sample() {
     for text in [
         "input,output\ngo stop,on off\ngo go stop,on beep off\n",
         "Session ID,input,output\n1,go,on\n2,go,on\n2,go,beep\n1,stop,off\n2,stop,off\n",
+        "inputs,run,target\ngo,1,on\ngo,2,on\ngo,2,beep\nstop,1,off\nstop,2,off\n",
         "case,input,output\n1,go stop,on off\n1,go go stop,on beep off\n",
         "input;output\n['go', 'stop'];['on', 'off']\n['go', 'go', 'stop'];['on', 'beep', 'off']\n",
         "2 2\n1 2 go/on stop/off\n1 3 go/on go/beep stop/off\n",
