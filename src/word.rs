@@ -128,7 +128,7 @@ impl Alphabet {
     }
 
     pub(crate) fn symbol(&self, name: &str) -> Option<Symbol> {
-        let other_form = || self.index.get(&*composed(name));
+        let other_form = || (!name.is_ascii()).then(|| self.index.get(&*composed(name)))?;
         self.index.get(name).or_else(other_form).copied()
     }
 

@@ -29,7 +29,7 @@ pub(super) struct Sessions<'a> {
     pub(super) gap: Option<f64>,
     /// Whether the rows were found to go back in time, and two events of a session had one time.
     pub(super) has_turned_ties: bool,
-    open: FxHashMap<String, Vec<Stamped>>,
+    open: FxHashMap<Box<str>, Vec<Stamped>>,
 }
 
 /// Whether nearly all of these steps from one time to the next go back.
@@ -57,7 +57,7 @@ impl<'a> Sessions<'a> {
         let stamped = Stamped { time, event, line };
         match self.open.get_mut(session) {
             Some(events) => events.push(stamped),
-            None => _ = self.open.insert(session.to_owned(), vec![stamped]),
+            None => _ = self.open.insert(session.into(), vec![stamped]),
         }
     }
 
@@ -129,7 +129,7 @@ impl<'a> Sessions<'a> {
     ) -> Result<()> {
         self.settle_dates()?;
         let (clock, gap) = (&self.clock, self.gap.unwrap_or(f64::INFINITY));
-        let is_over = |_: &String, events: &mut Vec<Stamped>| {
+        let is_over = |_: &_, events: &mut Vec<Stamped>| {
             let last = events[events.len() - 1].time;
             now.is_none_or(|now| clock.pause(last, clock.near(last, now)) > gap)
         };
@@ -172,7 +172,7 @@ impl<'a> Sessions<'a> {
             for run in events.chunk_by(|a, b| !self.is_pause(a.time, b.time)) {
                 let events = run.iter().map(|stamped| stamped.event).collect();
                 take(Session {
-                    name: name.clone(),
+                    name: name.to_string(),
                     line: run[0].line,
                     events,
                 })?;
