@@ -156,7 +156,7 @@ CASES: list[tuple[str, str, int, Callable[[int], Call]]] = [
             [], {"exec": ORACLE, "alphabet": "0,1", "tests": n, "out": "out.json"}
         ),
     ),
-    ("test", "states", 100, lambda n: Call([dfa(n)], {"out": "out.csv"})),
+    ("test", "states", 30, lambda n: Call([dfa(n)], {"out": "out.csv"})),
     ("score", "sessions", 10_000, lambda n: Call([learned(), sessions(n)])),
     ("generate", "words", 100_000, lambda n: Call(["tomita4"], {"count": n})),
     (
@@ -188,7 +188,7 @@ CASES: list[tuple[str, str, int, Callable[[int], Call]]] = [
         1_000,
         lambda n: Call([model(320)], words=words(n)),
     ),
-    ("apply", "the same, one by one in `Model.accepts`", 1_000, accepts),
+    ("apply", "words, one at a time in `Model.accepts`", 1_000, accepts),
     ("grade", "sums", 10_000, lambda n: Call(["add", drawn("add", n, "sums.tsv")])),
     ("lengths", "symbols", 100, lambda n: Call([model()], {"at": n})),
     (

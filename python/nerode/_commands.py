@@ -410,7 +410,7 @@ def _proof(
     finally:
         # The weights' certificate would pass for one of the module.
         if name == "prove" and outcome.certificate and own.get("out") and not is_proved:
-            Path(own["out"]).unlink()
+            Path(own["out"]).resolve().unlink()
     return result
 
 

@@ -6,6 +6,7 @@ black box is, and it must pass before the verdict is "proved".
 
 import json
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -30,6 +31,7 @@ _SHARED_KEYWORDS = ("seed", "max_length")
 _LONGEST_BATCHED = 64
 # The words that are asked alone get one part in this many of each budget.
 _PARTS_FOR_ALONE = {"max_queries": 100, "max_symbols": 10}
+_REACHED = ("sampled_to", "pumped_to")
 _NO_FINDING = dict.fromkeys(
     ("counterexample", "output", "expected", "shortest", "certificate", "regions")
 )
@@ -54,8 +56,9 @@ class Forward:
         cls, module: Any, imported: Result, keywords: Mapping[str, Any]
     ) -> "Forward | None":
         """For what `import_` was given, unless that has no code to test."""
-        forward = getattr(type(module), "forward", None)
-        if forward is None or forward.__name__ == "_forward_unimplemented":
+        forward = getattr(module, "forward", None)
+        name = getattr(forward, "__name__", "")
+        if forward is None or name == "_forward_unimplemented":
             return None
         if imported.threshold is not None and keywords.get("classes") is not None:
             # Its logits are in an order of their own. A language model is never proved.
@@ -156,18 +159,18 @@ def judge(
     """
     result["forward"] = "untested"
     forward: Forward = model._forward
+    started = time.perf_counter()
     with holding(forward.module, model.state_dict()):
         try:
             runner, obstacle = forward.runner(model, keywords.get("longest"))
         except InputError as refusal:
-            result |= _NO_FINDING | dict.fromkeys(
-                ("right_to", "sampled_to", "pumped_to")
-            )
+            result |= _NO_FINDING | dict.fromkeys(("right_to", *_REACHED))
             result |= {"proof": "unknown", "reason": refusal.message}
         else:
             names = model._native.alphabet()
             spelled = None if word is None else [names[symbol] for symbol in word]
             _test(result, spelled, model, runner, obstacle, truth, keywords)
+    result["seconds"] += time.perf_counter() - started
     if keywords.get("progress", True) and (note := _note(result)):
         print(f"note: {note}", file=sys.stderr)
 
@@ -193,14 +196,15 @@ def _test(
             found |= {key: result.get(key) for key in _NO_FINDING}
     if length is None:
         alone, length = _search(runner, truth, keywords, are_alone=True)
-        found = alone | {"queries": found["queries"] + alone["queries"]}
+        reached = {key: max(found[key], alone[key] or 0) for key in _REACHED}
+        found = alone | reached | {"queries": found["queries"] + alone["queries"]}
     result |= {"queries": found["queries"], "longest": runner.longest}
-    result |= {key: found[key] for key in ("sampled_to", "pumped_to")}
+    result |= {key: found[key] for key in _REACHED}
     if length is not None:
         result |= {key: found.get(key) for key in _NO_FINDING}
         right_to = min(right_to, length - 1) if length else None
         result |= {"proof": "refuted", "forward": "refuted", "right_to": right_to}
-        result |= {"sampled_to": None, "pumped_to": None}
+        result |= dict.fromkeys(_REACHED)
         result["shortest"] = right_to in (None, length - 1)
         return
     result["forward"] = "tested"

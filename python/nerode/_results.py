@@ -107,17 +107,18 @@ class _ModuleProof(_Proof):
     forward: str | None
     # Why the verdict on the weights does not cover the module, if it does not.
     reason: str | None
+    # `harden` has these only where there is a module.
+    output: str | None
+    expected: str | None
+    queries: int | None
+    longest: int | None
 
 
 class ProveResult(_ModuleProof):
     """`proof` is "proved", "refuted" with a `counterexample`, or "unknown"."""
 
     counterexample: str | None
-    output: str | None
-    expected: str | None
     black_box: bool
-    queries: int | None
-    longest: int | None
     seconds: float
 
 

@@ -158,6 +158,17 @@ def test_a_forward_that_spoils_proved_weights_is_refuted(
     assert nerode.prove(pickle.loads(pickle.dumps(model)), "tomita4").forward is None
 
 
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_a_scripted_module_is_tested_too(proved: Any) -> None:
+    class Pooled(Net):
+        def forward(self, x):  # noqa: ANN001, ANN202
+            return self.head(self.gru(self.embed(x))[0].mean(1))
+
+    module = torch.jit.script(loaded(Pooled(), proved))
+    result = nerode.prove(nerode.import_(module, alphabet="01"), "tomita4", **QUICK)
+    assert (result.weights, result.proof) == ("proved", "refuted")
+
+
 def test_a_cut_that_no_test_shows_still_prevents_a_proof(proved: Any) -> None:
     module = loaded(having(lambda self, x: Net.forward(self, x[:, :2000])), proved)
     assert "a part of a long word" in nerode.from_torch(module, "01").reason

@@ -16,7 +16,7 @@ const MOST_TERMS: usize = 512;
 
 /// Each part is made on first use. Every method must be given the same shape and weights.
 #[derive(Debug, Default)]
-pub(in crate::network) struct Prepared {
+pub(crate) struct Prepared {
     input_tables: OnceLock<Vec<Vec<f32>>>,
     /// Packed as the weights are, with each matrix transposed.
     transposed: OnceLock<Vec<f32>>,
