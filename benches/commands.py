@@ -7,6 +7,7 @@ default 3. The shell's time is the whole process's, and Python's that of the cal
 Memory is the process's peak. Python must be able to import nerode.
 """
 
+import itertools
 import json
 import os
 import random
@@ -71,7 +72,7 @@ def dfa(states: int, name: str = "machine.att") -> str:
         for at in range(states)
         for bit in (0, 1)
     )
-    return written(name, [*arcs, "0"])
+    return written(name, itertools.chain(arcs, ["0"]))
 
 
 def model(hidden: int = 32) -> str:

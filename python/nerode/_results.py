@@ -47,6 +47,8 @@ class _HeldOut(Result):
     test_accuracy: float | None
     majority_accuracy: float | None
     better_than_majority: bool | None
+    # Only from `run` on words: the score of the machine that `learn` finds.
+    learn_accuracy: float | None
 
 
 class TrainResult(_Training):
@@ -167,15 +169,22 @@ class LearnResult(_HeldOut):
     kind: str
     states: int
     seconds: float
+    method: str
+    interrupted: bool
     # From data.
     words: int
     at_least: int | None
     suspect_lines: list[int]
-    # From a log. `machine` is then the same object as `automaton`.
+    transitions: int
+    thin_transitions: int
+    unused_transitions: int
+    open_words: list[str]
+    # From a log. `machine` is the same object as `automaton`; with `kind="dfa"` there
+    # is no automaton.
     automaton: ProbabilisticAutomaton
     sessions: int
     events: int
-    method: str
+    by_classes: bool
     significance: float
     candidates: int
     test_sessions: int
@@ -186,7 +195,6 @@ class LearnResult(_HeldOut):
     resumed: int
     outvoted: int
     converged: bool
-    interrupted: bool
     counter_tests: int | None
     bound_tests: int | None
     bound_met: bool | None

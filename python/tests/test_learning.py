@@ -157,6 +157,12 @@ def test_a_word_whose_label_is_missing_is_left_out(missing: Any) -> None:
         assert (result.states, result.words) == (3, len(PAIRS))
 
 
+@pytest.mark.parametrize("words", [PAIRS, dict(PAIRS)])
+def test_a_machine_is_graded_on_words_in_memory(words: Any) -> None:
+    graded = nerode.grade("multiple-of-3", words)
+    assert (graded["count"], graded.right) == (len(PAIRS), len(PAIRS))
+
+
 def test_an_oracles_exception_passes_through() -> None:
     fault = ConnectionResetError("gone")
 
