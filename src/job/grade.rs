@@ -1,6 +1,9 @@
 //! `grade`: a machine, a network or a tutor against a file of labelled words, or of problems and
 //! their answers.
 
+use std::borrow::Cow;
+use std::path::Path;
+
 use serde::Serialize;
 
 use super::apply::{ApplySettings, Responder};
@@ -9,6 +12,7 @@ use super::input::{Identity, Input, Object};
 use super::settings::{ReadSettings, settings};
 use crate::error::Result;
 use crate::format::ReadOptions;
+use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
 use crate::sample::{Row, Sample};
 use crate::tape::Level;
@@ -145,22 +149,24 @@ fn on_words(
         labels: None,
         ..options
     };
-    let sample = file.sample(of_words, None, context)?;
-    let answers = match model.identify(Level::default(), of_model)? {
-        Identity::WeightsFile(_) | Identity::Memory(Object::Checkpoint(_)) => {
-            network_answers(responder, &sample, context)
-        }
-        _ => {
-            let machine = sample.matched(&model.machine(of_model, context)?);
-            machine.map(|machine| {
-                Vec::from_iter(
-                    sample
-                        .rows
-                        .iter()
-                        .map(|row| Some(machine.answer(&row.word))),
-                )
-            })
-        }
+    let machine = match model.identify(Level::default(), of_model)? {
+        Identity::WeightsFile(_) | Identity::Memory(Object::Checkpoint(_)) => None,
+        _ => Some(model.machine(of_model, context)?),
+    };
+    let sample = match &machine {
+        Some(machine) => words_for(machine, file, of_words, context)?,
+        None => file.sample(of_words, None, context)?,
+    };
+    let answers = match &machine {
+        Some(machine) => sample.matched(machine).map(|machine| {
+            Vec::from_iter(
+                sample
+                    .rows
+                    .iter()
+                    .map(|row| Some(machine.answer(&row.word))),
+            )
+        }),
+        None => network_answers(responder, &sample, context),
     };
     let answers = answers.map_err(|error| error.in_file(file.place()))?;
     let expected = |row: &Row| sample.outputs.spell(&Vec::from_iter(row.outputs()));
@@ -184,6 +190,30 @@ fn on_words(
     Ok(GradeResult {
         majority_accuracy: Some(majority as f64 / count as f64),
         ..GradeResult::new(count, sample.lengths().1, mistakes.collect())
+    })
+}
+
+/// The machine settles what a few words might leave in doubt: their symbols, and whether their labels
+/// are classes. They may still have symbols that it lacks.
+fn words_for<'a>(
+    machine: &Machine,
+    file: &'a Input,
+    options: ReadOptions,
+    context: &Context,
+) -> Result<Cow<'a, Sample>> {
+    let kind = Some(machine.kind()).filter(|&kind| kind == Kind::Moore);
+    let options = ReadOptions { kind, ..options };
+    // A pipe can be read only once.
+    let can_retry = file.path().is_none_or(Path::is_file);
+    let within = can_retry.then(|| file.sample(options, Some(machine.alphabet()), context).ok());
+    let sample = within
+        .flatten()
+        .map_or_else(|| file.sample(options, None, context), Ok);
+    sample.map_err(|error| match machine.kind() {
+        Kind::Mealy => {
+            error.with_help("if the machine is for declared tapes, name their task with --task")
+        }
+        Kind::Dfa | Kind::Moore => error,
     })
 }
 

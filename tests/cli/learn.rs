@@ -41,7 +41,7 @@ fn each_method_finds_the_machine_whatever_the_order_of_the_rows() {
 }
 
 #[test]
-fn noise_is_tolerated_only_when_asked_for_and_its_lines_are_listed() {
+fn merging_tolerates_noise_only_when_asked_to_and_its_lines_are_listed() {
     let shell = Shell::new();
     let flipped = tomita4(10)
         .into_iter()
@@ -49,17 +49,18 @@ fn noise_is_tolerated_only_when_asked_for_and_its_lines_are_listed() {
         .map(|(index, (word, label))| (word, label ^ (index % 100 == 7)));
     shell.write("noisy.csv", table(flipped) + "1,0\n");
     shell.refuses(
-        "learn noisy.csv --out m.dot",
+        "learn noisy.csv --method edsm --out m.dot",
         "noisy.csv, line 2049: \"1\" is labelled 0 here and 1 on line 4",
     );
-    let learned = shell
-        .json("learn noisy.csv --noise 0.01 --out m.dot", 0)
-        .remove(0);
-    let lines: Vec<usize> = (9..2049).step_by(100).chain([2049]).collect();
-    assert_eq!(
-        (&learned["states"], &learned["suspect_lines"]),
-        (&4.into(), &lines.into())
-    );
+    for flags in ["--method edsm --noise 0.01", "--noise 0.01", "--seed 0"] {
+        let line = format!("learn noisy.csv {flags} --out m.dot");
+        let learned = shell.json(&line, 0).remove(0);
+        let lines: Vec<usize> = (9..2049).step_by(100).chain([2049]).collect();
+        assert_eq!(
+            (&learned["states"], &learned["suspect_lines"]),
+            (&4.into(), &lines.into())
+        );
+    }
 }
 
 #[test]
@@ -79,7 +80,8 @@ fn words_in_many_classes_give_a_moore_machine() {
         ("clean.csv --method edsm", 0),
         ("clean.csv --method rpni", 0),
         ("clean.csv --method sat", 0),
-        ("noisy.csv --noise 0.01", 10),
+        ("noisy.csv --method edsm --noise 0.01", 10),
+        ("noisy.csv", 10),
     ] {
         let learned = shell
             .json(&format!("learn {flags} --out m.dot"), 0)
@@ -113,7 +115,7 @@ fn junk_is_called_junk_and_one_label_is_refused() {
         done.stderr
     );
     shell.refuses(
-        "learn junk.csv --max-states 20 --out m.dot",
+        "learn junk.csv --method edsm --max-states 20 --out m.dot",
         "no machine of up to 20 states",
     );
     shell.write("yes.csv", table(tomita4(2)));

@@ -44,8 +44,8 @@ fn a_network_with_no_small_machine_gets_the_best_one_and_a_warning() {
     // This network rejects nearly all long words, so `fidelity` says little. On these, chance gets
     // 0.5.
     let words = crate::import::words(&["a", "b", "c"], 6);
-    let answers = |subject| shell.pipe(&words, &format!("apply {subject}")).stdout;
-    let agreement = |machine| {
+    let answers = |subject: &str| shell.pipe(&words, &format!("apply {subject}")).stdout;
+    let agreement = |machine: &str| {
         let (theirs, ours) = (answers("model"), answers(machine));
         let on_label = |label| {
             let asked = || {
@@ -60,7 +60,7 @@ fn a_network_with_no_small_machine_gets_the_best_one_and_a_warning() {
     };
     for method in METHODS {
         let done = shell.run(&format!(
-            "extract model --out found.dot --max-states 12 --json --method {method}"
+            "extract model --out found-{method}.dot --max-states 12 --json --method {method}"
         ));
         let found: serde_json::Value = serde_json::from_str(&done.stdout).unwrap();
         assert!(
@@ -68,10 +68,10 @@ fn a_network_with_no_small_machine_gets_the_best_one_and_a_warning() {
             "{method}: {found}"
         );
         shell.json(
-            &format!("extract model --out least.dot --max-states 1 --method {method}"),
-            0,
+            &format!("extract model --out least-{method}.dot --max-states 1 --method {method}"),
+            1,
         );
-        let scores = ["least.dot", "found.dot"].map(agreement);
+        let scores = ["least", "found"].map(|name| agreement(&format!("{name}-{method}.dot")));
         assert!(
             0.5 < scores[0] && scores[0] < scores[1],
             "{method}: {scores:?}"
@@ -88,8 +88,12 @@ fn the_least_budget_still_gives_a_machine() {
             let line = format!(
                 "extract {model}-v1.safetensors --max-states 1 --out m.json --method {method}"
             );
-            assert!(
-                shell.json(&line, 0)[0]["states"].as_u64() >= Some(1),
+            let done = shell.run(&format!("{line} --json"));
+            let found: serde_json::Value = serde_json::from_str(&done.stdout).unwrap();
+            assert!(found["states"].as_u64() >= Some(1), "{line}");
+            assert_eq!(
+                done.status,
+                i32::from(found["converged"] == false),
                 "{line}"
             );
         }

@@ -31,6 +31,8 @@ const MANY_ROWS: usize = 1 << 17;
 const QUICK_STATES: usize = 256;
 /// With fewer labels, a failure to explain them says nothing, and gets no beam.
 const FEW_LABELS: usize = 200;
+/// Among fewer labels, none can be told to be wrong.
+const FEWEST_TO_OUTVOTE: usize = 32;
 /// A machine of one state with up to so many errors has found no rule: they may be the rule.
 const FEW_ERRORS: u32 = 3;
 
@@ -87,10 +89,19 @@ impl<'a> Contest<'a> {
         let is_best = self.best.as_ref().is_none_or(|best| {
             let is_displacing_a_fit = best.description.errors() == 0
                 && (best.method != method || description.errors() > 0);
-            let is_empty = machine.state_count() == 1 && description.errors() <= FEW_ERRORS;
+            let errors = description.errors();
+            let labels: usize = self
+                .merger
+                .sample
+                .rows
+                .iter()
+                .map(|row| row.earlier.len() + 1)
+                .sum();
+            let is_rash = errors > 0 && labels < FEWEST_TO_OUTVOTE
+                || machine.state_count() == 1 && (1..=FEW_ERRORS).contains(&errors);
             let saved = description.saves_over(&best.description);
             if is_displacing_a_fit {
-                saved > MARGIN && !is_empty
+                saved > MARGIN && !is_rash
             } else {
                 saved > 0.0
             }
@@ -135,10 +146,11 @@ impl<'a> Contest<'a> {
             let machine = merged.machine.as_ref().expect("it is the only candidate");
             let thin = Support::new(machine, sample).thin_share();
             let is_large = machine.state_count() >= MANY_STATES;
-            if thin <= if is_large { MOST_THIN } else { 0.0 } {
+            // In traces, a rare output is likelier to be true than mistyped.
+            if !has_labels || thin <= if is_large { MOST_THIN } else { 0.0 } {
                 return Ok(());
             }
-            if has_labels && !self.despite_noise(full, NOISE[0].max(noise))? {
+            if !self.despite_noise(full, NOISE[0].max(noise))? {
                 let may_mend = is_large && noise == 0.0;
                 return if may_mend {
                     self.beam_after(&full, merged.clone())
