@@ -27,7 +27,7 @@ from labelled_words import FORMATS, KEPT_BACK, TEST_WORDS, Language, Words, writ
 
 # The learner was tuned on the fourth language in order of name, and each seventh after.
 TUNED = slice(3, None, 7)
-AALPY_SECONDS = 60
+AALPY_SECONDS = 20
 
 
 @dataclass

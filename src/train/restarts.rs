@@ -65,11 +65,12 @@ impl TrainConfig {
         if matches!(task, Task::Tutor(_)) || !self.is_recurrent() {
             return vec![self.settled()];
         }
-        // A file has no machine behind it, and so no labels but its own.
-        let target = task.regular();
-        let adds_labels = target.is_some_and(|target| !ExtraLabels::add_nothing_to(target));
+        let Some(target) = task.regular() else {
+            return self.attempts_on_data();
+        };
+        let adds_labels = !ExtraLabels::add_nothing_to(target);
         let widest = if self.unspecified.architecture || self.architecture.is_second_order() {
-            ALWAYS_TRIED.max(4 * target.map_or(0, Machine::state_count))
+            ALWAYS_TRIED.max(4 * target.state_count())
         } else {
             ALWAYS_TRIED
         };
@@ -87,7 +88,22 @@ impl TrainConfig {
         attempts
     }
 
-    /// The same, for a tutor on declared tapes. Its actions depend on state and observation together,
+    /// The attempts on a file: both cells at each width. A file has no labels but its own, and a
+    /// large second-order cell may only learn its few words by heart.
+    fn attempts_on_data(&self) -> Vec<Self> {
+        let presets = [32, 64, ALWAYS_TRIED].into_iter().flat_map(|hidden| {
+            [false, true].map(|second_order| Preset {
+                second_order,
+                hidden,
+                lookahead: false,
+            })
+        });
+        let mut attempts = Vec::from_iter(presets.map(|preset| self.at(preset)));
+        attempts.dedup();
+        attempts
+    }
+
+    /// The attempts for a tutor on declared tapes. Its actions depend on state and observation together,
     /// as in a table, which a second-order cell learns in a tenth of the steps that a GRU takes.
     pub(super) fn attempts_on_tapes(&self, tutor_states: usize) -> Vec<Self> {
         let is_second_order = self.unspecified.architecture || self.architecture.is_second_order();
@@ -108,8 +124,9 @@ impl TrainConfig {
     /// The steps without progress after which an attempt gives way to `next`; `None` for no limit.
     pub(super) fn patience(&self, next: Option<&Self>, target: Option<&Machine>) -> Option<usize> {
         if !self.architecture.is_second_order() {
+            // With one label a word, as in a file, a first-order cell may stall for long and then learn.
             return next
-                .filter(|next| next.architecture.is_second_order())
+                .filter(|next| next.architecture.is_second_order() && target.is_some())
                 .map(|_| FIRST_PATIENCE);
         }
         // A batch covers less of a large machine, so training gets longer to show progress, unless
@@ -193,6 +210,21 @@ mod tests {
             [128, 256].map(|units| format!("sr-second-order, {units} units, prefix labels"))
         );
         assert_eq!(said("add").len(), 1);
+        let on_data = config.attempts_on_data();
+        let networks = on_data
+            .iter()
+            .map(|it| (it.architecture.is_second_order(), it.hidden));
+        assert_eq!(
+            Vec::from_iter(networks),
+            [
+                (false, 32),
+                (true, 32),
+                (false, 64),
+                (true, 64),
+                (false, 128),
+                (true, 128)
+            ]
+        );
     }
 
     #[test]
