@@ -130,16 +130,19 @@ fn a_version_1_sweep_is_found_done_and_reported() {
 
 #[cfg(unix)]
 #[test]
-fn a_version_1_journal_needs_no_program() {
+fn a_version_1_journal_is_resumed_whole() {
     let shell = Shell::new();
     shell.write("m.dot.b8782e01.queries", shell.read("queries-v1.jsonl"));
-    shell.write("script", "exit 1");
+    shell.write(
+        "script",
+        format!("{} apply parity", env!("CARGO_BIN_EXE_nerode")),
+    );
     let learned = shell.json(
         "learn --exec .\t./script --alphabet 0,1 --tests 20 --out m.dot",
         0,
     );
     assert_eq!(
-        (&learned[0]["states"], &learned[0]["queries"]),
-        (&2.into(), &0.into())
+        (&learned[0]["states"], &learned[0]["resumed"]),
+        (&2.into(), &18.into())
     );
 }

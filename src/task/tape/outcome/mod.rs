@@ -47,7 +47,11 @@ pub(super) fn find_controller(
         let count = counted(pairs.len(), "pair");
         error!("{count} leave the controller unfinished: {gap}").with_help("give more with --demos")
     })?;
-    // On any other problem, nothing says that it is right, or even that it halts.
+    // On declared tapes, nothing says that it halts on any other problem. On the decimal ones it has
+    // an action for all that they can show, and a file's few pairs would leave some untaught.
+    if found.tapes().is_none() {
+        found.pairs.clear();
+    }
     let problems = pairs.into_iter().map(|(problem, _)| problem);
     found.source.list(problems.collect());
     Ok(found)
