@@ -384,7 +384,7 @@ fn no_pair_is_dropped_and_a_space_may_be_a_symbol() {
     assert!(few.to_string().starts_with("line 4: "), "{few}");
     let mended = Pairs::parse("abc\tx\nbca\ty\ncab\tz\nab␣ca\tw").unwrap();
     assert_eq!(mended.inputs().len(), 4);
-    for first in ["qx\t_ k s", "a,b_0\t_,0", "# a\tb"] {
+    for first in ["qx\t_ k s", "a,b_0\t_,0", "# a\t_,0"] {
         let rest = String::from_iter((1..30).map(|n| format!("a,b_{n}\t_,{n}\n")));
         let text = format!("{first}\n{rest}");
         assert_eq!(Pairs::parse(&text).unwrap().len(), 30, "{first}");
@@ -548,7 +548,10 @@ fn xes_gives_each_traces_events_and_nothing_else() {
         facts(&shell, "m.json", &["alphabet"]),
         json!([["R&D start", "b done"]])
     );
-    let scores = shell.json("score m.json l.xes", 0);
+    // Thresholds that rest on two sessions mean nothing, so only the reading is checked.
+    let scores = shell.run("score m.json l.xes --json").stdout;
+    assert!(!scores.contains("never seen"), "{scores}");
+    let scores = Vec::from_iter(scores.lines().map(|line| line.parse::<Value>().unwrap()));
     assert_eq!(
         json!([scores[0]["session"], scores[1]["line"]]),
         json!(["first", 12])

@@ -65,8 +65,9 @@ fn others<'a>(header: &[String], rows: &'a [Vec<String>]) -> FxHashSet<&'a Strin
 }
 
 fn is_name(cell: &str) -> bool {
-    let bare = cell.trim_start_matches(['#', '@', '_', ' ']);
-    bare.starts_with(char::is_alphabetic)
+    let bare = cell.trim_start_matches(['#', ' ']);
+    bare.trim_start_matches(['@', '_'])
+        .starts_with(char::is_alphabetic)
 }
 
 /// pandas gives its column of row numbers no name.
