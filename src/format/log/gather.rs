@@ -93,11 +93,14 @@ impl<'a> Gatherer<'a> {
         events: impl IntoIterator<Item = S>,
     ) -> Result<()> {
         self.count_row()?;
-        let mut symbols = Word::new();
+        let events = events.into_iter();
+        let mut symbols = Word::with_capacity(events.size_hint().0);
         for event in events {
-            let event = event.as_ref().trim();
-            if !event.is_empty() {
-                symbols.push(self.symbol(event)?);
+            // Nearly every event has come before, and needs no trimming.
+            match self.names.symbol(event.as_ref()) {
+                Some(symbol) => symbols.push(symbol),
+                None if event.as_ref().trim().is_empty() => {}
+                None => symbols.push(self.symbol(event.as_ref().trim())?),
             }
         }
         (self.take)(
