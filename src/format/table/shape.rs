@@ -167,7 +167,8 @@ impl<'a> Shape<'a> {
     fn evidence(&self, named: Named, text: &str, extension: &str, purpose: Purpose) -> Evidence {
         let separator = self.separator;
         let is_mark = !separator.is_space() && separator != Nothing;
-        let has_labels = |column| is_mark && self.width == 2 && self.labels_in(column) > 0;
+        let are_labels = |column| 5 * self.labels_in(column) > 4 * self.body().count();
+        let has_labels = |column| is_mark && self.width == 2 && are_labels(column);
         let labels = self.labels_beside_space();
         let may_have_labels =
             labels > 0 && purpose != Purpose::Pairs || !is_mark && named == Named::All;

@@ -154,7 +154,7 @@ fn faults_name_their_line_and_cause() {
         ),
         (
             "case,input,output\n1,a,x\n1,b,\n",
-            "line 3: this event lacks",
+            "line 3: this row has no input or no output",
         ),
         ("input\n0 1\n1 1 0\n", "no column of labels"),
         (
