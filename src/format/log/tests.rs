@@ -27,6 +27,7 @@ fn the_usual_ways_to_save_a_log_all_give_the_same_sessions() {
         "sep=,\n\"open\",\"read\",\"close\"\nopen,close,\n,,\n",
         "\"j1\",\"open read close\",\nj2,open close,\n",
         "My jobs\nj1\topen read close\nj2\topen close\n",
+        " \nopen read close\nopen close\n",
         "2 3\n3 open read close\n2 open close\n",
         "['open', 'read', 'close']\n['open', 'close']\n",
         "[\"open\", \"read\", \"close\"]\n[\"open\", \"close\"]\n",

@@ -129,8 +129,9 @@ impl<'a> Separator<'a> {
         // Markdown puts fences round a table, and `sep=;` tells a spreadsheet its separator.
         let mut take = |record: &StringRecord, line| {
             let is_blank = record.iter().all(|cell| cell.trim_start().is_empty());
-            let is_fence = record.len() == 1 && record[0].starts_with("```");
-            let is_hint = line == 1 && record[0].starts_with("sep=") && record[0].len() <= 5;
+            let first = record.get(0).unwrap_or_default();
+            let is_fence = record.len() == 1 && first.starts_with("```");
+            let is_hint = line == 1 && first.starts_with("sep=") && first.len() <= 5;
             Ok(is_blank || is_fence || is_hint || take(record, line)?)
         };
         let mut record = StringRecord::new();
