@@ -57,9 +57,7 @@ impl InputFormat {
             _ if is_json && is_ours => Self::Json,
             _ if is_json => Self::Jsonl,
             _ if opening.starts_with('<') && has("<structure") => Self::Jflap,
-            _ if is_markup(opening) && has("<log") && (has("<trace") || has("xes")) => {
-                Self::Xes
-            }
+            _ if is_markup(opening) && has("<log") && (has("<trace") || has("xes")) => Self::Xes,
             _ if is_markup(opening) => Self::Table,
             _ if opening.lines().take(100).any(|line| line.trim() == "dtmc") => Self::Prism,
             _ if has("digraph") && has("{") => Self::Dot,
