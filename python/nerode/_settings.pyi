@@ -60,7 +60,7 @@ class Learn(General, total=False):
     out: str | PathLike[str] | None
     alphabet: str | Iterable[Any] | PathLike[str] | None
     max_states: int | None
-    method: Literal["edsm", "rpni", "sat", "alergia", "likelihood"] | None
+    method: Literal["auto", "mdl", "beam", "edsm", "rpni", "sat", "alergia", "likelihood"] | None
     noise: float | None
     test: Source | None
     no_score: bool | None
@@ -88,7 +88,8 @@ class Learn(General, total=False):
     reset: str | None
     copies: int | None
     repeats: int | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
+    separator: str | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
@@ -109,7 +110,8 @@ class Score(General, total=False):
     time: str | Iterable[str] | None
     time_format: str | None
     gap: float | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
+    separator: str | None
 
 class Test(General, total=False):
     out: str | PathLike[str] | None
@@ -125,7 +127,8 @@ class Test(General, total=False):
     copies: int | None
     repeats: int | None
     timeout: float | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
+    separator: str | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
@@ -197,7 +200,8 @@ class Extract(General, total=False):
 class Prove(General, total=False):
     out: str | PathLike[str] | None
     space: str | PathLike[str] | Iterable[str | PathLike[str]] | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
+    separator: str | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
@@ -223,7 +227,8 @@ class Harden(General, total=False):
     out: str | PathLike[str] | None
     state_dict: str | PathLike[str] | None
     steps: int | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
+    separator: str | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
@@ -236,7 +241,8 @@ class Harden(General, total=False):
 class Compare(General, total=False):
     out: str | PathLike[str] | None
     hide_loops: str | Iterable[str] | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
+    separator: str | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
@@ -247,7 +253,9 @@ class Check(General, total=False):
     always: str | Iterable[str] | None
     within: Source | None
     allow_unknown: bool | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    assume_complete: bool | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
+    separator: str | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
@@ -256,7 +264,8 @@ class Check(General, total=False):
 class Apply(General, total=False):
     trace: bool | None
     task: Source | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
+    separator: str | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
@@ -265,7 +274,8 @@ class Apply(General, total=False):
 
 class Grade(General, total=False):
     task: Source | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
+    separator: str | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
@@ -334,7 +344,8 @@ class Import(General, total=False):
 class Convert(General, total=False):
     out: str | PathLike[str] | None
     minimise: bool | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
+    separator: str | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
@@ -346,7 +357,8 @@ class Convert(General, total=False):
 
 class Info(General, total=False):
     alphabet: str | Iterable[Any] | PathLike[str] | None
-    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare"] | None
+    from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
+    separator: str | None
     kind: Literal["dfa", "moore", "mealy"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
