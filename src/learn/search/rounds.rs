@@ -25,7 +25,11 @@ const LEAST_GAIN: f64 = 4.0;
 /// A stage ends after so many such rounds in a row, or so many rounds in all.
 const PATIENCE: usize = 2;
 const PATIENCE_WITH_ERRORS: usize = 6;
-const MOST_ROUNDS: usize = 16;
+const MOST_ROUNDS: usize = 32;
+/// A machine that is wrong on a few labels may lack only a part of the rule. So the search then goes
+/// on for more rounds, and each that finds nothing makes the chains longer by this share.
+const PATIENCE_WHEN_CLOSE: usize = 10;
+const LENGTHENING: f64 = 0.3;
 /// The moves of a chain, and how they grow with the best machine.
 const MOVES: usize = 5000;
 const MOVES_PER_STATE: usize = 200;
@@ -102,9 +106,20 @@ impl Search<'_> {
         let has_contrast = examples
             .iter()
             .any(|example| example.outputs != examples[0].outputs);
+        let is_close = |best: &Found| (1..labels / 4).contains(&(best.bits.errors as usize));
+        let patience = |best: &Found| match best.bits.errors {
+            0 if has_contrast => PATIENCE,
+            _ if is_close(best) => PATIENCE_WHEN_CLOSE,
+            _ => PATIENCE_WITH_ERRORS,
+        };
         let mut idle = 0;
         for round in 0..MOST_ROUNDS {
             let moves = MOVES + MOVES_PER_STATE * best.table.states.min(MOST_STATES_FOR_MOVES);
+            let lengthening = if is_close(&best) {
+                1.0 + LENGTHENING * idle as f64
+            } else {
+                1.0
+            };
             let chains = Vec::from_iter((0..CHAINS).map(|number| {
                 let is_fresh = !blanks.is_empty() && number % 2 == 0;
                 let [machine, labels, tightness] = match number {
@@ -129,7 +144,7 @@ impl Search<'_> {
                     problem,
                     start: start.clone(),
                     first,
-                    moves: (effort * moves as f64) as usize,
+                    moves: (effort * lengthening * moves as f64) as usize,
                     rng: rng.fork(),
                 }
             }));
@@ -146,12 +161,7 @@ impl Search<'_> {
             } else {
                 0
             };
-            let patience = if best.bits.errors == 0 && has_contrast {
-                PATIENCE
-            } else {
-                PATIENCE_WITH_ERRORS
-            };
-            if idle >= patience / haste || (self.should_stop)() {
+            if idle >= patience(&best) / haste || (self.should_stop)() {
                 break;
             }
         }
