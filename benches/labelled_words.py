@@ -196,10 +196,6 @@ FORMATS = {
         CONSONANTS + "aouäöyei",
         Draw.harmony,
     ),
-}
-
-# These were kept back, and run only when the learner was done.
-KEPT_BACK = {
     "phone": Format(
         r"(\+[1-9][0-9]?-)?[2-9][0-9]{2}-[0-9]{4,}",
         DIGITS + "+-()./xabc",
@@ -233,5 +229,36 @@ KEPT_BACK = {
         r"0x[0-9a-f]{2}(:[0-9a-f]{2})*",
         LOWER + DIGITS + ":-",
         lambda d: "0x" + ":".join(d.some(HEX, 2) for _ in d.times(1, 5)),
+    ),
+}
+
+# These were kept back, and run only when the learner was done.
+KEPT_BACK = {
+    "path": Format(
+        r"(/[a-z]+)+\.[a-z]{2,3}",
+        LOWER + "/._-",
+        lambda d: (
+            "".join("/" + d.many(LOWER, 1, 4) for _ in d.times(1, 3))
+            + f".{d.some(LOWER, 2, 3)}"
+        ),
+    ),
+    "amount": Format(
+        r"\$[1-9][0-9]{0,2}(_[0-9]{3})*\.[0-9]{2}",
+        DIGITS + "$_.-+abcde",
+        lambda d: (
+            f"${d.rng.randint(1, 10 ** d.rng.randint(1, 3) - 1)}"
+            + "".join("_" + d.some(DIGITS, 3) for _ in d.times(0, 2))
+            + f".{d.some(DIGITS, 2)}"
+        ),
+    ),
+    "duration": Format(
+        r"P([0-9]+D)?T[0-9]+H([0-9]+M)?",
+        DIGITS + "PDTHMSYW.-",
+        lambda d: (
+            "P"
+            + d.any("", d.many(DIGITS, 1, 3) + "D")
+            + f"T{d.many(DIGITS, 1, 3)}H"
+            + d.any("", d.many(DIGITS, 1, 3) + "M")
+        ),
     ),
 }

@@ -22,6 +22,24 @@ fn table(words: impl IntoIterator<Item = (String, bool)>) -> String {
     words.into_iter().map(row).collect()
 }
 
+/// `word`, perhaps with one of `symbols` put in or one left out, and whether `truth` accepts it.
+fn labelled(
+    mut word: String,
+    is_edited: bool,
+    symbols: &str,
+    truth: &Machine,
+    rng: &mut Rng,
+) -> (String, bool) {
+    if is_edited {
+        let at = rng.random_range(0..word.len());
+        let (put, cut) = [(1, 0), (0, 1), (1, 1)][rng.random_range(0..3)];
+        word.replace_range(at..at + cut, &some(symbols, put, rng));
+    }
+    let parsed = truth.alphabet().parse(&word);
+    let label = parsed.is_ok_and(|word| truth.accepts(&word).unwrap());
+    (word, label)
+}
+
 /// Ticket numbers, and as many words that are mostly one edit away from one.
 fn tickets(count: usize) -> Vec<(String, bool)> {
     let rng = &mut Rng::seed_from_u64(0);
@@ -30,14 +48,7 @@ fn tickets(count: usize) -> Vec<(String, bool)> {
         let [letters, digits] = [rng.random_range(2..5), rng.random_range(0..6)];
         let mut word = some("ABCDEFGH", letters, rng) + "-";
         word += &(some("123456789", 1, rng) + &some("0123456789", digits, rng));
-        if number % 2 == 1 {
-            let at = rng.random_range(0..word.len());
-            let (put, cut) = [(1, 0), (0, 1), (1, 1)][rng.random_range(0..3)];
-            word.replace_range(at..at + cut, &some(SYMBOLS, put, rng));
-        }
-        let parsed = truth.alphabet().parse(&word);
-        let label = parsed.is_ok_and(|word| truth.accepts(&word).unwrap());
-        (word, label)
+        labelled(word, number % 2 == 1, SYMBOLS, &truth, rng)
     };
     (0..count).map(word).collect()
 }
@@ -65,6 +76,23 @@ fn ticket_numbers_give_their_regex_and_a_picture_with_no_sink() {
     let picture = text(&shell, "m.svg");
     assert!(picture.contains("A–H") && picture.contains("not drawn: the rejecting sink"));
     assert!(!picture.contains("I–Z"));
+}
+
+#[test]
+fn a_repeated_part_gets_no_bound_that_no_near_miss_shows() {
+    let shell = Shell::new();
+    let rng = &mut Rng::seed_from_u64(0);
+    let regex = r"[0-9]+\.[0-9]+e[0-9]+";
+    let truth = Machine::from_regex(regex, None).unwrap();
+    let word = |number: usize| {
+        let [whole, part, power] =
+            [(); 3].map(|()| some("0123456789", rng.random_range(1..5), rng));
+        let word = format!("{whole}.{part}e{power}");
+        labelled(word, number % 2 == 1, "0123456789.exyz+-", &truth, rng)
+    };
+    shell.write("words.tsv", table((0..2000).map(word)));
+    learned(&shell, "words.tsv --out m.regex --no-score");
+    assert_eq!(text(&shell, "m.regex").trim(), regex);
 }
 
 #[test]

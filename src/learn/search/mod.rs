@@ -38,7 +38,7 @@ use prior::{Prior, listed_bits};
 use rounds::Search;
 use sites::Sites;
 use table::{MOST_STATES, Table};
-use tightness::Tightness;
+use tightness::{Tightness, has_near_misses};
 use words::Example;
 
 /// Labels count for more than their bits, so that a rare but true transition is kept. Tightness
@@ -47,6 +47,18 @@ const GOAL: Weights = Weights {
     machine: 1.0,
     labels: 1.5,
     tightness: 0.5,
+};
+/// Near misses mark the edge of a language themselves. There tightness gets no states of its own:
+/// it would bound each repeated part at the most that the sample happens to show.
+const LOOSE: Weights = Weights {
+    tightness: 0.02,
+    ..GOAL
+};
+/// With the number of states fixed, tightness counts again, but is not worth a wrong label.
+const TIDYING: Weights = Weights {
+    labels: 6.0,
+    tightness: 0.3,
+    ..GOAL
 };
 /// A symbol or an output fits in a byte, with one value left for padding.
 const MOST_CODES: usize = PADDING as usize;
@@ -83,6 +95,15 @@ impl Description {
         .times(1.0, 1.0, f64::from(has_tightness));
         weights.of(other.bits) - weights.of(self.bits)
     }
+}
+
+/// One search: from `start`, and by fresh chains from each of `blanks`.
+struct Plan<'a> {
+    examples: &'a [Example],
+    start: &'a Table,
+    blanks: &'a [Table],
+    goal: Weights,
+    most_states: usize,
 }
 
 /// Searches for the machines of one sample, and measures them.
@@ -200,14 +221,41 @@ impl<'a> Annealer<'a> {
         let examples = self.examples(rng);
         let blanks = self.blanks(&examples);
         let known = known.and_then(|machine| Table::of_machine(machine, &self.originals));
-        Ok(self.anneal(
-            &examples,
-            known.as_ref().unwrap_or(&blanks[0]),
-            &blanks,
-            GOAL,
-            rng,
-            progress,
-        ))
+        let start = known.as_ref().unwrap_or(&blanks[0]);
+        let run = |start: &Table, blanks: &[Table], goal, most_states, rng: &mut Rng| {
+            self.anneal(
+                Plan {
+                    examples: &examples,
+                    start,
+                    blanks,
+                    goal,
+                    most_states,
+                },
+                rng,
+                progress,
+            )
+        };
+        let tight = run(start, &blanks, GOAL, self.most_states, rng);
+        if self.sample.kind != Kind::Dfa || !has_near_misses(&examples) {
+            return Ok(self.machine(&tight));
+        }
+        // The states that only tightness asked for go, and then it tidies the rest.
+        let loose = run(&tight.table, &blanks, LOOSE, self.most_states, rng);
+        let (errors, loose, tight) = (
+            loose.bits.errors,
+            self.machine(&loose),
+            self.machine(&tight),
+        );
+        let table = Table::of_machine(&loose, &self.originals);
+        let Some(table) = table.filter(|table| table.states < tight.state_count()) else {
+            return Ok(tight);
+        };
+        let tidied = run(&table, &[], TIDYING, table.states, rng);
+        Ok(if tidied.bits.errors <= errors {
+            self.machine(&tidied)
+        } else {
+            loose
+        })
     }
 
     /// What fresh chains start from: one state and one class; one state and the classes that the
@@ -247,18 +295,24 @@ impl<'a> Annealer<'a> {
             tightness: 0.0,
             ..GOAL
         };
-        table.map(|table| self.anneal(&examples, &table, &[], goal, rng, progress))
+        let plan = Plan {
+            examples: &examples,
+            start: &table?,
+            blanks: &[],
+            goal,
+            most_states: self.most_states,
+        };
+        Some(self.machine(&self.anneal(plan, rng, progress)))
     }
 
-    fn anneal(
-        &self,
-        examples: &[Example],
-        start: &Table,
-        blanks: &[Table],
-        goal: Weights,
-        rng: &mut Rng,
-        progress: &Progress,
-    ) -> Machine {
+    fn anneal(&self, plan: Plan, rng: &mut Rng, progress: &Progress) -> Found {
+        let Plan {
+            examples,
+            start,
+            blanks,
+            goal,
+            most_states,
+        } = plan;
         let is_dfa = self.sample.kind == Kind::Dfa;
         let report = |found: &Found| {
             let (states, errors) = (found.table.states, found.bits.errors);
@@ -272,11 +326,11 @@ impl<'a> Annealer<'a> {
             are_traces: self.sample.kind == Kind::Mealy,
             goal: goal.times(1.0, 1.0, f64::from(is_dfa)),
             arch: pulp::Arch::new(),
-            most_states: self.most_states,
+            most_states,
             should_stop: &|| progress.should_stop(),
             report: &report,
         };
-        self.machine(&search.run(start, blanks, rng))
+        search.run(start, blanks, rng)
     }
 
     /// The rows that are searched on, in a random order.

@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use super::table::Table;
+use super::words::Example;
 
 /// A longer word counts as one of this length.
 const LONGEST: usize = 64;
@@ -129,6 +130,34 @@ impl Tightness {
             other_label: u8::from(if_accepting > if_rejecting),
         }
     }
+}
+
+/// Whether the rejected words look like the accepted ones, and not like any words at all: their
+/// symbols are far from evenly spread, and the accepted words' frequencies explain most of that.
+pub(super) fn has_near_misses(examples: &[Example]) -> bool {
+    /// Fewer bits a symbol than this may be chance.
+    const LEAST_BITS: f64 = 0.1;
+    let mut counts = [[0.0; 2]; 256];
+    for Example { word, outputs } in examples {
+        for &symbol in word {
+            counts[usize::from(symbol)][usize::from(outputs[0])] += 1.0;
+        }
+    }
+    let seen = Vec::from_iter(counts.into_iter().filter(|counts| *counts != [0.0; 2]));
+    let [rejected, accepted] =
+        [0, 1].map(|label| seen.iter().map(|counts| counts[label]).sum::<f64>());
+    let even = (seen.len() as f64).recip();
+    // The bits that a rejected word's symbol saves under such frequencies, beside even ones.
+    let saving = |frequency: &dyn Fn(&[f64; 2]) -> f64| {
+        let terms = seen.iter().filter(|counts| counts[0] > 0.0);
+        terms
+            .map(|counts| counts[0] / rejected * (frequency(counts) / even).log2())
+            .sum::<f64>()
+    };
+    let by_own = saving(&|counts| counts[0] / rejected);
+    // A near miss may have any symbol, so a part of its frequencies stays even.
+    let by_accepted = saving(&|counts| 0.8 * counts[1] / accepted + 0.2 * even);
+    by_own > LEAST_BITS && by_accepted > by_own / 2.0
 }
 
 /// The lengths from the shortest accepted word to the longest or, if those are one, all up to twice
