@@ -48,7 +48,6 @@ pub(crate) struct PassiveConfig {
     pub(crate) noise: f64,
     pub(crate) max_states: usize,
     /// The budget of each call of the SAT solver.
-    #[cfg_attr(not(feature = "sat"), expect(dead_code))]
     pub(crate) max_conflicts: i32,
     pub(crate) seed: u64,
     /// Whether the default may go on to the beam search, which takes long to fail.
