@@ -126,7 +126,8 @@ fn grade_lists_the_pairs_that_a_controller_gets_wrong() {
     shell.write("sums.txt", "95 + 7 = 102\n0 + 0 = 0\n");
     shell.json("grade add sums.txt", 0);
     shell.refuses("grade task-v1.toml sums.txt", "sums.txt, line 1: \"9\"");
-    shell.refuses("grade tomita1 sums.txt", "no column of labels");
+    // For an acceptor the file must hold labelled words, and these lines give no one such reading.
+    shell.refuses("grade tomita1 sums.txt", "sums.txt: either");
 }
 
 #[test]

@@ -67,15 +67,18 @@ fn a_network_with_no_small_machine_gets_the_best_one_and_a_warning() {
             done.stderr.contains("only the best one found"),
             "{method}: {found}"
         );
-        shell.json(
+        let least = shell.json(
             &format!("extract model --out least-{method}.dot --max-states 1 --method {method}"),
             1,
         );
         let scores = ["least", "found"].map(|name| agreement(&format!("{name}-{method}.dot")));
-        assert!(
-            0.5 < scores[0] && scores[0] < scores[1],
-            "{method}: {scores:?}"
-        );
+        // L* keeps to the one state, which is right on just one label.
+        if method == "lstar" {
+            assert_eq!((&least[0]["states"], scores[0]), (&1.into(), 0.5));
+        } else {
+            assert!(0.5 < scores[0], "{method}: {scores:?}");
+        }
+        assert!(scores[0] < scores[1], "{method}: {scores:?}");
         assert!(found["states"].as_u64().unwrap() <= 16, "{method}: {found}");
     }
 }
