@@ -58,9 +58,9 @@ fn a_network_with_no_small_machine_gets_the_best_one_and_a_warning() {
         };
         on_label("0").midpoint(on_label("1"))
     };
-    for method in METHODS {
+    for (number, method) in METHODS.into_iter().enumerate() {
         let done = shell.run(&format!(
-            "extract model --out found-{method}.dot --max-states 12 --json --method {method}"
+            "extract model --out found-{number}.dot --max-states 12 --json --method {method}"
         ));
         let found: serde_json::Value = serde_json::from_str(&done.stdout).unwrap();
         assert!(
@@ -68,12 +68,12 @@ fn a_network_with_no_small_machine_gets_the_best_one_and_a_warning() {
             "{method}: {found}"
         );
         let least = shell.json(
-            &format!("extract model --out least-{method}.dot --max-states 1 --method {method}"),
+            &format!("extract model --out least-{number}.dot --max-states 1 --method {method}"),
             1,
         );
-        let scores = ["least", "found"].map(|name| agreement(&format!("{name}-{method}.dot")));
+        let scores = ["least", "found"].map(|name| agreement(&format!("{name}-{number}.dot")));
         // L* keeps to the one state, which is right on just one label.
-        if method == "lstar" {
+        if method.starts_with("lstar") {
             assert_eq!((&least[0]["states"], scores[0]), (&1.into(), 0.5));
         } else {
             assert!(0.5 < scores[0], "{method}: {scores:?}");
