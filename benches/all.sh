@@ -59,9 +59,9 @@ measure positions python positions.py
 measure recurrent python tapes.py recurrent
 measure proofs python proofs.py
 measure harden python harden.py
-measure examples-1000 python examples_alone.py mlregtest "$MLREGTEST" 1000 0
+measure examples-1000 PEER_STRIDE=20 python examples_alone.py mlregtest "$MLREGTEST" 1000 0
 measure examples-noisy PEER_STRIDE=25 python examples_alone.py mlregtest "$MLREGTEST" 1000 0.05
-measure examples-10000 PEER_STRIDE=67 python examples_alone.py mlregtest "$MLREGTEST" 10000 0
+measure examples-10000 PEER_STRIDE=100 python examples_alone.py mlregtest "$MLREGTEST" 10000 0
 measure formats python examples_alone.py formats
 measure abbadingo python abbadingo.py
 measure mlregtest-prefix python languages.py mlregtest "$MLREGTEST" --labels prefix --restarts 2
