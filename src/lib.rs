@@ -30,9 +30,6 @@
 // What only the absent features use is left to the linker, which is simpler than to mark it all.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-// Cargo.toml says why it is a dependency.
-use once_cell as _;
-
 #[cfg(feature = "train")]
 mod backend;
 #[cfg(feature = "train")]
