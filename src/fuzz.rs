@@ -9,11 +9,11 @@ use crate::error::{Error, Result};
 use crate::format;
 use crate::format::symbol_table::SymbolTable;
 use crate::format::{InputFormat, ReadOptions, parse_machine, words};
-use crate::job::sweep::grid::Grid;
 use crate::learn::{PassiveConfig, Strategy};
 use crate::monitor::Progress;
 use crate::prove::Certificate;
 use crate::report::OutputFormat;
+use crate::sweep::grid::Grid;
 use crate::task::Grammar;
 use crate::task::text::{Markers, Operation, PromptFormat, Style};
 

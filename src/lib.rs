@@ -30,6 +30,7 @@
 // What only the absent features use is left to the linker, which is simpler than to mark it all.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod algorithms;
 #[cfg(feature = "train")]
 mod backend;
 #[cfg(feature = "train")]
@@ -37,7 +38,10 @@ mod checkpoint;
 mod choice;
 #[cfg(feature = "cli")]
 mod cli;
+mod context;
+mod dataset;
 mod error;
+mod evaluate;
 mod extract;
 mod format;
 #[cfg(feature = "train")]
@@ -59,10 +63,13 @@ mod report;
 mod sample;
 #[cfg(feature = "train")]
 mod seq2seq;
+#[cfg(feature = "train")]
+mod sweep;
 mod tape;
 mod task;
 #[cfg(feature = "train")]
 mod train;
+mod tutor;
 mod word;
 mod wording;
 
@@ -70,6 +77,7 @@ mod wording;
 pub use backend::Device;
 #[cfg(feature = "train")]
 pub use checkpoint::{Checkpoint, Seq2SeqModel};
+pub use dataset::Labels;
 pub use error::{Error, ErrorKind, Result};
 pub use extract::{ExtractConfig, Extraction, Method, StatefulModel, extract, extract_from};
 pub use format::InputFormat;
@@ -89,10 +97,10 @@ pub use prove::{Certificate, Proof, ProveConfig, prove};
 pub use report::OutputFormat;
 pub use sample::{Log, Sample};
 pub use tape::{Head, Tape, Tapes};
-pub use task::tape::Tutor;
-pub use task::{Grammar, Labels};
+pub use task::Grammar;
 #[cfg(feature = "train")]
 pub use train::{Architecture, Model, TrainConfig, train};
+pub use tutor::Tutor;
 pub use word::{Alphabet, Symbol, Word};
 
 /// For this package's binary, Python bindings, benchmarks and fuzzer. No part of the public API.

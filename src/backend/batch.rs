@@ -5,12 +5,13 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+use crate::dataset::{Example, UNLABELLED};
 use crate::machine::State;
 use crate::network::Shape;
 use crate::network::lanes::WIDEST;
 use crate::network::transformer::decoder::Input;
 use crate::random::Rng;
-use crate::task::{Example, ExtraLabels, UNLABELLED};
+use crate::task::ExtraLabels;
 use crate::word::Symbol;
 
 /// A bound on the numbers that a step keeps for its backward pass: 4 GB of them.

@@ -9,9 +9,9 @@ use super::batch::{BATCH, Batch, Noise};
 use super::fused::Fused;
 use super::optimiser::Optimiser;
 use super::{Device, as_population, init};
+use crate::dataset::Example;
 use crate::network::{Cell, Positions, Shape};
 use crate::random::{Rng, stream};
-use crate::task::Example;
 
 /// The CPU or, with `NERODE_GPU` set, the GPU that was built in.
 pub(crate) fn device() -> Device {

@@ -6,11 +6,12 @@ use candle_core::{Result, Tensor, Var};
 use rand::RngExt;
 
 use super::batch::{Batch, Noise};
+use crate::dataset::{Example, Labels, UNLABELLED};
 use crate::machine::Machine;
 use crate::network::Shape;
 use crate::network::testing::random_weights;
 use crate::random::stream;
-use crate::task::{Example, ExtraLabels, Labels, UNLABELLED};
+use crate::task::ExtraLabels;
 
 pub(super) fn examples(shape: &Shape, count: usize, longest: usize) -> Vec<Example> {
     let mut rng = stream(count as u64, "examples");

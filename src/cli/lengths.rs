@@ -1,6 +1,6 @@
 use super::command::{Invocation, Subcommand, argument};
 use super::output::Output;
-use super::{flags, scores};
+use super::{accuracy_table, flags};
 use crate::error::Result;
 use crate::job::{self, LengthsSettings};
 
@@ -25,6 +25,6 @@ pub(super) const COMMAND: Subcommand = Subcommand {
 
 fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     let result = job::lengths(call.inputs("MODEL"), &call.settings()?, call.terminal)?;
-    scores::print(&result, output)?;
+    accuracy_table::print(&result, output)?;
     Ok(true)
 }

@@ -1,6 +1,6 @@
 //! The command line: flags into settings, and results into text. One file per command.
 
-mod anomalies;
+mod accuracy_table;
 mod apply;
 mod check;
 mod command;
@@ -22,7 +22,7 @@ mod prove;
 mod report;
 mod run;
 mod run_table;
-mod scores;
+mod score;
 mod sweep;
 mod test;
 mod train;
@@ -43,7 +43,7 @@ const COMMANDS: &[Subcommand] = &[
     run::COMMAND,
     learn::COMMAND,
     test::COMMAND,
-    anomalies::COMMAND,
+    score::COMMAND,
     generate::COMMAND,
     train::COMMAND,
     extract::COMMAND,

@@ -1,7 +1,7 @@
+use super::accuracy_table;
 use super::command::{Invocation, Subcommand, argument};
 use super::flags::{self, required};
 use super::output::Output;
-use super::scores;
 use crate::error::Result;
 use crate::job::{self, PromptSettings};
 
@@ -20,6 +20,6 @@ pub(super) const COMMAND: Subcommand = Subcommand {
 
 fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     let result = job::prompt(call.input("TASK"), &call.settings()?, call.terminal)?;
-    scores::print(&result, output)?;
+    accuracy_table::print(&result, output)?;
     Ok(true)
 }

@@ -3,10 +3,10 @@
 use super::output::Output;
 use super::{compare, learn};
 use crate::choice::Choice;
+use crate::dataset::Labels;
 use crate::error::Result;
 use crate::job::{Level, ProofReport, RunResult, Supervision, Verdict};
-use crate::task::Labels;
-use crate::task::tape::Environment;
+use crate::tutor::Environment;
 use crate::wording::{counted, percent};
 
 const TRANSITIONS_SHOWN: usize = 5;

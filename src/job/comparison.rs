@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::machine::{Kind, Machine};
 use crate::tape::{Head, Level, Tapes};
 use crate::task::Task;
-use crate::task::tape::Tutor;
+use crate::tutor::Tutor;
 use crate::word::Word;
 
 #[derive(Debug, Clone)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rand::seq::{IteratorRandom, SliceRandom};
 use serde_json::{Value, json};
 
-use super::context::Context;
+use crate::context::Context;
 use crate::error::Result;
 use crate::machine::{Coverage, Kind, Machine, State};
 use crate::monitor::{Monitor, Progress};

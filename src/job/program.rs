@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::context::Context;
 use super::settings::settings;
+use crate::context::Context;
 use crate::error::{Result, ensure, error};
 use crate::learn::active::Bound;
 use crate::oracle::{Copies, Launch, Voter};

@@ -10,8 +10,8 @@ use crate::error::Result;
 use crate::monitor::Progress;
 use crate::random::stream;
 use crate::seq2seq::{Generator, Question};
-use crate::task::tape::Split;
 use crate::task::text::{Operation, PromptFormat, TextExample};
+use crate::tutor::Split;
 
 /// A bound on the memory that attention takes, whatever a model could represent.
 const MOST_TOKENS: usize = 4096;

@@ -10,8 +10,8 @@ use crate::backend::{Device, StepRecord};
 use crate::error::{ErrorKind, Result, ensure};
 use crate::monitor::Progress;
 use crate::random::{Rng, stream};
-use crate::task::tape::Split;
 use crate::task::text::{PromptFormat, TextExample};
+use crate::tutor::Split;
 
 /// The validation accuracy from which a model counts as having fitted its training lengths.
 const FITTED: f64 = 0.99;

@@ -4,10 +4,10 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::batch::Batch;
+use crate::dataset::{Example, UNLABELLED};
 use crate::network::{Positions, Shape};
 use crate::random::Rng;
 use crate::task::text::{Operation, PromptFormat, TextExample};
-use crate::task::{Example, UNLABELLED};
 use crate::word::{Alphabet, Symbol, Word};
 
 /// Ends a prompt.

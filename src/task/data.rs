@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::dataset::{Dataset, Example, UNLABELLED};
+use crate::dataset::{Dataset, Example, UNLABELLED};
 use crate::error::Result;
 use crate::machine::{Kind, Machine};
 use crate::random::{Rng, stream};

@@ -2,7 +2,7 @@
 
 use rand::seq::IndexedRandom;
 
-use super::dataset::Labels;
+use crate::dataset::Labels;
 use crate::error::{Result, ensure};
 use crate::machine::{Kind, Machine, Separators, State, numbered};
 use crate::random::stream;

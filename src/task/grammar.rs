@@ -5,13 +5,13 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::algorithms::ALGORITHMS;
 use super::suites::{self, SUITES};
-use super::tape::Tutor;
+use crate::algorithms::ALGORITHMS;
 use crate::error::{Error, Result, ensure, error};
 use crate::format::{check_version, file};
 use crate::machine::{Machine, Sampler};
 use crate::random::stream;
+use crate::tutor::Tutor;
 use crate::word::{Alphabet, Word};
 
 const VERSION: u32 = 1;

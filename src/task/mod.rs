@@ -1,29 +1,24 @@
 //! Tasks: the ground truth, and examples drawn from it.
 
-pub(crate) mod algorithms;
 mod data;
-mod dataset;
 mod extra_labels;
 mod grammar;
 pub(crate) mod pairs;
 mod regular;
 mod suites;
-pub(crate) mod tape;
 pub(crate) mod text;
 mod transducer;
 
 use std::path::Path;
 
 pub(crate) use data::{Data, SampleDataset};
-pub use dataset::Labels;
-pub(crate) use dataset::{Dataset, Example, UNLABELLED};
 pub(crate) use extra_labels::ExtraLabels;
 pub use grammar::Grammar;
 pub(crate) use regular::{RegularDataset, usual_lengths};
 
 use crate::error::Result;
 use crate::machine::{Kind, Machine};
-use tape::{Decimal, Level, Tutor};
+use crate::tutor::{Decimal, Level, Tutor};
 use transducer::Transducer;
 
 #[derive(Debug, Clone)]

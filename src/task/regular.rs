@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use rand::seq::IteratorRandom;
 
-use super::dataset::{Dataset, Example, Labels, UNLABELLED, VALIDATION_WORDS};
+use crate::dataset::{Dataset, Example, Labels, UNLABELLED, VALIDATION_WORDS};
 use crate::error::Result;
 use crate::machine::{Coverage, Kind, Machine, Sampler};
 use crate::random::Rng;

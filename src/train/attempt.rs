@@ -11,13 +11,14 @@ use super::schedule::{Phase, Schedule};
 use crate::backend::batch::{BATCH, Batch, Noise};
 use crate::backend::optimiser::{Optimiser, temperature};
 use crate::backend::{Device, Member, init};
+use crate::dataset::{Dataset, Example};
 use crate::error::{ErrorKind, Result};
 use crate::extract::{centroid_machine, sketch};
 use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::network::{Cell, Network, Shape};
 use crate::random::{Rng, stream};
-use crate::task::{Dataset, Example, ExtraLabels};
+use crate::task::ExtraLabels;
 
 /// The share of the running loss that each step replaces.
 const SMOOTHING: f32 = 0.1;

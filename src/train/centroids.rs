@@ -1,12 +1,12 @@
 //! Placing the centroids on the hidden states of a trained plain network.
 
+use crate::dataset::Example;
 use crate::error::Result;
 use crate::extract::Clusters;
 use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::network::matrix::add_scaled;
 use crate::network::{Network, Point};
-use crate::task::Example;
 use crate::word::Symbol;
 
 /// How hidden states are grouped, to give each group a centroid.

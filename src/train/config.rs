@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use crate::backend::Device;
 use crate::backend::batch::{BATCH, MOST_ACTIVATIONS};
 use crate::choice::{Choice, choices};
+use crate::dataset::{Dataset, Labels};
 use crate::error::{Result, ensure, ensure_limit};
 use crate::network::{Cell, Shape};
-use crate::task::{Dataset, Labels};
 
 const LONGEST_WORD: usize = 2000;
 /// Unless told otherwise, validation words are up to this many times as long as training words.

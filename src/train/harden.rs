@@ -9,13 +9,14 @@ use super::replay::ReplayBuffer;
 use crate::backend::Device;
 use crate::backend::batch::{BATCH, Batch, MOST_ACTIVATIONS, Noise};
 use crate::backend::optimiser::Optimiser;
+use crate::dataset::{Dataset, Labels};
 use crate::error::{Result, ensure, ensure_limit, error};
 use crate::machine::{Kind, Machine};
 use crate::monitor::Progress;
 use crate::network::{Cell, Network};
 use crate::prove::{Proof, ProveConfig, prove_with};
 use crate::random::{Rng, stream};
-use crate::task::{Dataset, Labels, RegularDataset, usual_lengths};
+use crate::task::{RegularDataset, usual_lengths};
 use crate::word::Word;
 
 /// The rate at [`USUAL_WIDTH`] or below. Beyond, it falls with the square root of the width.

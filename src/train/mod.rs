@@ -25,8 +25,8 @@ pub(crate) use trainer::Trainer;
 use crate::error::Result;
 use crate::monitor::Progress;
 
-use crate::task::tape::TapeSupervision;
 use crate::task::{Grammar, Task};
+use crate::tutor::TapeSupervision;
 
 /// Trains a network on `grammar` until it is right on every validation word.
 ///

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::Labels;
 use crate::error::Result;
 use crate::format::file;
 use crate::format::json::{Embedded, Stamp};
 use crate::network::{Network, storage};
 use crate::seq2seq;
-use crate::task::Labels;
-use crate::task::tape::TapeSupervision;
+use crate::tutor::TapeSupervision;
 
 fn stamp() -> Stamp {
     Stamp::new("nerode-model", 1)

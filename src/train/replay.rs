@@ -8,12 +8,12 @@ use std::collections::VecDeque;
 use rand::RngExt;
 
 use crate::backend::batch::BATCH;
+use crate::dataset::{Dataset, Example, UNLABELLED};
 use crate::error::Result;
 use crate::machine::{Coverage, Machine};
 use crate::monitor::Progress;
 use crate::network::Network;
 use crate::random::Rng;
-use crate::task::{Dataset, Example, UNLABELLED};
 use crate::word::Word;
 
 /// The words of a batch that are replayed ones, while there are any.

@@ -2,8 +2,9 @@
 //! do those with the least supervision.
 
 use super::config::{Architecture, TrainConfig, Unspecified};
+use crate::dataset::Labels;
 use crate::machine::Machine;
-use crate::task::{ExtraLabels, Labels, Task};
+use crate::task::{ExtraLabels, Task};
 
 /// What an attempt uses for the settings that are open.
 #[derive(Clone, Copy)]

@@ -8,12 +8,13 @@ use super::model::{Model, TrainingRecord};
 use super::provable::quick_proof;
 use super::recorder::Recorder;
 use crate::backend::Member;
+use crate::dataset::{Dataset, Labels};
 use crate::error::{Result, ensure};
 use crate::format::json::Embedded;
 use crate::monitor::Progress;
 use crate::random::stream;
-use crate::task::tape::{Demonstrations, Supervision, TapeSupervision, Transitions};
-use crate::task::{Dataset, ExtraLabels, Labels, RegularDataset, SampleDataset, Task};
+use crate::task::{ExtraLabels, RegularDataset, SampleDataset, Task};
+use crate::tutor::{Demonstrations, Supervision, TapeSupervision, Transitions};
 use crate::wording::percent;
 
 /// How many networks of one attempt, each trained further than the last, are offered for proof.

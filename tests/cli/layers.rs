@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 27] = [
+const LAYERS: [&str; 33] = [
     "error",
     "monitor",
     "choice",
@@ -14,11 +14,15 @@ const LAYERS: [&str; 27] = [
     "probabilistic",
     "tape",
     "format",
+    "context",
     "oracle",
     "learn",
     "network",
     "prove",
     "extract",
+    "dataset",
+    "algorithms",
+    "tutor",
     "task",
     "backend",
     "seq2seq",
@@ -27,6 +31,8 @@ const LAYERS: [&str; 27] = [
     "checkpoint",
     "import",
     "report",
+    "evaluate",
+    "sweep",
     "job",
     "cli",
     "fuzz",

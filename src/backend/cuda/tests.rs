@@ -137,7 +137,7 @@ fn wide_transformers_and_long_windows_match_the_cpu() {
 fn a_batch_without_labels_has_no_loss_and_no_gradient() {
     for shape in [shapes()[4], decoder_shapes()[0]] {
         let mut unlabelled = batch(&shape, (5, 3, 0.0));
-        unlabelled.targets.fill(crate::task::UNLABELLED);
+        unlabelled.targets.fill(crate::dataset::UNLABELLED);
         let found = answer(
             &Fused::default(),
             &GPU.open().unwrap(),

@@ -3,10 +3,11 @@
 use pulp::{Arch, Simd};
 
 use crate::backend::batch::Batch;
+use crate::dataset::UNLABELLED;
 use crate::machine::State;
 use crate::network::lanes::{Lanes, WIDEST, offsets};
 use crate::network::recurrent::cell;
-use crate::task::{ExtraLabels, UNLABELLED};
+use crate::task::ExtraLabels;
 use crate::word::Symbol;
 
 /// These lanes' share of the batch's mean loss. The rows are the classes, then any hints.

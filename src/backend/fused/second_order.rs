@@ -11,6 +11,7 @@ use pulp::{Arch, Simd};
 
 use super::loss;
 use crate::backend::batch::Batch;
+use crate::dataset::UNLABELLED;
 use crate::machine::State;
 use crate::network::aligned::Aligned;
 use crate::network::lanes::{Lanes, offsets};
@@ -20,7 +21,6 @@ use crate::network::recurrent::by_word::{
 };
 use crate::network::recurrent::cell::{broadcast, input_table};
 use crate::network::{Part, Shape};
-use crate::task::UNLABELLED;
 use crate::word::Symbol;
 
 #[derive(Default)]

@@ -7,11 +7,11 @@ use crate::backend::bench::device;
 use crate::backend::optimiser::temperature;
 use crate::backend::testing::{assert_alike, batch, examples, on_cpu, read, with_gradient};
 use crate::backend::{as_population, graph};
+use crate::dataset::UNLABELLED;
 use crate::network::testing::{
     decoder_shapes, every_shape, extended_shapes, random_network, random_weights, trainable_shapes,
     transformer_shapes,
 };
-use crate::task::UNLABELLED;
 
 /// Every recurrent network whose head gives classes.
 fn classifier_shapes() -> Vec<Shape> {

@@ -4,13 +4,13 @@ use rayon::prelude::*;
 
 use super::attention::AttentionGradients;
 use crate::backend::batch::Batch;
+use crate::dataset::UNLABELLED;
 use crate::network::matrix::{Matrix, add_scaled, dot};
 use crate::network::transformer::decoder::attention::Head;
 use crate::network::transformer::decoder::rows::{sized, zeroed};
 use crate::network::transformer::decoder::{Activations, Decoder, Input, Sequence, with_rows};
 use crate::network::transformer::positions::{Positions, rotate};
 use crate::network::{Part, Shape};
-use crate::task::UNLABELLED;
 use crate::word::Symbol;
 
 /// About this many tokens make a shard. The batch alone decides the shards, so that the sum of

@@ -9,8 +9,8 @@ use candle_core::{D, Result, Tensor};
 use candle_nn::ops::{log_softmax, sigmoid};
 
 use super::batch::Batch;
+use crate::dataset::UNLABELLED;
 use crate::network::{Activation, Cell, Part, Shape};
-use crate::task::UNLABELLED;
 use packed::Packed;
 use recurrence::NetworkBatch;
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::job::context::Context;
 use crate::job::program::{ProgramSettings, note_troubles};
 use crate::job::settings::settings;
 use crate::learn::active::QueryBudget;

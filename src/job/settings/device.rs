@@ -3,8 +3,8 @@
 use super::value::{Form, Scalar};
 use crate::backend::Device;
 use crate::checkpoint::Checkpoint;
+use crate::context::Context;
 use crate::error::{Error, Result, error};
-use crate::job::context::Context;
 use crate::job::input::Input;
 
 /// Where a job runs.

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::table::settings;
+use crate::context::Context;
 use crate::error::{Result, ensure, error};
 use crate::format::dot::Dialect;
 use crate::format::{InputFormat, ReadOptions, file, symbol_table};
-use crate::job::context::Context;
 use crate::machine::{Kind, Machine};
 use crate::report::{OutputFormat, Panel, check_drawable};
 

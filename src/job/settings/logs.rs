@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::files::WriteSettings;
 use super::table::settings;
+use crate::context::Context;
 use crate::error::{Result, ensure, error};
 use crate::format::log::LogOptions;
 use crate::format::{InputFormat, file};
-use crate::job::context::Context;
 use crate::probabilistic::ProbabilisticAutomaton;
 use crate::report::{OutputFormat, USUALLY_HIDDEN};
 

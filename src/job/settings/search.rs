@@ -2,9 +2,9 @@
 
 use super::table::settings;
 use super::value::LONGEST_WORD;
+use crate::context::Context;
 use crate::error::Result;
 use crate::extract::{ExtractConfig, Method};
-use crate::job::context::Context;
 use crate::prove::ProveConfig;
 
 settings! {

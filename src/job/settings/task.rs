@@ -5,13 +5,13 @@ use std::ops::RangeInclusive;
 use super::symbols::Symbols;
 use super::table::settings;
 use super::value::LONGEST_WORD;
+use crate::context::Context;
 use crate::error::{Result, ensure, ensure_limit, error};
-use crate::job::context::Context;
 use crate::job::input::Input;
 use crate::machine::Machine;
-use crate::task::tape::{Level, Supervision, TapeSupervision, Tutor};
 use crate::task::text::{Markers, Operation, PromptFormat, Style};
 use crate::task::{Task, usual_lengths};
+use crate::tutor::{Level, Supervision, TapeSupervision, Tutor};
 
 settings! {
     /// A language that is given by a regex, and the symbols of a task.

@@ -2,8 +2,8 @@
 
 use super::table::settings;
 use super::value::LONGEST_WORD;
-use crate::job::testing::TestPlan;
-use crate::task::tape::TapeSupervision;
+use crate::evaluate::by_length::TestPlan;
+use crate::tutor::TapeSupervision;
 
 settings! {
     /// The lengths at which a model is tested, and on what.

@@ -6,15 +6,16 @@ use super::task::{StyleSettings, TapeSettings};
 use super::value::LONGEST_WORD;
 use crate::checkpoint::{InitialWeights, Seq2SeqPlan};
 use crate::choice::Choice;
+use crate::context::Context;
+use crate::dataset::Labels;
 use crate::error::{Result, ensure, error};
-use crate::job::context::Context;
 use crate::machine::Kind;
 use crate::network::Positions;
 use crate::seq2seq::{FitConfig, Seq2SeqConfig, TransformerConfig};
-use crate::task::tape::{Level, TapeSupervision};
+use crate::task::Task;
 use crate::task::text::{Markers, Operation, PromptFormat, Style};
-use crate::task::{Labels, Task};
 use crate::train::{Architecture, TrainConfig, Unspecified};
+use crate::tutor::{Level, TapeSupervision};
 
 settings! {
     /// The model and its training. What is left unset, training chooses, and may raise if it

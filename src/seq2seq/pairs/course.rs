@@ -8,6 +8,7 @@ use super::model::PairModel;
 use super::plan::PairPlan;
 use crate::backend::batch::Batch;
 use crate::backend::optimiser::Optimiser;
+use crate::dataset::Labels;
 use crate::error::{Result, error};
 use crate::format::pairs::Pair;
 use crate::machine::Machine;
@@ -15,9 +16,8 @@ use crate::monitor::Progress;
 use crate::random::{Rng, stream};
 use crate::seq2seq::fit::{Course, FitConfig, Seq2SeqRecord, follow};
 use crate::seq2seq::scratch::{fresh_optimiser, step_work};
-use crate::task::Labels;
 use crate::task::pairs::{Draw, FileSplit, Source, split_of};
-use crate::task::tape::Split;
+use crate::tutor::Split;
 use crate::word::Word;
 
 const VALIDATION_PROBLEMS: usize = 500;

@@ -6,10 +6,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::seen::Seen;
+use crate::dataset::{Example, Labels, UNLABELLED};
 use crate::error::{Result, ensure};
 use crate::network::{Cell, Positions, Shape};
 use crate::task::pairs::Address;
-use crate::task::{Example, Labels, UNLABELLED};
 use crate::word::{Alphabet, Symbol, Word};
 
 /// The network to build.

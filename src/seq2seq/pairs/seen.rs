@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::task::pairs::{digest, split_of};
-use crate::task::tape::Split;
+use crate::tutor::Split;
 use crate::word::{Alphabet, Symbol};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

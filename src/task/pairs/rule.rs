@@ -5,12 +5,12 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
+use crate::algorithms::Algorithm;
 use crate::error::Result;
 use crate::machine::{Kind, Machine, NO_OUTPUT, Sampler, State};
 use crate::monitor::Progress;
 use crate::random::Rng;
-use crate::task::algorithms::Algorithm;
-use crate::task::tape::{Problem, Split, Tutor};
+use crate::tutor::{Problem, Split, Tutor};
 use crate::word::{Alphabet, Symbol, Word};
 
 /// The kinds of word in a balanced set: of either label, and a near miss or not.

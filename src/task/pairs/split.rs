@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::error::{Result, error};
 use crate::format::pairs::{Pair, Pairs};
 use crate::random::fingerprint;
-use crate::task::tape::Split;
+use crate::tutor::Split;
 use crate::word::{Alphabet, Symbol};
 
 /// Where there are fewer words of a length, every split has all of them.

@@ -5,7 +5,7 @@ use rand::RngExt;
 use super::prompt_format::{PromptFormat, TextExample};
 use super::style::Operation;
 use crate::random::Rng;
-use crate::task::tape::{Problem, Split};
+use crate::tutor::{Problem, Split};
 
 impl PromptFormat {
     /// A problem of this length. An addend has no leading zero.

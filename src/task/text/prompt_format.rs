@@ -9,7 +9,7 @@ use super::style::{Markers, Operation, Style};
 use crate::choice::Choice;
 use crate::error::{Result, ensure, ensure_limit, error};
 use crate::random::{Rng, stream};
-use crate::task::tape::Problem;
+use crate::tutor::Problem;
 
 const DIGITS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::choice::{Choice, choices};
 use crate::error::{Result, error};
 use crate::task::Task;
-use crate::task::tape::Layout;
+use crate::tutor::Layout;
 
 choices! {
     #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use super::*;
 use crate::choice::Choice;
 use crate::machine::testing::seeded;
 use crate::random::stream;
-use crate::task::tape::Split;
+use crate::tutor::Split;
 
 impl PromptFormat {
     pub(crate) fn all(reach: Option<usize>) -> Vec<Self> {

@@ -1,0 +1,447 @@
+//! `apply`: a model's or a machine's answers.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::checkpoint::{Checkpoint, Seq2SeqModel, Writer};
+use crate::context::Context;
+use crate::error::{Result, ensure, error};
+use crate::job::input::{Identity, Input, Object};
+use crate::job::settings::{DeviceChoice, ReadSettings, settings};
+use crate::machine::Machine;
+use crate::monitor::{Monitor, Progress};
+use crate::network::Network;
+use crate::random::stream;
+use crate::seq2seq::Generator;
+use crate::seq2seq::pairs::PairModel;
+use crate::task::Task;
+use crate::train::Model;
+use crate::tutor::{Controller, Environment, Level, Problem, Tutor, spell};
+use crate::word::Word;
+
+/// How many lines are answered between two looks at the monitor.
+const LINES_AT_ONCE: usize = 4096;
+
+settings! {
+    /// Settings for [`apply`].
+    pub struct ApplySettings {
+        /// On a tape, show each observation, action and place of the cursor; in a style, all that
+        /// is written.
+        trace: bool;
+        /// For a machine, the task on whose tapes it runs.
+        task: Option<Input>;
+        /// How a machine's file is read.
+        read: ReadSettings;
+        /// auto, cpu, cuda, cuda:N or metal [default: auto].
+        device: DeviceChoice => heading("General");
+    }
+}
+
+/// The answer to one word or problem.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The word or problem, with spaces between its symbols.
+    pub input: String,
+    /// The last output or, from a Mealy machine, all of them. `None` if a controller went wrong, a
+    /// difference is below zero, or a model wrote no answer.
+    pub output: Option<String>,
+    /// On a tape: `Some`, holding the steps if the setting `trace` is on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Option<Vec<Step>>>,
+    /// In a style, all that the model wrote.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub written: Option<String>,
+    /// The output, spaced as the problem was.
+    #[serde(skip)]
+    pub(crate) as_typed: Option<String>,
+}
+
+/// One step of a controller on its tape.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// The place of the cursor.
+    pub cursor: usize,
+    /// What the controller saw there.
+    pub observation: String,
+    /// What it did.
+    pub action: String,
+}
+
+/// Answers each word or problem with a model or a machine. An error names its line, from 1.
+///
+/// ```
+/// let answers = nerode::job::apply("add", &["786 + 467"], &Default::default(), &())?;
+/// assert_eq!(answers[0].output.as_deref(), Some("1 2 5 3"));
+/// # Ok::<(), nerode::Error>(())
+/// ```
+pub fn apply(
+    model_or_machine: impl Into<Input>,
+    lines: &[impl AsRef<str>],
+    settings: &ApplySettings,
+    monitor: &dyn Monitor,
+) -> Result<Vec<Answer>> {
+    let mut answers = Vec::with_capacity(lines.len());
+    apply_each(
+        &model_or_machine.into(),
+        lines,
+        settings,
+        monitor,
+        |answer| {
+            answers.push(answer);
+            Ok(())
+        },
+    )?;
+    Ok(answers)
+}
+
+/// As [`apply`], but each answer is handed to `take`, and none is kept.
+pub fn apply_each(
+    input: &Input,
+    lines: &[impl AsRef<str>],
+    settings: &ApplySettings,
+    monitor: &dyn Monitor,
+    mut take: impl FnMut(Answer) -> Result<()>,
+) -> Result<()> {
+    let responder = Responder::new(input, settings, monitor)?;
+    let progress = responder.context.progress("answering");
+    let mut answers = Vec::new();
+    for (done, batch) in (0..)
+        .step_by(LINES_AT_ONCE)
+        .zip(lines.chunks(LINES_AT_ONCE))
+    {
+        progress.check()?;
+        progress.status(format_args!("{done} of {}", lines.len()));
+        let answered = responder.answer(batch, &mut answers);
+        answered.map_err(|error| error.on_line(done + answers.len() + 1))?;
+        for (mut answer, line) in answers.drain(..).zip(batch) {
+            if let Some(trace) = answer.trace.as_mut().filter(|_| settings.trace) {
+                let steps = trace.insert(Vec::new());
+                responder.trace(line.as_ref(), |step, _| {
+                    steps.push(step);
+                    Ok(())
+                })?;
+            }
+            take(answer)?;
+        }
+    }
+    Ok(())
+}
+
+/// A model or a machine that is ready to answer, for lines that come a few at a time.
+pub(crate) struct Responder<'a> {
+    source: Answerer,
+    /// Its tapes, if it is a controller.
+    tapes: Option<Environment>,
+    /// The name of its task on a tape, which says what sign stands between two numbers.
+    task: String,
+    context: Context<'a>,
+}
+
+enum Answerer {
+    Machine(Box<Machine>),
+    Network(Arc<Model>),
+    Seq2Seq(Arc<Seq2SeqModel>),
+}
+
+impl<'a> Responder<'a> {
+    pub(crate) fn new(
+        input: &Input,
+        settings: &ApplySettings,
+        monitor: &'a dyn Monitor,
+    ) -> Result<Self> {
+        let context = Context::new(monitor);
+        let options = settings.read.options()?;
+        let (source, tapes, task) = match input.identify(Level::default(), options)? {
+            Identity::WeightsFile(_) | Identity::Memory(Object::Checkpoint(_)) => {
+                let is_given = settings.task.is_some();
+                context.warn_of_ignored("--task", is_given, "on a model, which knows its tapes");
+                match settings.device.load(input, &context)? {
+                    Checkpoint::Model(model) => {
+                        let task = model.training.as_ref().map(|record| record.task.clone());
+                        let tapes = Environment::of_network(model.network());
+                        (Answerer::Network(model), tapes, task.unwrap_or_default())
+                    }
+                    Checkpoint::Seq2Seq(model) => (Answerer::Seq2Seq(model), None, String::new()),
+                }
+            }
+            identity => {
+                settings.device.require_cpu(&context)?;
+                let (machine, tapes, task) = controller(input, identity, settings, &context)?;
+                (Answerer::Machine(Box::new(machine)), tapes, task)
+            }
+        };
+        let is_plain = source.controller().is_some() && tapes.is_none();
+        ensure!(
+            !(settings.trace && is_plain),
+            "--trace shows a controller on its tape, and {input} is none"
+        );
+        Ok(Self {
+            source,
+            tapes,
+            task,
+            context,
+        })
+    }
+
+    /// The controller, its tapes, and the signs that may stand between two decimal operands.
+    pub(super) fn on_its_tapes(&self) -> Option<(Controller<'_>, &Environment, &[char])> {
+        let signs = Tutor::signs(&self.task);
+        Some((self.source.controller()?, self.tapes.as_ref()?, signs))
+    }
+
+    /// Plays the problem on `line` again, and hands `take` each step as it comes, with a function
+    /// that draws the tapes. An episode may have far more steps than memory would hold.
+    pub(crate) fn trace(
+        &self,
+        line: &str,
+        mut take: impl FnMut(Step, &dyn Fn() -> String) -> Result<()>,
+    ) -> Result<()> {
+        let Some((controller, tape, signs)) = self.on_its_tapes() else {
+            return Ok(());
+        };
+        let (observations, actions) = controller.alphabets();
+        let progress = self.context.progress("answering");
+        let mut taken = Ok(());
+        tape.play(
+            controller,
+            &[tape.parse(line, signs)?],
+            &progress,
+            |_, seen| {
+                if taken.is_ok() {
+                    let step = Step {
+                        cursor: seen.episode.cursor(),
+                        observation: observations.name(seen.observation).to_owned(),
+                        action: actions.name(seen.action).to_owned(),
+                    };
+                    taken = take(step, &|| seen.episode.picture());
+                }
+            },
+        )?;
+        taken
+    }
+
+    /// Adds an answer, with no trace, for each line. If one cannot be read, those before it are
+    /// still answered.
+    pub(crate) fn answer(
+        &self,
+        lines: &[impl AsRef<str>],
+        answers: &mut Vec<Answer>,
+    ) -> Result<()> {
+        let lines: Vec<&str> = lines.iter().map(AsRef::as_ref).collect();
+        let controller = match &self.source {
+            Answerer::Seq2Seq(model) => {
+                let progress = self.context.progress("answering");
+                return match model.writer() {
+                    Writer::Styled(generator) => in_writing(generator, &lines, answers, &progress),
+                    Writer::Pairs(model) => in_own_tokens(model, &lines, answers, &progress),
+                };
+            }
+            other => other.controller().expect("all others are controllers"),
+        };
+        let Some(tape) = &self.tapes else {
+            let (words, fault) = parse_each(&lines, |line| controller.alphabets().0.parse(line));
+            answers.extend(on_words(controller, &words));
+            return fault;
+        };
+        let (problems, fault) =
+            parse_each(&lines, |line| tape.parse(line, Tutor::signs(&self.task)));
+        answers.extend(self.on_tape(controller, tape, &problems, &lines)?);
+        fault
+    }
+
+    fn on_tape(
+        &self,
+        controller: Controller,
+        tape: &Environment,
+        problems: &[Problem],
+        lines: &[&str],
+    ) -> Result<Vec<Answer>> {
+        let progress = self.context.progress("answering");
+        let results = tape.play(controller, problems, &progress, |_, _| {})?;
+        let is_symbol = match tape.decimal {
+            Some(_) => u8::is_ascii_digit,
+            None => u8::is_ascii_alphanumeric,
+        };
+        let mut answers = Vec::new();
+        for (index, result) in results.into_iter().enumerate() {
+            let problem = &problems[index];
+            if let Err(failure) = &result {
+                self.context.warn(failure.error.clone());
+            }
+            let is_below_zero = Tutor::is_below_zero(&self.task, tape, problem);
+            if is_below_zero {
+                let warning =
+                    error!("the first number is the smaller, and a tape has no minus sign");
+                self.context
+                    .warn(warning.with_help("swap the two, and negate the answer"));
+            }
+            let digits = result.as_ref().ok().filter(|_| !is_below_zero);
+            let spelled = |gap| digits.map(|digits| tape.spell_answer(problem, digits, gap));
+            answers.push(Answer {
+                input: tape.spell(problem, " ", Tutor::signs(&self.task)[0]),
+                output: spelled(" "),
+                trace: Some(None),
+                written: None,
+                as_typed: spelled(gap_in(lines[index], is_symbol)),
+            });
+        }
+        Ok(answers)
+    }
+}
+
+impl Answerer {
+    fn controller(&self) -> Option<Controller<'_>> {
+        match self {
+            Self::Machine(machine) => Some(Controller::Machine(machine)),
+            Self::Network(model) => Some(Controller::Network(model.network())),
+            Self::Seq2Seq(_) => None,
+        }
+    }
+}
+
+/// The machine that `input` gives and, if it is a controller, its tapes and its task's name.
+fn controller(
+    input: &Input,
+    identity: Identity,
+    settings: &ApplySettings,
+    context: &Context,
+) -> Result<(Machine, Option<Environment>, String)> {
+    let read = || input.machine(settings.read.options()?, context);
+    let tutor = match (identity, &settings.task) {
+        (_, Some(task)) => {
+            let Task::Tutor(tutor) = task.task(Level::default(), None, context)? else {
+                return Err(error!("--task names a task on a tape, and {task} is none"));
+            };
+            let taught = tutor.with_machine(&read()?);
+            taught.map_err(|error| error.in_file(input.place()))?
+        }
+        (Identity::BuiltIn(Task::Tutor(tutor)) | Identity::Tutor(tutor), None) => *tutor,
+        _ => {
+            let machine = read()?;
+            let Ok(tapes) = Environment::of(machine.alphabet(), machine.outputs()) else {
+                return Ok((machine, None, String::new()));
+            };
+            let task = input.tutor_name(&machine);
+            return Ok((machine.widened(&tapes.inputs)?, Some(tapes), task));
+        }
+    };
+    tutor.check_given()?;
+    Ok((tutor.machine, Some(tutor.environment), tutor.name))
+}
+
+/// What the lines say, up to the first that cannot be read; and why that cannot.
+fn parse_each<T>(lines: &[&str], parse: impl Fn(&str) -> Result<T>) -> (Vec<T>, Result<()>) {
+    let mut parsed = Vec::with_capacity(lines.len());
+    for line in lines {
+        match parse(line) {
+            Ok(item) => parsed.push(item),
+            Err(error) => return (parsed, Err(error)),
+        }
+    }
+    (parsed, Ok(()))
+}
+
+/// An answer is spaced as its problem was.
+fn gap_in(line: &str, is_symbol: fn(&u8) -> bool) -> &'static str {
+    let is_gap = |[a, b, c]: &[u8; 3]| *b == b' ' && is_symbol(a) && is_symbol(c);
+    if line.as_bytes().array_windows().any(is_gap) {
+        " "
+    } else {
+        ""
+    }
+}
+
+fn on_words(controller: Controller, words: &[Word]) -> impl Iterator<Item = Answer> {
+    let (inputs, outputs) = controller.alphabets();
+    let texts: Vec<String> = match controller {
+        Controller::Machine(machine) => words.iter().map(|word| machine.answer(word)).collect(),
+        Controller::Network(network) => {
+            let traces = network_outputs(network, words);
+            traces.iter().map(|trace| outputs.spell(trace)).collect()
+        }
+    };
+    words.iter().zip(texts).map(|(word, text)| Answer {
+        input: inputs.spell(word),
+        output: Some(text),
+        ..Answer::default()
+    })
+}
+
+/// The last output on each word or, from a network that acts as a Mealy machine, all of them.
+fn network_outputs(network: &Network, words: &[Word]) -> Vec<Word> {
+    let is_mealy = network.protocol().is_some();
+    let mut traces = vec![Word::new(); words.len()];
+    network.scan(words, |index, read, runner, lane| {
+        let is_wanted = if is_mealy {
+            read > 0
+        } else {
+            read == words[index].len()
+        };
+        if is_wanted {
+            traces[index].push(runner.output(lane));
+        }
+    });
+    traces
+}
+
+fn in_own_tokens(
+    model: &PairModel,
+    lines: &[&str],
+    answers: &mut Vec<Answer>,
+    progress: &Progress,
+) -> Result<()> {
+    let (inputs, fault) = parse_each(lines, |line| model.parse(line));
+    let outputs = &model.metadata.outputs;
+    for ((written, input), line) in model
+        .answer(&inputs, progress)?
+        .iter()
+        .zip(&inputs)
+        .zip(lines)
+    {
+        answers.push(Answer {
+            input: model.metadata.inputs.spell(input),
+            output: written.answer().map(|answer| outputs.spell(answer)),
+            trace: None,
+            as_typed: written
+                .answer()
+                .map(|answer| model.spell_like(answer, line)),
+            written: Some(outputs.spell(written.answer().unwrap_or(&written.tokens))),
+        });
+    }
+    fault
+}
+
+fn in_writing(
+    generator: &dyn Generator,
+    lines: &[&str],
+    answers: &mut Vec<Answer>,
+    progress: &Progress,
+) -> Result<()> {
+    let format = generator.prompt_format();
+    let (examples, fault) = parse_each(lines, |line| {
+        let problem = format.parse(line)?;
+        let digits = problem.len();
+        match generator.beyond(digits) {
+            Some(reason) => Err(error!(
+                "the model cannot represent {digits} digits: {reason}"
+            )),
+            None => Ok(format.write(&problem, &mut stream(0, "names"))),
+        }
+    });
+    let attempts = generator.evaluate(&examples, progress)?;
+    for (((written, _), example), line) in attempts.into_iter().zip(examples).zip(lines) {
+        let digits = format.read(&written);
+        let spelled = |gap| digits.as_ref().map(|digits| spell(digits, gap));
+        answers.push(Answer {
+            input: example.prompt,
+            output: spelled(" "),
+            trace: None,
+            as_typed: spelled(gap_in(line, u8::is_ascii_digit)),
+            written: Some(written),
+        });
+    }
+    fault
+}

@@ -1,0 +1,186 @@
+//! `extract`: the machine that a network has learned.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::error::{Result, error};
+use crate::extract::{Agreement, ExtractConfig, Extraction, StatefulModel, fidelity, search};
+use crate::format::file;
+use crate::job::hidden_space::write_space;
+use crate::job::input::Input;
+use crate::job::json;
+use crate::job::settings::{
+    DeviceChoice, ExtractionSettings, WriteSettings, check_ranges, settings,
+};
+use crate::machine::{Kind, Machine};
+use crate::monitor::{Monitor, Progress};
+use crate::network::Cell;
+use crate::report::check_exports;
+
+settings! {
+    /// Settings for [`extract`].
+    pub struct ExtractSettings {
+        /// The machine to write, in any format that `convert` writes.
+        out: Option<PathBuf> => value("FILE");
+        /// Write the hidden states, coloured by the machine's state, as a picture (.svg, .png) or
+        /// as numbers (.csv); may be repeated.
+        space: Vec<PathBuf> => value("FILE");
+        /// The method and its budget.
+        extraction: ExtractionSettings;
+        /// How the machine is written.
+        write: WriteSettings;
+        /// The same seed gives the same result.
+        seed: u64 => heading("General");
+        /// auto or cpu: this job runs on the CPU alone.
+        device: DeviceChoice => heading("General");
+    }
+}
+
+/// How an extracted machine was found, and how well it describes the network.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct ExtractionReport {
+    /// The states of the minimal machine.
+    pub states: usize,
+    /// Those before it was minimised.
+    pub raw_states: usize,
+    /// Its agreement with the network on fresh, longer words: the mean over the network's answers.
+    pub fidelity: f64,
+    /// The same on words that an acceptor accepts, if any was drawn.
+    pub fidelity_accepted: Option<f64>,
+    /// The same on those that it rejects.
+    pub fidelity_rejected: Option<f64>,
+    /// The words put to the network in choosing the machine.
+    pub queries: usize,
+    /// Whether the machine passed every test. If not, the budget ran out.
+    pub converged: bool,
+}
+
+impl ExtractionReport {
+    /// Warns if the budget ran out for the network called `name`.
+    pub(crate) fn new(
+        extraction: &Extraction,
+        fidelity: &Agreement,
+        name: impl Display,
+        context: &Context,
+    ) -> Self {
+        if !extraction.converged {
+            let warning = error!(
+                "{name}: no machine within the budget agrees with the network on every test word, \
+                 so this is only the best one found"
+            );
+            context.warn(warning.with_help(
+                "the network may slip on long words, which `nerode prove` looks for; if it may \
+                 have a larger machine, raise --max-states",
+            ));
+        }
+        let is_dfa = extraction.machine.kind() == Kind::Dfa;
+        Self {
+            states: extraction.machine.state_count(),
+            raw_states: extraction.raw_states,
+            fidelity: fidelity.balanced(),
+            fidelity_accepted: fidelity.on_label(1).filter(|_| is_dfa),
+            fidelity_rejected: fidelity.on_label(0).filter(|_| is_dfa),
+            queries: extraction.queries,
+            converged: extraction.converged,
+        }
+    }
+}
+
+/// What [`extract`] found.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct ExtractResult {
+    /// The minimal machine; if the budget ran out, the best one found.
+    #[serde(skip)]
+    pub machine: Machine,
+    /// The file that was written.
+    #[serde(rename = "machine", serialize_with = "json::path")]
+    pub path: Option<PathBuf>,
+    /// The time of the search.
+    pub seconds: f64,
+    /// If a word is known on which it differs from the model, that word.
+    pub counterexample: Option<String>,
+    /// How it was found.
+    #[serde(flatten)]
+    pub extraction: ExtractionReport,
+}
+
+/// Extracts the machine that a network has learned, and scores it on fresh words.
+pub fn extract(
+    model: impl Into<Input>,
+    settings: &ExtractSettings,
+    monitor: &dyn Monitor,
+) -> Result<ExtractResult> {
+    let context = Context::new(monitor);
+    settings.device.require_cpu(&context)?;
+    let input = model.into();
+    let model = input.model()?;
+    check_exports(&settings.space, settings.out.as_deref())?;
+    let network = model.network();
+    let has_centroids = network.shape().centroids > 0 && network.shape().cell != Cell::Attention;
+    let find =
+        |config: &ExtractConfig, progress: &Progress| Found::in_model(network, config, progress);
+    let result = settings.extract_by(find, &input, has_centroids, &context)?;
+    write_space(&settings.space, network, &result.machine, None, &context)?;
+    Ok(result)
+}
+
+/// What a search gave, and the time of the search alone.
+pub(crate) struct Found {
+    pub(crate) extraction: Extraction,
+    pub(crate) fidelity: Agreement,
+    pub(crate) seconds: f64,
+}
+
+impl Found {
+    pub(crate) fn in_model(
+        model: &impl StatefulModel,
+        config: &ExtractConfig,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let started = Instant::now();
+        let extraction = search(model, config, progress)?;
+        Ok(Self {
+            seconds: started.elapsed().as_secs_f64(),
+            fidelity: fidelity(model, &extraction.machine, config.seed, progress)?,
+            extraction,
+        })
+    }
+}
+
+impl ExtractSettings {
+    /// Runs `find` on the model called `name`, and writes its machine.
+    pub(crate) fn extract_by(
+        &self,
+        find: impl FnOnce(&ExtractConfig, &Progress) -> Result<Found>,
+        name: impl Display,
+        has_centroids: bool,
+        context: &Context,
+    ) -> Result<ExtractResult> {
+        check_ranges(self)?;
+        let out = self.out.as_deref();
+        self.write.check(out)?;
+        let config = self.extraction.config(self.seed, has_centroids, context)?;
+        let Found {
+            extraction,
+            fidelity,
+            seconds,
+        } = find(&config, &context.progress("extracting"))?;
+        let out = out.map(|out| match extraction.converged {
+            true => out.to_owned(),
+            false => file::sparing(out, "unfinished"),
+        });
+        Ok(ExtractResult {
+            path: (self.write).write(&extraction.machine, out.as_deref(), context)?,
+            seconds,
+            counterexample: extraction.spelled_counterexample(),
+            extraction: ExtractionReport::new(&extraction, &fidelity, name, context),
+            machine: extraction.machine,
+        })
+    }
+}

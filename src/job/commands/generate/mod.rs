@@ -1,0 +1,165 @@
+//! `generate`: examples of a task.
+
+mod sessions;
+
+use rand::RngExt;
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::error::{Result, error};
+use crate::job::input::Input;
+use crate::job::settings::{StyleSettings, TaskSettings, check_ranges, settings};
+use crate::machine::Kind;
+use crate::monitor::Monitor;
+use crate::random::stream;
+use crate::task::Task;
+use crate::tutor::{Level, Split, TapeSupervision};
+
+settings! {
+    /// Settings for [`generate`].
+    pub struct GenerateSettings {
+        /// How many examples.
+        count: usize = 20;
+        /// A regex, in place of a task.
+        task: TaskSettings;
+        /// The lengths and the style of the examples.
+        examples: StyleSettings;
+        /// The chance that a digit repeats the last; 0.1 is uniform.
+        alpha: f64 = TapeSupervision::default().alpha => heading("Tapes"), range(0, 1);
+        /// The same seed gives the same result.
+        seed: u64 => heading("General");
+    }
+}
+
+/// A word and its label, or a problem and its answer.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Example {
+    /// With spaces between its symbols; tabs in a session, if any event holds a space or a comma.
+    pub input: String,
+    /// What is right for it.
+    #[serde(flatten)]
+    pub label: Label,
+}
+
+/// What an [`Example`] is labelled with.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Label {
+    /// 1 if the word is in the language, and otherwise 0.
+    #[serde(rename = "label")]
+    Member(u8),
+    /// The last output of a Moore machine.
+    #[serde(rename = "label")]
+    Class(String),
+    /// All the outputs of a Mealy machine, or the answer to a problem.
+    #[serde(rename = "target")]
+    Target(String),
+    /// No label: the input is a session that a probabilistic automaton drew, and has these events.
+    #[serde(rename = "events")]
+    Events(Vec<String>),
+}
+
+/// Draws examples: labelled words, balanced and with near misses; problems and their answers; or
+/// the sessions of a probabilistic automaton.
+pub fn generate(
+    task: impl Into<Input>,
+    settings: &GenerateSettings,
+    monitor: &dyn Monitor,
+) -> Result<Vec<Example>> {
+    let mut examples = Vec::new();
+    generate_each(&task.into(), settings, monitor, |example| {
+        examples.push(example);
+        Ok(())
+    })?;
+    Ok(examples)
+}
+
+/// As [`generate`], in constant memory.
+pub fn generate_each(
+    input: &Input,
+    settings: &GenerateSettings,
+    monitor: &dyn Monitor,
+    mut take: impl FnMut(Example) -> Result<()>,
+) -> Result<()> {
+    check_ranges(settings)?;
+    let context = Context::new(monitor);
+    let &GenerateSettings {
+        count, alpha, seed, ..
+    } = settings;
+    if settings.task.regex.is_none() && input.is_automaton() {
+        return sessions(input, settings, &context, take);
+    }
+    let task = settings.task.task(input, Level::default(), &context)?;
+    let lengths = settings.examples.lengths(&task)?;
+    let is_idle = !matches!(task, Task::Tutor(_)) && alpha != TapeSupervision::default().alpha;
+    context.warn_of_ignored("--alpha", is_idle, "on a task that has no digits");
+    let progress = context.progress(task.name());
+    let mut take = |input, label| {
+        progress.check()?;
+        take(Example { input, label })
+    };
+
+    if let Some(format) = settings.examples.prompt_format(&task, None)? {
+        format.check_lengths(lengths.clone().into_inner())?;
+        let mut rng = stream(seed, "generate");
+        for _ in 0..count {
+            let length = rng.random_range(lengths.clone());
+            let problem = format.draw(length, alpha, Split::Any, &mut rng);
+            let example = format.write(&problem, &mut rng);
+            take(example.prompt, Label::Target(example.target))?;
+        }
+        return Ok(());
+    }
+    match &task {
+        Task::Grammar(grammar) => grammar.generate_each(count, lengths, seed, |word, accepts| {
+            let input = grammar.machine().alphabet().spell(&word);
+            take(input, Label::Member(accepts.into()))
+        }),
+        Task::Transducer(transducer) => {
+            let label = match task.kind() {
+                Kind::Mealy => Label::Target,
+                _ => Label::Class,
+            };
+            transducer.generate_each(count, lengths, seed, |input, text| take(input, label(text)))
+        }
+        Task::Tutor(tutor) => tutor.generate_each(count, lengths, alpha, seed, |input, answer| {
+            take(input, Label::Target(answer))
+        }),
+        Task::Data(data) => {
+            let error = error!(
+                "{} holds examples, and no rule by which to make more",
+                data.name
+            );
+            Err(error.with_help("generate from the machine that `nerode learn` finds"))
+        }
+    }
+}
+
+fn sessions(
+    input: &Input,
+    settings: &GenerateSettings,
+    context: &Context,
+    mut take: impl FnMut(Example) -> Result<()>,
+) -> Result<()> {
+    let automaton = input.automaton()?;
+    let names = automaton.alphabet();
+    let progress = context.progress(input);
+    let mut rng = stream(settings.seed, "generate");
+    // So that the lines can be read as a log again.
+    let has_marks = names
+        .names()
+        .iter()
+        .any(|name| name.contains([' ', ',', ';']));
+    let joint = if has_marks { "\t" } else { " " };
+    for _ in 0..settings.count {
+        let lengths = settings.examples.length.as_ref();
+        let session = sessions::draw(&automaton, lengths, &mut rng, &progress)?;
+        let events = Vec::from_iter(session.iter().map(|&event| names.name(event).to_owned()));
+        take(Example {
+            input: events.join(joint),
+            label: Label::Events(events),
+        })?;
+    }
+    Ok(())
+}

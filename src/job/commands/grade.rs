@@ -1,0 +1,236 @@
+//! `grade`: a machine, a network or a tutor against a file of labelled words, or of problems and
+//! their answers.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::format::ReadOptions;
+use crate::job::commands::apply::{ApplySettings, Responder};
+use crate::job::input::{Identity, Input, Object};
+use crate::job::settings::{ReadSettings, settings};
+use crate::machine::{Kind, Machine};
+use crate::monitor::Monitor;
+use crate::sample::{Row, Sample};
+use crate::tape::Level;
+
+/// How many words a network answers between two chances to stop.
+const WORDS_AT_ONCE: usize = 4096;
+
+settings! {
+    /// Settings for [`grade`].
+    pub struct GradeSettings {
+        /// For a machine, the task on whose tapes it runs.
+        task: Option<Input>;
+        /// How a machine's file is read.
+        read: ReadSettings;
+    }
+}
+
+/// What [`grade`] found.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct GradeResult {
+    /// How many words or pairs there are.
+    pub count: usize,
+    /// On how many of them the model gives the answer.
+    pub right: usize,
+    /// That share.
+    pub accuracy: f64,
+    /// For labelled words, the share of the commonest label.
+    pub majority_accuracy: Option<f64>,
+    /// The symbols in the longest word or operand.
+    pub longest: usize,
+    /// The words or pairs on which it does not, shortest first.
+    pub mistakes: Vec<Mistake>,
+}
+
+/// A word or problem to which a model does not give the answer.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Mistake {
+    /// Its line in the file, from 1.
+    pub line: usize,
+    /// The problem, with spaces between its symbols.
+    pub input: String,
+    /// The file's answer.
+    pub expected: String,
+    /// The model's, if it halted.
+    pub output: Option<String>,
+    /// If it did not, what went wrong, at which step, and what was legal there.
+    pub reason: Option<String>,
+}
+
+/// Runs a machine or a network on each labelled word in `data`, or a controller on each problem, and
+/// lists those whose answers it does not give. That tests the model, and proves nothing of others.
+///
+/// ```
+/// let pairs = nerode::Pairs::new([("12 * 12", "144"), ("6 * 9", "42")])?;
+/// let graded = nerode::job::grade("multiply", pairs, &Default::default(), &())?;
+/// assert_eq!((graded.right, graded.mistakes[0].line), (1, 2));
+/// # Ok::<(), nerode::Error>(())
+/// ```
+pub fn grade(
+    model: impl Into<Input>,
+    data: impl Into<Input>,
+    settings: &GradeSettings,
+    monitor: &dyn Monitor,
+) -> Result<GradeResult> {
+    let context = Context::new(monitor);
+    let (input, file) = (model.into(), data.into());
+    let applied = ApplySettings {
+        task: settings.task.clone(),
+        read: settings.read.clone(),
+        ..Default::default()
+    };
+    let responder = Responder::new(&input, &applied, monitor)?;
+    let Some((controller, tapes, signs)) = responder.on_its_tapes() else {
+        return on_words(
+            &input,
+            &responder,
+            &file,
+            settings.read.options()?,
+            &context,
+        );
+    };
+    let pairs = file.pairs(&context)?;
+    let solved = (tapes.read_pairs(&pairs, signs)).map_err(|error| error.in_file(file.place()))?;
+    let mut misses = tapes.misses(controller, &solved, &context.progress("grading"))?;
+    misses.sort_by_key(|miss| solved[miss.index].0.len());
+    let mistakes = Vec::from_iter(misses.into_iter().map(|miss| Mistake {
+        line: pairs.rows[miss.index].line,
+        input: tapes.spell(&solved[miss.index].0, " ", signs[0]),
+        expected: miss.expected,
+        reason: miss.output.as_ref().err().map(|error| match error.help() {
+            Some(help) => format!("{error}; {help}"),
+            None => error.to_string(),
+        }),
+        output: miss.output.ok(),
+    }));
+    let lengths = solved.iter().map(|(problem, _)| problem.len());
+    Ok(GradeResult::new(
+        solved.len(),
+        lengths.max().unwrap_or(0),
+        mistakes,
+    ))
+}
+
+impl GradeResult {
+    fn new(count: usize, longest: usize, mistakes: Vec<Mistake>) -> Self {
+        let right = count - mistakes.len();
+        let accuracy = right as f64 / count.max(1) as f64;
+        Self {
+            count,
+            right,
+            accuracy,
+            majority_accuracy: None,
+            longest,
+            mistakes,
+        }
+    }
+}
+
+fn on_words(
+    model: &Input,
+    responder: &Responder,
+    file: &Input,
+    options: ReadOptions,
+    context: &Context,
+) -> Result<GradeResult> {
+    let of_words = ReadOptions {
+        labels: options.labels,
+        separator: options.separator,
+        ..Default::default()
+    };
+    let of_model = ReadOptions {
+        labels: None,
+        ..options
+    };
+    let machine = match model.identify(Level::default(), of_model)? {
+        Identity::WeightsFile(_) | Identity::Memory(Object::Checkpoint(_)) => None,
+        _ => Some(model.machine(of_model, context)?),
+    };
+    let sample = match &machine {
+        Some(machine) => words_for(machine, file, of_words, context)?,
+        None => file.sample(of_words, None, context)?,
+    };
+    let answers = match &machine {
+        Some(machine) => sample.matched(machine).map(|machine| {
+            Vec::from_iter(
+                sample
+                    .rows
+                    .iter()
+                    .map(|row| Some(machine.answer(&row.word))),
+            )
+        }),
+        None => network_answers(responder, &sample, context),
+    };
+    let answers = answers.map_err(|error| error.in_file(file.place()))?;
+    let expected = |row: &Row| sample.outputs.spell(&Vec::from_iter(row.outputs()));
+    let mut wrong = Vec::from_iter(
+        sample
+            .rows
+            .iter()
+            .zip(answers)
+            .filter(|(row, answer)| *answer != Some(expected(row))),
+    );
+    wrong.sort_by_key(|(row, _)| (row.word.len(), row.line));
+    let mistakes = wrong.into_iter().map(|(row, output)| Mistake {
+        line: row.line,
+        input: sample.inputs.spell(&row.word),
+        expected: expected(row),
+        reason: output.is_none().then(|| "it gives no answer".to_owned()),
+        output,
+    });
+    let count = sample.rows.len();
+    let majority = sample.balance().into_iter().max().unwrap_or(0);
+    Ok(GradeResult {
+        majority_accuracy: Some(majority as f64 / count as f64),
+        ..GradeResult::new(count, sample.lengths().1, mistakes.collect())
+    })
+}
+
+/// The machine settles what a few words might leave in doubt: their symbols, and whether their labels
+/// are classes. They may still have symbols that it lacks.
+fn words_for<'a>(
+    machine: &Machine,
+    file: &'a Input,
+    options: ReadOptions,
+    context: &Context,
+) -> Result<Cow<'a, Sample>> {
+    let kind = Some(machine.kind()).filter(|&kind| kind == Kind::Moore);
+    let options = ReadOptions { kind, ..options };
+    // A pipe can be read only once.
+    let can_retry = file.path().is_none_or(Path::is_file);
+    let within = can_retry.then(|| file.sample(options, Some(machine.alphabet()), context).ok());
+    let sample = within
+        .flatten()
+        .map_or_else(|| file.sample(options, None, context), Ok);
+    sample.map_err(|error| match machine.kind() {
+        Kind::Mealy => {
+            error.with_help("if the machine is for declared tapes, name their task with --task")
+        }
+        Kind::Dfa | Kind::Moore => error,
+    })
+}
+
+fn network_answers(
+    responder: &Responder,
+    sample: &Sample,
+    context: &Context,
+) -> Result<Vec<Option<String>>> {
+    let progress = context.progress("grading");
+    let mut outputs = Vec::with_capacity(sample.rows.len());
+    for rows in sample.rows.chunks(WORDS_AT_ONCE) {
+        progress.check()?;
+        let lines = Vec::from_iter(rows.iter().map(|row| sample.inputs.spell(&row.word)));
+        let mut answers = Vec::new();
+        let answered = responder.answer(&lines, &mut answers);
+        answered.map_err(|error| error.on_line(rows[answers.len()].line))?;
+        outputs.extend(answers.into_iter().map(|answer| answer.output));
+    }
+    Ok(outputs)
+}

@@ -1,0 +1,248 @@
+//! `info`: what an input holds.
+
+mod log;
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+#[cfg(feature = "train")]
+use crate::checkpoint::{Checkpoint, Writer};
+use crate::choice::Choice;
+use crate::context::Context;
+use crate::error::Result;
+use crate::format::log::LogOptions;
+use crate::format::{Contents, Signature, file};
+use crate::job::input::{Identity, Input, Object};
+use crate::job::settings::{LogSettings, ReadSettings, Symbols, settings};
+use crate::machine::{Kind, NO_OUTPUT, ParsedMachine};
+use crate::monitor::Monitor;
+use crate::network::Network;
+use crate::prove::Certificate;
+use crate::sample::Sample;
+#[cfg(feature = "train")]
+use crate::seq2seq::pairs::PairModel;
+use crate::tutor::Level;
+use log::{of_automaton, of_log};
+
+settings! {
+    /// Settings for [`info`].
+    pub struct InfoSettings {
+        /// The words' symbols: a comma-separated list, or @FILE with one a line [default: those in
+        /// the file].
+        alphabet: Option<Symbols>;
+        /// How the file is read.
+        read: ReadSettings;
+        /// The file is a log, with no labels.
+        unlabelled: bool => alias("unlabeled"), heading("Logs");
+        /// Which column of a log holds what.
+        log: LogSettings;
+    }
+}
+
+/// Named facts, in order. Which there are depends on the input; `format` and `kind` come first.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Facts(pub(crate) Map<String, Value>);
+
+impl Facts {
+    /// The fact called `name`, if there is one.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0.get(name)
+    }
+
+    /// Adds the fields of a JSON object.
+    fn with(mut self, fields: Value) -> Self {
+        if let Value::Object(fields) = fields {
+            self.0.extend(fields);
+        }
+        self
+    }
+}
+
+/// Says what a file holds, as nerode reads it. The `format` of an object is `memory`.
+pub fn info(
+    input: impl Into<Input>,
+    settings: &InfoSettings,
+    monitor: &dyn Monitor,
+) -> Result<Facts> {
+    let context = Context::new(monitor);
+    let input = input.into();
+    let options = settings.read.options()?;
+    let machine = || input.reading(options).map(|reading| of_machine(&reading));
+    let (format, facts) = match input.identify(Level::default(), options)? {
+        Identity::BuiltIn(_) => ("built-in", machine()?),
+        Identity::GrammarFile(_) => ("grammar", machine()?),
+        Identity::Tutor(_) => ("task", machine()?),
+        Identity::WeightsFile(path) => ("safetensors", of_weights(path)?),
+        Identity::Text if settings.unlabelled || settings.log.is_given() => {
+            let options = LogOptions {
+                separator: options.separator,
+                ..settings.log.options(options.format)?
+            };
+            let log = input.log(options, &context)?;
+            ("log", Facts::default().with(of_log(&log)))
+        }
+        Identity::Text if let Some(format) = input.automaton_format_unless(options.kind) => (
+            format.name(),
+            Facts::default().with(of_automaton(&*input.automaton()?)),
+        ),
+        Identity::Text => {
+            let path = input.place();
+            let alphabet = Symbols::given(&settings.alphabet)?;
+            match input.contents(options, alphabet.as_ref())? {
+                (format, Contents::Machine(reading)) => {
+                    context.note_all(&reading.notes, path);
+                    (format.name(), of_machine(&reading))
+                }
+                (format, Contents::Words(words)) => {
+                    context.note_all(&words.notes, path);
+                    (format.name(), of_sample(&words.sample, path, &context))
+                }
+                (_, Contents::Pairs(pairs)) => {
+                    context.note_all(&pairs.notes, path);
+                    ("pairs", of_pairs(&pairs))
+                }
+            }
+        }
+        Identity::Memory(object) => {
+            let facts = match object {
+                Object::Grammar(_) | Object::Machine(_) => machine()?,
+                Object::Sample(sample) => of_sample(sample, input.place(), &context),
+                Object::Log(log) => Facts::default().with(of_log(log)),
+                Object::Automaton(automaton) => Facts::default().with(of_automaton(automaton)),
+                Object::Pairs(pairs) => of_pairs(pairs),
+                Object::Generator(_) => Facts::default().with(json!({ "kind": "generator" })),
+                Object::Certificate(certificate) => of_certificate(certificate),
+                #[cfg(feature = "train")]
+                Object::Checkpoint(checkpoint) => of_checkpoint(checkpoint),
+            };
+            ("memory", facts)
+        }
+    };
+    let is_idle = settings.alphabet.is_some() && facts.get("words").is_none();
+    context.warn_of_ignored("--alphabet", is_idle, "on anything but a file of words");
+    let first = Facts::default().with(json!({ "format": format }));
+    Ok(first.with(facts.0.into()))
+}
+
+fn of_machine(reading: &ParsedMachine) -> Facts {
+    let machine = &reading.machine;
+    let minimal = machine.minimised();
+    let is_dfa = machine.kind() == Kind::Dfa;
+    let accepts = |&state: &_| minimal.output_of(state) == Some(1);
+    let outputs = machine.outputs().names().iter();
+    let outputs: Vec<_> = outputs.filter(|name| *name != NO_OUTPUT).collect();
+    Facts::default().with(json!({
+        "kind": if reading.is_nondeterministic { "nfa" } else { machine.kind().name() },
+        "states": reading.states,
+        "partial": reading.is_partial,
+        "minimal": minimal.state_count(),
+        "minimal_accepting": is_dfa.then(|| minimal.states().filter(accepts).count()),
+        "symbols": machine.alphabet().len(),
+        "alphabet": machine.alphabet(),
+        "outputs": (!is_dfa).then_some(outputs),
+    }))
+}
+
+fn of_pairs(pairs: &crate::format::pairs::Pairs) -> Facts {
+    Facts::default().with(json!({
+        "kind": "pairs",
+        "pairs": pairs.len(),
+        "alphabet": pairs.inputs(),
+        "outputs": pairs.outputs(),
+    }))
+}
+
+fn of_sample(sample: &Sample, place: &Path, context: &Context) -> Facts {
+    if let Err(conflict) = sample.check_consistent() {
+        context.warn(conflict.in_file(place));
+    }
+    let balance = sample.balance();
+    let is_dfa = sample.kind == Kind::Dfa;
+    let (shortest, longest) = sample.lengths();
+    Facts::default().with(json!({
+        "kind": sample.noun(),
+        "words": sample.rows.len(),
+        "distinct": sample.distinct().count(),
+        "positive": is_dfa.then(|| balance[1]),
+        "negative": is_dfa.then(|| balance[0]),
+        "shortest": shortest,
+        "longest": longest,
+        "symbols": sample.inputs.len(),
+        "alphabet": sample.inputs,
+        "class_sizes": (sample.kind == Kind::Moore).then_some(&balance),
+        "outputs": (!is_dfa).then_some(&sample.outputs),
+    }))
+}
+
+fn of_weights(path: &Path) -> Result<Facts> {
+    file::parse_bytes(path, |bytes| match Signature::of(bytes) {
+        Some(Signature::Certificate) => Ok(of_certificate(&Certificate::from_bytes(bytes)?)),
+        #[cfg(feature = "train")]
+        _ => Ok(of_checkpoint(&Checkpoint::from_bytes(bytes)?)),
+        #[cfg(not(feature = "train"))]
+        _ => {
+            let error = crate::error::error!("reading a model needs nerode's feature `train`");
+            Err(error.of_kind(crate::error::ErrorKind::Unavailable))
+        }
+    })
+}
+
+fn of_network(kind: &str, network: &Network) -> Facts {
+    let shape = network.shape();
+    Facts::default().with(json!({
+        "kind": kind,
+        "arch": shape.architecture(),
+        "hidden": shape.hidden,
+        "layers": shape.layers,
+        "centroids": shape.centroids,
+        "parameters": shape.size(),
+        "alphabet": network.alphabet(),
+        "bases": (shape.bases > 0).then_some(shape.bases),
+        "outputs": (network.kind() != Kind::Dfa).then(|| network.outputs()),
+    }))
+}
+
+fn of_certificate(certificate: &Certificate) -> Facts {
+    let states = certificate.machine().state_count();
+    of_network("certificate", certificate.network()).with(json!({ "states": states }))
+}
+
+#[cfg(feature = "train")]
+fn of_checkpoint(checkpoint: &Checkpoint) -> Facts {
+    match checkpoint {
+        Checkpoint::Model(model) => {
+            let training = model.training.as_ref().map(|training| {
+                json!({
+                    "task": training.task,
+                    "lengths": training.lengths,
+                    "labels": crate::job::commands::train::labels(training),
+                    "seed": training.seed,
+                    "steps": training.steps,
+                    "restarts": training.restarts,
+                    "validation_accuracy": training.validation_accuracy,
+                })
+            });
+            of_network("model", model.network()).with(json!(training))
+        }
+        Checkpoint::Seq2Seq(model) => Facts::default()
+            .with(json!({
+                "kind": "model",
+                "arch": model.architecture(),
+                "parameters": model.parameters(),
+            }))
+            .with(match model.writer() {
+                Writer::Styled(generator) => json!(generator.prompt_format()),
+                Writer::Pairs(PairModel { metadata, .. }) => json!({
+                    "task": metadata.task,
+                    "style": "plain",
+                    "blanks": metadata.blanks,
+                    "labels": metadata.labels,
+                    "alphabet": metadata.inputs,
+                    "outputs": metadata.outputs,
+                }),
+            })
+            .with(json!(model.record)),
+    }
+}

@@ -1,0 +1,307 @@
+//! `learn`: a machine from a sample, a program or any oracle.
+
+mod known;
+mod log;
+mod oracle;
+mod sample;
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::error::{Result, ensure};
+use crate::format::file;
+use crate::format::log::LogOptions;
+use crate::job::input::Input;
+use crate::job::json;
+use crate::job::settings::{
+    LogSettings, RaritySettings, ReadSettings, Symbols, WriteSettings, check_ranges, settings,
+};
+use crate::learn::{LearnConfig, Strategy};
+use crate::machine::{Kind, Machine};
+use crate::monitor::Monitor;
+use crate::oracle::{Oracle, Reply};
+use crate::probabilistic::ProbabilisticAutomaton;
+use crate::word::Word;
+pub use log::{LogReport, UnlabelledSettings};
+pub use oracle::{OracleSettings, QueryReport};
+pub use sample::{FitReport, SampleSettings};
+
+settings! {
+    /// Settings for [`learn`] and [`learn_from_oracle`].
+    pub struct LearnSettings {
+        /// The machine to write, in any format that `convert` writes.
+        out: Option<PathBuf> => value("FILE");
+        /// The symbols: a comma-separated list, or @FILE with one a line [default: those in the
+        /// data].
+        alphabet: Option<Symbols>;
+        /// Give up at this many states.
+        max_states: usize = LearnConfig::default().max_states;
+        /// How to learn from a sample.
+        sample: SampleSettings;
+        /// How to learn from a log.
+        unlabelled: UnlabelledSettings;
+        /// Which column of a log holds what.
+        log: LogSettings;
+        /// How to learn by asking.
+        oracle: OracleSettings;
+        /// How files of words are read.
+        read: ReadSettings;
+        /// How the machine is written.
+        write: WriteSettings;
+        /// What a picture of a probabilistic automaton leaves out.
+        rarity: RaritySettings;
+        /// The same seed gives the same result.
+        seed: u64 => heading("General");
+    }
+}
+
+/// A learned machine, and how far it can be trusted.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct LearnResult {
+    /// The machine. With an `automaton`, it is the DFA of the sessions that this can draw.
+    #[serde(skip)]
+    pub machine: Machine,
+    /// What was learned from a log with no labels.
+    #[serde(skip)]
+    pub automaton: Option<ProbabilisticAutomaton>,
+    /// The file that was written.
+    #[serde(rename = "machine", serialize_with = "json::path")]
+    pub path: Option<PathBuf>,
+    /// The kind of `machine`.
+    #[serde(skip)]
+    pub kind: Kind,
+    #[serde(rename = "kind")]
+    kind_name: &'static str,
+    /// The number of states of the automaton, or else of the machine.
+    pub states: usize,
+    /// What it rests on.
+    #[serde(flatten)]
+    pub evidence: Evidence,
+}
+
+/// What a learned machine rests on.
+#[derive(Debug, Clone, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Evidence {
+    /// A sample.
+    Sample(FitReport),
+    /// An oracle's answers.
+    Queries(QueryReport),
+    /// A log with no labels.
+    Log(LogReport),
+}
+
+/// Learns a machine from labelled words or traces or, with the setting `exec` and no data, by
+/// asking a program. From a [`Log`](crate::Log), or with the setting `unlabelled`, it learns a
+/// probabilistic automaton.
+pub fn learn(
+    data: impl Into<Input>,
+    settings: &LearnSettings,
+    monitor: &dyn Monitor,
+) -> Result<LearnResult> {
+    let data = data.into();
+    let context = Context::new(monitor);
+    if let Some(command) = &settings.oracle.exec {
+        ensure!(data.is_nothing(), "give data or --exec, not both");
+        let request = settings.for_oracle()?;
+        let (machine, report, journal) = oracle::from_program(command, &request, &context)?;
+        let is_done = report.converged;
+        let result = settings.finish(machine, Evidence::Queries(report), &context)?;
+        // The saved answers go only once the machine is safely written.
+        if let Some(journal) = journal.filter(|_| is_done) {
+            file::remove_stale(&journal)?;
+        }
+        return Ok(result);
+    }
+    ensure!(!data.is_nothing(), "name the data, or give --exec");
+    settings.check()?;
+    settings.oracle.check_unused()?;
+    let method = settings.sample.method;
+    let is_unlabelled =
+        settings.unlabelled.unlabelled || method.is_for_logs() || data.is_log_in_memory();
+    if is_unlabelled
+        && !(method == Strategy::Mdl || method == Strategy::Auto && settings.asks_for_dfa())
+    {
+        return learn_automaton(&data, settings, &context);
+    }
+    settings.unlabelled.check_unused()?;
+    let alphabet = Symbols::given(&settings.alphabet)?;
+    let columns = settings.log_options()?;
+    let request = sample::Request {
+        settings: &settings.sample,
+        options: settings.read.options()?,
+        columns: (is_unlabelled || columns.names_columns()).then_some(columns),
+        alphabet: alphabet.as_ref(),
+        max_states: settings.max_states,
+        seed: settings.seed,
+        keeps_best_so_far: settings.out.is_some(),
+        is_unlabelled,
+    };
+    let sample = request.read(&data, &context)?;
+    // Only now is the data known to be an input, and a refusal should not wait for the work.
+    settings.check()?;
+    let (machine, report) = request.learn(&sample, data.place(), &context)?;
+    let held_out = report.held_out;
+    let result = settings.finish(machine, Evidence::Sample(report), &context)?;
+    // With no rejected words, the majority label is always right.
+    if !is_unlabelled {
+        held_out.warn(
+            result.path.as_deref().unwrap_or(data.place()).display(),
+            &context,
+        );
+    }
+    Ok(result)
+}
+
+fn learn_automaton(
+    data: &Input,
+    settings: &LearnSettings,
+    context: &Context,
+) -> Result<LearnResult> {
+    let LearnSettings { write, read, .. } = settings;
+    let out = settings.out.as_deref();
+    ensure!(
+        settings.alphabet.is_none() && read.label_file.is_none(),
+        "--alphabet and --label-file are not for a log with no labels"
+    );
+    ensure!(
+        read.kind.is_none_or(|kind| kind == Kind::Dfa),
+        "a log with no labels gives a probabilistic automaton or, with --kind dfa, a DFA"
+    );
+    write.check(out)?;
+    let request = log::Request {
+        settings: &settings.unlabelled,
+        sample: &settings.sample,
+        options: settings.log_options()?,
+        max_states: settings.max_states,
+        seed: settings.seed,
+    };
+    // A wrong method is refused before a long log is read.
+    request.candidates(0)?;
+    let log = data.log(request.options, context)?;
+    log::check(&log, data, context)?;
+    settings.check()?;
+    let (automaton, report) = request.learn(&log, context)?;
+    if settings.asks_for_dfa() {
+        return settings.finish(
+            automaton.support()?.minimised(),
+            Evidence::Log(report),
+            context,
+        );
+    }
+    Ok(LearnResult {
+        path: write.write_automaton(&automaton, &settings.rarity, out, context)?,
+        machine: automaton.support()?,
+        kind: Kind::Dfa,
+        kind_name: ProbabilisticAutomaton::KIND,
+        states: automaton.state_count(),
+        automaton: Some(automaton),
+        evidence: Evidence::Log(report),
+    })
+}
+
+/// Learns a machine by asking `oracle`. Unlike [`learn`](crate::learn()), this gives the best
+/// machine so far when a budget runs out, with [`QueryReport::converged`] false. So it does when
+/// the monitor stops it, if the setting `out` names a file to keep that in.
+pub fn learn_from_oracle(
+    oracle: &mut impl Oracle,
+    settings: &LearnSettings,
+    monitor: &dyn Monitor,
+) -> Result<LearnResult> {
+    let context = Context::new(monitor);
+    let (machine, report) = oracle::from_oracle(oracle, &settings.for_oracle()?, &context)?;
+    settings.finish(machine, Evidence::Queries(report), &context)
+}
+
+/// As [`learn_from_oracle`], where `ask` answers words over the setting `alphabet`, at most
+/// `batch` at a time. Its first answer shows the kind of machine, unless the setting `kind` does.
+///
+/// ```
+/// use nerode::Reply;
+/// use nerode::job::{LearnSettings, Settings, learn_from_function};
+///
+/// let mut settings = LearnSettings::default();
+/// settings.set("alphabet", "a,b")?;
+/// let length = |word: &Vec<u32>| Reply::Output((word.len() % 3).to_string());
+/// let ask = |words: &[&Vec<u32>]| Ok(words.iter().copied().map(length).collect());
+/// assert_eq!(learn_from_function(ask, 1000, &settings, &())?.states, 3);
+/// # Ok::<(), nerode::Error>(())
+/// ```
+pub fn learn_from_function(
+    ask: impl FnMut(&[&Word]) -> Result<Vec<Reply>>,
+    batch: usize,
+    settings: &LearnSettings,
+    monitor: &dyn Monitor,
+) -> Result<LearnResult> {
+    let context = Context::new(monitor);
+    let request = settings.for_oracle()?;
+    let (machine, report) = oracle::from_function(ask, batch, &request, &context)?;
+    settings.finish(machine, Evidence::Queries(report), &context)
+}
+
+impl LearnSettings {
+    fn check(&self) -> Result<()> {
+        check_ranges(self)?;
+        self.write.check(self.out.as_deref())
+    }
+
+    fn log_options(&self) -> Result<LogOptions<'_>> {
+        let separator = self.read.options()?.separator;
+        Ok(LogOptions {
+            separator,
+            ..self.log.options(self.read.from)?
+        })
+    }
+
+    /// Whether a log is to give a DFA: by name, or by a format that holds no probabilities.
+    fn asks_for_dfa(&self) -> bool {
+        self.read.kind.is_some() || self.write.automaton_format(self.out.as_deref()).is_err()
+    }
+
+    fn for_oracle(&self) -> Result<oracle::Request<'_>> {
+        self.check()?;
+        self.sample.check_unused()?;
+        self.unlabelled.check_unused()?;
+        ensure!(
+            !self.unlabelled.unlabelled && !self.log.is_given(),
+            "--unlabelled and the names of columns are for a log, and cannot be used with an oracle"
+        );
+        Ok(oracle::Request {
+            settings: &self.oracle,
+            alphabet: &self.alphabet,
+            options: self.read.options()?,
+            out: self.out.as_deref(),
+            max_states: self.max_states,
+            seed: self.seed,
+        })
+    }
+
+    fn finish(
+        &self,
+        machine: Machine,
+        evidence: Evidence,
+        context: &Context,
+    ) -> Result<LearnResult> {
+        let out = match &evidence {
+            Evidence::Queries(report) => report.destination(self.out.as_deref())?,
+            Evidence::Sample(report) if report.interrupted => self
+                .out
+                .as_deref()
+                .map(|out| file::sparing(out, "interrupted")),
+            _ => self.out.clone(),
+        };
+        Ok(LearnResult {
+            path: self.write.write(&machine, out.as_deref(), context)?,
+            kind: machine.kind(),
+            kind_name: machine.kind().name(),
+            automaton: None,
+            states: machine.state_count(),
+            machine,
+            evidence,
+        })
+    }
+}

@@ -1,0 +1,36 @@
+//! A file or a folder for each command, under the command's name.
+
+#[cfg(feature = "train")]
+pub(super) mod apply;
+pub(super) mod check;
+pub(super) mod compare;
+pub(super) mod convert;
+#[cfg(feature = "train")]
+pub(super) mod extract;
+pub(super) mod generate;
+#[cfg(feature = "train")]
+pub(super) mod grade;
+#[cfg(feature = "train")]
+pub(super) mod harden;
+#[cfg(feature = "train")]
+pub(super) mod import;
+pub(super) mod info;
+pub(super) mod learn;
+#[cfg(feature = "train")]
+pub(super) mod lengths;
+#[cfg(feature = "train")]
+pub(super) mod prompt;
+#[cfg(feature = "train")]
+pub(super) mod prove;
+#[cfg(feature = "train")]
+pub(super) mod report;
+#[cfg(feature = "train")]
+pub(super) mod run;
+pub(super) mod score;
+#[cfg(feature = "train")]
+pub(super) mod sweep;
+pub(super) mod test;
+#[cfg(feature = "train")]
+pub(super) mod train;
+#[cfg(feature = "train")]
+pub(super) mod verify;

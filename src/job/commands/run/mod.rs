@@ -1,0 +1,303 @@
+//! `run`: for each task, train a network, extract its machine, check it, prove it and draw it.
+
+mod outcomes;
+pub(super) mod pipeline;
+mod result;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use crate::backend::{Device, Member, as_population};
+use crate::context::Context;
+use crate::error::{Result, ensure, error};
+use crate::job::commands::compare::Difference;
+use crate::job::commands::extract::ExtractionReport;
+use crate::job::commands::prove::{ProofReport, Verdict};
+use crate::job::commands::train::TrainingReport;
+use crate::job::input::Input;
+use crate::job::settings::{
+    ExtractionSettings, Plan, ProofSettings, TapeSettings, TaskSettings, TrainingSettings,
+    check_ranges, settings,
+};
+use crate::machine::Machine;
+use crate::monitor::Monitor;
+use crate::report::check_drawable;
+use crate::task::Task;
+use crate::train::TrainConfig;
+use crate::tutor::TapeSupervision;
+use pipeline::{Check, Outcome, Pipeline, RunFiles};
+pub use result::{DataScore, FailedRun, RunPaths, RunResult, Runs, WrongTransition};
+
+settings! {
+    /// Settings for [`run`].
+    pub struct RunSettings {
+        /// The folder for machines, pictures and models.
+        out: Option<PathBuf> => value("DIR");
+        /// Run this many seeds of each task, from --seed up, as NAME-seedN.
+        seeds: u64 = 1 => range(1, 10_000);
+        /// Pass only if every network is also proved equal to its machine.
+        require_proof: bool;
+        /// A regex, in place of a task.
+        task: TaskSettings;
+        /// The network and its training.
+        training: TrainingSettings;
+        /// For a task on a tape.
+        tape: TapeSettings;
+        /// How the machine is extracted.
+        extraction: ExtractionSettings;
+        /// How far the prover searches.
+        proof: ProofSettings;
+        /// Find the gradients of all the recurrent networks together, as is done on a GPU; on the
+        /// CPU that is slower.
+        population: bool => heading("Training");
+        /// The same seed gives the same result.
+        seed: u64 => heading("General");
+    }
+}
+
+impl RunSettings {
+    pub(super) fn pipeline(
+        &self,
+        train: TrainConfig,
+        supervision: TapeSupervision,
+        context: &Context,
+    ) -> Result<Pipeline> {
+        let has_centroids = train.is_recurrent() && train.architecture.has_centroids();
+        Ok(Pipeline {
+            extract: self.extraction.config(train.seed, has_centroids, context)?,
+            prove: self.proof.config(train.seed),
+            train,
+            supervision,
+        })
+    }
+}
+
+/// Where the networks of `config` train as a population, if they do.
+pub(super) fn population_device(config: &TrainConfig, is_asked_for: bool) -> Option<Device> {
+    let is_shared = config.is_recurrent() && (is_asked_for || config.device != Device::Cpu);
+    is_shared.then_some(config.device)
+}
+
+/// Trains a network on each task, extracts its machine, checks that against the ground truth, and
+/// tries to prove the network equal to it. A suite's name, such as `tomita`, stands for its tasks.
+///
+/// ```
+/// use nerode::job::{self, RunSettings, Verdict};
+///
+/// let result = &job::run(["tomita4"], &RunSettings::default(), &())?.results[0];
+/// assert_eq!((result.equivalent, result.proof.verdict), (Some(true), Verdict::Proved));
+/// assert_eq!(result.machine.state_count(), 4);
+/// # Ok::<(), nerode::Error>(())
+/// ```
+pub fn run(
+    tasks: impl IntoIterator<Item = impl Into<Input>>,
+    settings: &RunSettings,
+    monitor: &dyn Monitor,
+) -> Result<Runs> {
+    check_ranges(settings)?;
+    let context = Context::new(monitor);
+    let mut inputs = Vec::from_iter(tasks.into_iter().flat_map(|task| task.into().expanded()));
+    if inputs.is_empty() {
+        inputs.push(Input::default());
+    }
+    let read = |input| {
+        let input = settings.tape.on_tapes(input, &context)?;
+        settings.task.task(&input, settings.tape.level, &context)
+    };
+    let tasks = inputs.iter().map(read).collect::<Result<Vec<_>>>()?;
+    let planned = plan(&tasks, settings, &context)?;
+
+    let execute = |run: &PlannedRun, member| {
+        context.guarded(|| run.execute(member, settings.require_proof, &context))
+    };
+    let results = match population_device(&planned[0].pipeline.train, settings.population) {
+        Some(device) => as_population(&planned, device, |run, member| execute(run, Some(member)))?,
+        None => planned
+            .par_iter()
+            .with_max_len(1)
+            .map(|run| execute(run, None))
+            .collect(),
+    };
+    let mut runs = Runs {
+        results: Vec::new(),
+        errors: Vec::new(),
+        failures: Vec::new(),
+    };
+    for (place, (run, result)) in planned.iter().zip(results).enumerate() {
+        match result {
+            Ok(result) => runs.results.push(result),
+            Err(error) => {
+                if !runs.errors.contains(&error) {
+                    runs.errors.push(error.clone());
+                }
+                runs.failures.push(FailedRun {
+                    place,
+                    task: run.task.name().to_owned(),
+                    seed: run.pipeline.train.seed,
+                    error,
+                });
+            }
+        }
+    }
+    Ok(runs)
+}
+
+struct PlannedRun<'a> {
+    name: String,
+    task: &'a Task,
+    pipeline: Pipeline,
+    files: Option<RunFiles>,
+}
+
+fn plan<'a>(
+    tasks: &'a [Task],
+    settings: &RunSettings,
+    context: &Context,
+) -> Result<Vec<PlannedRun<'a>>> {
+    let mut planned = Vec::new();
+    let mut taken = HashSet::new();
+    for task in tasks {
+        let name = task.name();
+        ensure!(
+            taken.insert(name.to_lowercase()) || settings.out.is_none(),
+            "two tasks are called {name:?}, and would share their files"
+        );
+        for offset in 0..settings.seeds {
+            let seed = settings.seed.wrapping_add(offset);
+            let name = match settings.seeds {
+                1 => name.to_owned(),
+                _ => format!("{name}-seed{seed}"),
+            };
+            let Plan::Network(config, supervision) =
+                settings
+                    .training
+                    .plan(task, &settings.tape, seed, context)?
+            else {
+                let error = error!("a model that writes in a style has no automaton to extract");
+                return Err(
+                    error.with_help("use `nerode train` and `nerode lengths`, or --style tutor")
+                );
+            };
+            let pipeline = settings.pipeline(config, supervision, context)?;
+            let files = settings
+                .out
+                .as_ref()
+                .map(|folder| RunFiles::new(folder, &name));
+            planned.push(PlannedRun {
+                name,
+                task,
+                pipeline,
+                files: files.transpose()?,
+            });
+        }
+    }
+    Ok(planned)
+}
+
+impl PlannedRun<'_> {
+    fn execute(
+        &self,
+        member: Option<Member>,
+        requires_proof: bool,
+        context: &Context,
+    ) -> Result<RunResult> {
+        let progress = context.progress(&self.name);
+        progress.check()?;
+        let started = Instant::now();
+        let outcome = self
+            .pipeline
+            .run(self.task, self.files.as_ref(), member, &progress)?;
+        let proof = ProofReport::from(outcome.proof.clone()).sharpened(
+            outcome.model.network(),
+            &outcome.extraction.machine,
+            &self.pipeline.prove,
+            &progress,
+        )?;
+        let mut result = self.result(outcome, proof, started.elapsed().as_secs_f64(), context);
+        result.passed &= match result.proof.verdict {
+            Verdict::Proved => true,
+            Verdict::Unknown => !requires_proof,
+            Verdict::Refuted => false,
+        };
+        Ok(result)
+    }
+
+    fn result(
+        &self,
+        outcome: Outcome,
+        proof: ProofReport,
+        seconds: f64,
+        context: &Context,
+    ) -> RunResult {
+        let name = &self.name;
+        let training = TrainingReport::of_network(&outcome.model, name, seconds, context);
+        let extraction =
+            ExtractionReport::new(&outcome.extraction, &outcome.fidelity, name, context);
+        let machine = outcome.extraction.machine;
+        let alphabet = machine.alphabet();
+        let equivalent = outcome.check.is_equivalent();
+        let passed = outcome.check.passes();
+        let (comparison, data) = match outcome.check {
+            Check::Exact(comparison) => (Some(comparison), None),
+            Check::OnData {
+                wrong: wrong_words,
+                held_out,
+            } => {
+                held_out.warn(name, context);
+                (
+                    None,
+                    Some(DataScore {
+                        wrong_words,
+                        held_out,
+                    }),
+                )
+            }
+        };
+        let wrong_transitions = outcome
+            .wrong_transitions
+            .iter()
+            .map(|wrong| WrongTransition {
+                after: alphabet.spell(&wrong.after),
+                input: alphabet.name(wrong.input).to_owned(),
+                word: alphabet.spell(&wrong.word),
+            });
+        RunResult {
+            task: self.task.name().to_owned(),
+            name: name.clone(),
+            files: self.paths(&machine, &proof, context),
+            merging_equivalent: outcome.merging_equivalent,
+            wrong_transitions: wrong_transitions.collect(),
+            equivalent,
+            difference: comparison.as_deref().map(Difference::of),
+            data,
+            proof_counterexample: proof.word.as_ref().map(|word| alphabet.spell(word)),
+            proof,
+            extraction,
+            training,
+            passed,
+            comparison,
+            model: outcome.model,
+            machine,
+        }
+    }
+
+    fn paths(&self, machine: &Machine, proof: &ProofReport, context: &Context) -> RunPaths {
+        let Some(files) = &self.files else {
+            return RunPaths::default();
+        };
+        let drawn =
+            check_drawable(machine).map_err(|reason| context.note(reason.in_file(&files.dot)));
+        RunPaths {
+            model: Some(files.model.clone()),
+            dot: Some(files.dot.clone()),
+            svg: drawn.is_ok().then(|| files.svg.clone()),
+            certificate: proof
+                .certificate
+                .is_some()
+                .then(|| files.certificate.clone()),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+use rand::RngExt;
+
+use super::*;
+use crate::format::pairs::Pairs;
+use crate::random::stream;
+use crate::tape::{Head, Level, Tape, Tapes};
+use crate::tutor::unfold::unfold;
+
+fn builtin(name: &str) -> Tutor {
+    Tutor::builtin(name, Level::Digits).unwrap().unwrap()
+}
+
+fn find(task: &Tutor) -> Result<Tutor> {
+    let (supervision, mut rng) = (TapeSupervision::default(), stream(0, "test"));
+    find_controller(
+        task,
+        &supervision,
+        &task.lengths,
+        &mut rng,
+        &Progress::silent(),
+    )
+}
+
+fn of_pairs(pairs: impl Iterator<Item = (String, String)>) -> Tutor {
+    Tutor::of_pairs("pairs", &Pairs::new(pairs).unwrap()).unwrap()
+}
+
+#[test]
+fn what_is_found_on_short_problems_is_right_on_long_ones() {
+    let names = [
+        "reverse",
+        "duplicate",
+        "missing-duplicate",
+        "stack-manipulation",
+    ];
+    for name in names {
+        let task = builtin(&format!("deletang-{name}"));
+        let found = find(&task).unwrap();
+        let marks = task
+            .examine(&found.machine, 20, 0, &Progress::silent())
+            .unwrap();
+        assert_eq!(marks.len(), 500);
+        assert!(
+            marks.iter().all(|it| it.is_right && it.is_held_out),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn the_examination_fails_a_controller_for_another_task() {
+    let other = builtin("deletang-duplicate").machine;
+    let marks = builtin("deletang-reverse").examine(&other, 8, 0, &Progress::silent());
+    assert!(marks.unwrap().iter().all(|mark| !mark.is_right));
+}
+
+#[test]
+fn a_sign_parts_the_operands_and_either_end_may_come_first() {
+    let numbers = || (0..64).flat_map(|a| (0..64).map(move |b| (a, b)));
+    let sums = || numbers().map(|(a, b)| (format!("{a:b}+{b:b}"), format!("{:b}", a + b)));
+    let found = find(&of_pairs(sums())).unwrap();
+    assert_eq!(found.answer("11111111 + 1").unwrap(), "1 0 0 0 0 0 0 0 0");
+
+    let backwards = |text: String| text.chars().rev().collect();
+    let low_first = sums().map(|(problem, sum)| (backwards(problem), backwards(sum)));
+    let found = find(&of_pairs(low_first)).unwrap();
+    assert_eq!(found.answer("11111111 + 1").unwrap(), "0 0 0 0 0 0 0 0 1");
+}
+
+#[test]
+fn decimal_sums_are_found_in_a_file() {
+    let mut rng = stream(0, "test");
+    let mut number = || rng.random_range(0..10_000) / 10_u32.pow(rng.random_range(0..4));
+    let operands = (0..5000).map(|_| (number(), number()));
+    let sums = operands.map(|(a, b)| (format!("{a}+{b}"), format!("{}", a + b)));
+    let found = find(&of_pairs(sums)).unwrap();
+    assert_eq!(found.answer("9999786 + 467").unwrap(), "1 0 0 0 0 2 5 3");
+}
+
+#[test]
+fn answers_with_no_leading_zeros_have_theirs_dropped() {
+    let numbers = (0..64).flat_map(|a| (0..=a).map(move |b| (a, b)));
+    let differences = numbers.map(|(a, b)| (format!("{a:b}-{b:b}"), format!("{:b}", a - b)));
+    let found = find(&of_pairs(differences)).unwrap();
+    assert_eq!(found.answer("10000000000 - 1111111101").unwrap(), "1 1");
+}
+
+#[test]
+fn an_answer_may_be_written_over_its_problem() {
+    let tape = Tape::input("n", "01").head(Head::Right).also_output();
+    let tapes = Tapes::new([tape], "n").unwrap();
+    let idle = unfold(&tapes, (), |(), _| None).unwrap();
+    let pairs = Pairs::new((0..200).map(|n| (format!("{n:b}"), format!("{:b}", n + 1))));
+    let task = Tutor::unfolded("next", tapes, idle).unwrap();
+    let found = find(&task.with_pairs(&pairs.unwrap()).unwrap()).unwrap();
+    assert_eq!(found.answer("1011111111").unwrap(), "1 1 0 0 0 0 0 0 0 0");
+}
+
+#[test]
+fn pairs_that_are_kept_for_tests_play_no_part_in_the_search() {
+    let mut task = of_pairs((1000..3000).map(|n| (n.to_string(), n.to_string())));
+    let mut spoiled = 0;
+    for (problem, answer) in &mut task.pairs {
+        if !Split::is_for_learning(problem) {
+            answer.push(0);
+            spoiled += 1;
+        }
+    }
+    let found = find(&task).unwrap();
+    let marks = task
+        .examine(&found.machine, 4, 0, &Progress::silent())
+        .unwrap();
+    assert!(marks.iter().all(|mark| mark.is_right != mark.is_held_out));
+    assert!((150..250).contains(&spoiled));
+}
+
+#[test]
+fn a_search_that_fails_says_how_far_it_got() {
+    let task = builtin("deletang-square-root");
+    let (supervision, mut rng) = (TapeSupervision::default(), stream(0, "test"));
+    let progress = Progress::silent();
+    let pairs = pairs(&task, &supervision, &(1..=8), &mut rng, &progress).unwrap();
+    let error = smallest(&task, &pairs, 200_000, &progress).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Budget);
+    assert!(error.to_string().contains("beyond 1 state,"), "{error}");
+}
+
+#[test]
+fn sums_in_a_file_are_found_on_the_decimal_tapes_too() {
+    for (seed, width) in [(0, 0), (1, 0), (2, 0), (3, 3)] {
+        let mut rng = stream(seed, "test");
+        let mut number = || rng.random_range(0..1_000_000) / 10_u32.pow(rng.random_range(0..6));
+        let operands = (0..2000).map(|_| (number(), number()));
+        let sums = operands.map(|(a, b)| (format!("{a:0width$}+{b}"), format!("{}", a + b)));
+        let task = builtin("add")
+            .with_pairs(&Pairs::new(sums).unwrap())
+            .unwrap();
+        let found = find(&task).unwrap();
+        assert!(task.difference(&found.machine).unwrap().is_none());
+    }
+}
