@@ -3,7 +3,7 @@
 set -euo pipefail
 device=$1 folder=$(mkdir -p "$2" && cd "$2" && pwd)
 cd "$(dirname "$0")/.."
-features=$([ "$device" = cpu ] || echo "$device")
+features=bench$([ "$device" = cpu ] || echo ",$device")
 
 built=$(cargo test --release --locked --no-run --features "$features" --lib --bench kernel \
     --message-format json-render-diagnostics)

@@ -57,7 +57,7 @@ def criterion_milliseconds(name: str, threads: int = 1, device: str = "cpu") -> 
         "--bench",
         "kernel",
         "--features",
-        features,
+        f"bench,{features}",
         "--",
     ]
     if "NERODE_BENCH" in os.environ:

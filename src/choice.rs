@@ -55,31 +55,7 @@ macro_rules! choices {
                 concat!($($crate::choice::doc_text!($($attribute)*)),*),
             )),*];
         }
-
-        #[cfg(feature = "cli")]
-        impl clap::ValueEnum for $name {
-            fn value_variants<'a>() -> &'a [Self] {
-                &[$(Self::$variant),*]
-            }
-
-            fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
-                let table = <Self as $crate::choice::Choice>::TABLE;
-                let (_, names, help) = table.iter().find(|row| row.0 == *self)?;
-                $crate::choice::possible_value(names, help)
-            }
-        }
     };
 }
 
 pub(crate) use {choices, doc_text};
-
-#[cfg(feature = "cli")]
-pub(crate) fn possible_value(
-    names: &[&'static str],
-    help: &'static str,
-) -> Option<clap::builder::PossibleValue> {
-    let (name, aliases) = names.split_first()?;
-    let value = clap::builder::PossibleValue::new(name).aliases(aliases);
-    let help = help.trim().trim_end_matches('.');
-    Some(value.help(Some(help).filter(|help| !help.is_empty())))
-}

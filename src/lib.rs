@@ -17,7 +17,8 @@
 //!
 //! | feature | adds |
 //! | --- | --- |
-//! | `train` | training, pretrained models, PyTorch's files and the jobs that need them, with candle |
+//! | `train` | training, PyTorch's files and the jobs that need them, with candle |
+//! | `pretrained` | T5 and Llama with their tokenizers: `prompt`, and fine-tuning |
 //! | `download` | pretrained models from the Hugging Face hub, over TLS |
 //! | `sat` | the exact learner, whose solver is in C++ |
 //! | `cli` | the `nerode` command |
@@ -44,7 +45,7 @@ mod error;
 mod evaluate;
 mod extract;
 mod format;
-#[cfg(feature = "train")]
+#[cfg(all(feature = "train", any(test, feature = "fuzz")))]
 mod fuzz;
 #[cfg(feature = "train")]
 mod import;
@@ -106,15 +107,14 @@ pub use word::{Alphabet, Symbol, Word};
 /// For this package's binary, Python bindings, benchmarks and fuzzer. No part of the public API.
 #[doc(hidden)]
 pub mod internal {
-    #[cfg(feature = "train")]
-    pub use crate::backend::bench::{
-        population_steps, second_order_step, training_step, transformer_step,
-    };
+    #[cfg(all(feature = "train", any(test, feature = "bench")))]
+    pub use crate::backend::bench::*;
     #[cfg(feature = "cli")]
     pub use crate::cli::{main, run_command};
     pub use crate::format::words::sample_over_names;
-    #[cfg(feature = "train")]
+    #[cfg(all(feature = "train", any(test, feature = "fuzz")))]
     pub use crate::fuzz::fuzz_reader;
     pub use crate::job::settings::{About, Form, Scalar, Value, Walk, change, describe};
+    #[cfg(any(test, feature = "bench"))]
     pub use crate::learn::learn_with_perfect_teacher;
 }

@@ -9,6 +9,7 @@
 pub(crate) mod adam;
 mod adam_update;
 pub(crate) mod batch;
+#[cfg(any(test, feature = "bench"))]
 pub(crate) mod bench;
 #[cfg(feature = "cuda")]
 mod cuda;

@@ -5,7 +5,6 @@ use std::ffi::{OsStr, OsString};
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
-use crate::choice::possible_value;
 use crate::error::Result;
 use crate::job::Settings;
 use crate::job::settings::{About, Form, describe};
@@ -94,4 +93,11 @@ pub(super) fn by_default(flag: Arg, default: &str) -> Arg {
         .get_help()
         .map(|help| format!("{help} [default: {default}]"));
     flag.help(help.unwrap_or_default())
+}
+
+fn possible_value(names: &[&'static str], help: &'static str) -> Option<PossibleValue> {
+    let (name, aliases) = names.split_first()?;
+    let value = PossibleValue::new(name).aliases(aliases);
+    let help = help.trim().trim_end_matches('.');
+    Some(value.help(Some(help).filter(|help| !help.is_empty())))
 }

@@ -185,6 +185,7 @@ fn parse_with_tables(
 }
 
 /// Panics if the reader of flat DOT takes `text` otherwise than Graphviz does.
+#[cfg(any(test, feature = "fuzz"))]
 pub(crate) fn check_flat_dot(text: &str) {
     if let Some(graph) = dot::flat::parse(text) {
         assert_eq!(Ok(graph), graphviz::parse(text), "{text}");

@@ -25,15 +25,14 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
-    /// `name` is that of the second machine's task, if it has one.
-    pub(crate) fn new(first: &Machine, second: &Machine, name: &str) -> Result<Self> {
+    pub(crate) fn new(first: &Machine, second: &Machine) -> Result<Self> {
         // A DFA is left out: two languages that differ in the empty word are not equal.
         if let (Kind::Moore, Kind::Mealy) | (Kind::Mealy, Kind::Moore) =
             (first.kind(), second.kind())
         {
-            return Self::new(&first.as_mealy(), &second.as_mealy(), name);
+            return Self::new(&first.as_mealy(), &second.as_mealy());
         }
-        let as_tutor = |tutor, other| Some((Tutor::new(name, tutor).ok()?, other));
+        let as_tutor = |tutor, other| Some((Tutor::new("", tutor).ok()?, other));
         let Some((tutor, other)) = as_tutor(second, first).or_else(|| as_tutor(first, second))
         else {
             let inputs = first.alphabet().union(second.alphabet());

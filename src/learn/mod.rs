@@ -8,6 +8,7 @@ mod search;
 mod support;
 
 pub(crate) use active::known::confirmed_words;
+#[cfg(any(test, feature = "bench"))]
 pub use active::learner::learn_with_perfect_teacher;
 pub use active::{LearnConfig, learn};
 pub(crate) use active::{Learned, Passed};

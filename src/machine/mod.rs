@@ -40,6 +40,7 @@ pub(crate) use draft::{Draft, MOST_TRANSITIONS, ParsedMachine};
 pub(crate) use edits::{Edit, Edits, shortlex};
 pub(crate) use numbering::{BreadthFirst, numbered};
 #[cfg(feature = "train")]
+#[cfg(any(test, feature = "fuzz"))]
 pub(crate) use property::fuzz_property;
 pub(crate) use property::{Finding, Property, Quantifier, Runs};
 pub(crate) use pumps::Pumps;

@@ -25,7 +25,15 @@ pub(crate) struct Decimal {
     pub(crate) tasks: Vec<(&'static str, Layout)>,
     /// The symbol in `inputs` of each observation but the opening ones.
     pub(crate) symbols: FxHashMap<Observation, Symbol>,
+    /// What stands between two numbers, if the controller is known to add or to subtract.
+    pub(crate) sign: Option<Sign>,
     actions: FxHashMap<String, DecimalAction>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sign {
+    Plus,
+    Minus,
 }
 
 impl Decimal {
@@ -43,6 +51,7 @@ impl Decimal {
             inputs,
             tasks,
             symbols,
+            sign: None,
             actions: (DecimalAction::all(level).into_iter())
                 .map(|action| (action.to_string(), action))
                 .collect(),
@@ -92,6 +101,15 @@ impl Decimal {
                 && decimal.actions(outputs).iter().any(Option::is_some)
         };
         Self::of(inputs, outputs).is_ok() || could_be(Level::Actions) || could_be(Level::Digits)
+    }
+
+    /// The characters that may be typed between two numbers. The first is the one that we write.
+    pub(crate) fn signs(&self) -> &'static [char] {
+        match self.sign {
+            Some(Sign::Plus) => &['+'],
+            Some(Sign::Minus) => &['-', '−'],
+            None => &['+', '-', '−', '*', ','],
+        }
     }
 
     /// The action called `name`, if it is one at this level.

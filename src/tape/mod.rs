@@ -13,7 +13,7 @@ mod protocol;
 mod tapes;
 
 pub(crate) use action::Action;
-pub(crate) use decimal::{Decimal, START, TASKS};
+pub(crate) use decimal::{Decimal, START, Sign, TASKS};
 pub(crate) use decimal_protocol::decimal_protocol;
 pub(crate) use environment::Environment;
 pub use notation::Level;

@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 
 use rand::RngExt;
 
+use super::definition::Tutor;
 use super::episode::Episode;
 use super::merging::merge;
 use super::problem::Problem;
 use super::split::Split;
-use super::tutor::Tutor;
 use crate::dataset::Example;
 use crate::error::Result;
 use crate::machine::{Machine, State};

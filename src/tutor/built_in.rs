@@ -1,62 +1,61 @@
 //! The tutors that come with nerode.
 
+use super::definition::Tutor;
+use super::operation::Operation;
 use super::problem::Problem;
-use super::tutor::{ALL, Tutor};
 use super::unfold::unfold_machine;
 use super::{benchmark, multiply};
-use crate::error::{Result, ensure, error};
+use crate::choice::Choice;
+use crate::error::{Result, error};
 use crate::format::{InputFormat, parse_machine};
 use crate::machine::{Kind, Machine, NO_OUTPUT, State};
 use crate::tape::{Decimal, Layout, Level, Observation, START, TASKS, Tapes};
 use crate::word::Alphabet;
 
+/// The task that is copy, reverse and add, told apart by the first observation.
+const ALL: &str = "multitask";
 const SUBTRACT: &str = include_str!("../../tutors/subtract.dot");
 
 impl Tutor {
     pub(crate) const NAMES: [&str; 6] = ["add", "copy", "reverse", "subtract", ALL, "multiply"];
 
-    /// `add` at `level`, `tutor:add` at level `actions`, or `tutor:add:digits`; and so on.
+    /// The tutor called `argument` at `level`. A name such as `tutor:add:actions` has its own level.
     pub(crate) fn builtin(argument: &str, level: Level) -> Option<Result<Self>> {
         let argument = argument.to_lowercase();
-        if let Some(tutor) = declared(argument.strip_prefix("tutor:").unwrap_or(&argument)) {
-            let error = error!("{argument} declares its own tapes, which do no arithmetic");
+        let unknown = || {
+            error!("there is no such tutor as {argument:?} at this level").with_help(
+                "add, copy, reverse and multitask have levels actions and digits, as in \
+                 tutor:add:actions; subtract has digits only",
+            )
+        };
+        let (name, level) = match argument.split(':').collect::<Vec<_>>()[..] {
+            [name] => (name, level),
+            ["tutor", name, "actions"] => (name, Level::Actions),
+            ["tutor", name, "digits"] => (name, Level::Digits),
+            ["tutor", ..] => return Some(Err(unknown())),
+            _ => return None,
+        };
+        if let Some(tutor) = declared(name) {
+            let error = error!("{name} declares its own tapes, which do no arithmetic");
             return Some(match level {
                 Level::Digits => tutor,
                 Level::Actions => Err(error.with_help("leave out --level")),
             });
         }
-        let (name, level) = match argument.split(':').collect::<Vec<_>>()[..] {
-            [name] if Self::NAMES.contains(&name) => (name, level),
-            ["tutor", name] | ["tutor", name, "actions"] => (name, Level::Actions),
-            ["tutor", name, "digits"] => (name, Level::Digits),
-            ["tutor", ..] => ("", level),
-            _ => return None,
-        };
-        let unknown = || {
-            error!("there is no such tutor as {argument:?} at this level").with_help(
-                "add, copy, reverse and multitask have levels actions and digits, as in \
-                 tutor:add:digits; subtract has digits only",
-            )
-        };
-        Some(
-            machine(name, level)
-                .ok_or_else(unknown)
-                .and_then(|machine| Self::new(name, &machine)),
-        )
+        if name == argument && !Self::NAMES.contains(&name) {
+            return None;
+        }
+        let tutor = machine(name, level).ok_or_else(unknown);
+        Some(tutor.and_then(|machine| Self::new(name, &machine)))
     }
 
-    /// Fails if this tutor has a built-in one's name, but acts otherwise. What is known of a task
-    /// by its name, such as its right answers, is then not true of it.
-    pub(crate) fn check_name(&self) -> Result<()> {
-        let Some(Ok(namesake)) = Self::builtin(&self.name, self.environment.level()) else {
-            return Ok(());
-        };
-        ensure!(
-            namesake.is_like(self),
-            "this tutor is called {}, but does not act as the built-in one does",
-            self.name
-        );
-        Ok(())
+    /// The operation whose built-in tutor this one equals, whatever it is called.
+    pub(crate) fn operation(&self) -> Option<Operation> {
+        let level = self.environment.decimal.as_ref()?.level;
+        Operation::all().find(|operation| {
+            let own = machine(operation.name(), level).expect("each operation has a tutor");
+            matches!(self.difference(&own), Ok(None))
+        })
     }
 
     fn is_like(&self, other: &Self) -> bool {
@@ -72,12 +71,14 @@ impl Tutor {
             .unwrap_or(stored))
     }
 
-    /// The right answer to a built-in task, worked out with no tutor and no tape.
-    pub(crate) fn solution(&self, problem: &Problem) -> Option<Vec<u8>> {
-        match self.tapes() {
-            Some(_) => self.reference_answer(problem)?.ok(),
-            None => solution(&self.name, problem),
-        }
+    /// The right answers to a built-in task, worked out with no tutor and no tape.
+    pub(crate) fn solutions(&self, problems: &[Problem]) -> Option<Vec<Vec<u8>>> {
+        let operation = self.operation();
+        let solve = |problem| match operation {
+            Some(operation) => Some(operation.solve(problem)),
+            None => self.reference_answer(problem)?.ok(),
+        };
+        problems.iter().map(solve).collect()
     }
 }
 
@@ -159,27 +160,4 @@ fn machine(name: &str, level: Level) -> Option<Machine> {
         }
     }
     Some(Machine::from_table(Kind::Mealy, decimal.inputs, outputs, next, emit).minimised())
-}
-
-/// For a task on the decimal tapes.
-pub(super) fn solution(task: &str, problem: &Problem) -> Option<Vec<u8>> {
-    let backwards = problem.first().iter().rev().copied();
-    match task {
-        "copy" => Some(problem.first().to_vec()),
-        "reverse" => Some(backwards.collect()),
-        "add" => {
-            let mut sum = vec![0; problem.len() + 1];
-            for number in &problem.operands {
-                for (total, digit) in sum.iter_mut().rev().zip(number.iter().rev()) {
-                    *total += digit;
-                }
-            }
-            for place in (1..sum.len()).rev() {
-                sum[place - 1] += sum[place] / 10;
-                sum[place] %= 10;
-            }
-            Some(sum.split_off(usize::from(sum[0] == 0)))
-        }
-        _ => None,
-    }
 }

@@ -1,8 +1,8 @@
 //! Does a tutor compute its function? That is tested on problems, and never proved.
 
 use super::closed_loop::{Controller, EPISODES_AT_ONCE, Played};
+use super::definition::Tutor;
 use super::problem::Problem;
-use super::tutor::Tutor;
 use super::unfold::within;
 use crate::error::{Result, error};
 use crate::format::pairs::Pairs;
@@ -24,9 +24,9 @@ pub(crate) type Solved = (Problem, Vec<u8>);
 
 impl Environment {
     /// The problem and the answer of each pair. An error names its line.
-    pub(crate) fn read_pairs(&self, pairs: &Pairs, signs: &[char]) -> Result<Vec<Solved>> {
+    pub(crate) fn read_pairs(&self, pairs: &Pairs) -> Result<Vec<Solved>> {
         let read = pairs.rows.iter().map(|pair| {
-            let problem = read_tokens(&pairs.input(pair), |text| self.parse(text, signs));
+            let problem = read_tokens(&pairs.input(pair), |text| self.parse(text));
             let answer = read_tokens(&pairs.output(pair), |text| self.parse_answer(text));
             let both = problem.and_then(|problem| Ok((problem, answer?)));
             both.map_err(|error| error.on_line(pair.line))
@@ -69,9 +69,7 @@ impl Tutor {
     /// their answers first. The training lengths become theirs.
     pub fn with_pairs(mut self, pairs: &Pairs) -> Result<Self> {
         pairs.check_consistent()?;
-        self.pairs = self
-            .environment
-            .read_pairs(pairs, Self::signs(&self.name))?;
+        self.pairs = self.environment.read_pairs(pairs)?;
         let problems = self.pairs.iter().map(|(problem, _)| problem);
         let lengths = problems.clone().map(Problem::len);
         self.lengths = lengths.clone().min().unwrap_or(1)..=lengths.max().unwrap_or(1);

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 
+use super::definition::Tutor;
 use super::merging::merge;
 use super::problem::Problem;
 use super::split::Split;
 use super::supervision::{Supervision, TapeSupervision};
-use super::tutor::Tutor;
 use super::{ask, outcome};
 use crate::dataset::{Dataset, Example, VALIDATION_WORDS};
 use crate::error::{Result, ensure};

@@ -1,8 +1,8 @@
 //! Where a controller differs from a tutor, and a problem that shows it.
 
+use super::definition::Tutor;
 use super::problem::Problem;
 use super::split::Split;
-use super::tutor::Tutor;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::random::stream;

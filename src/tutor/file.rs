@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::tutor::Tutor;
+use super::definition::Tutor;
 use super::unfold::unfold;
 use crate::error::{Error, Result, ensure, error};
 use crate::format::pairs::Pairs;

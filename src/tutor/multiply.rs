@@ -7,8 +7,8 @@
 
 use std::collections::BTreeMap;
 
+use super::definition::Tutor;
 use super::source::Reference;
-use super::tutor::Tutor;
 use crate::error::Result;
 use crate::tape::{Head, Tape, Tapes};
 

@@ -128,7 +128,7 @@ impl Source {
         }
         let length = rng.random_range(lengths);
         split.try_pick(length..=length, |_| match self.generator() {
-            Some(draw) => environment.parse(&draw(length, rng), &[]),
+            Some(draw) => environment.parse(&draw(length, rng)),
             None => self.drawn(&environment.tapes, length, alpha, rng),
         })
     }

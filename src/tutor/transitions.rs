@@ -10,10 +10,10 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
+use super::definition::unread;
 use super::demonstrations::Demonstrations;
 use super::split::Split;
 use super::supervision::Supervision;
-use super::tutor::unread;
 use crate::dataset::{Dataset, Example, VALIDATION_WORDS};
 use crate::error::Result;
 use crate::machine::{Coverage, Machine, NO_OUTPUT, State};

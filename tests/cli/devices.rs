@@ -4,14 +4,12 @@ use crate::shell::Shell;
 
 #[cfg(not(any(feature = "cuda", feature = "metal")))]
 #[test]
-fn every_command_that_runs_a_network_refuses_a_missing_device() {
+fn every_command_that_can_use_a_gpu_refuses_a_missing_one() {
     let shell = Shell::new();
     shell.write("grid.toml", "task = 'parity'");
     for line in [
         "run parity",
         "train copy --style plain --out m",
-        "extract model-v1.safetensors --out m.dot",
-        "prove model-v1.safetensors tomita4",
         "apply model-v1.safetensors",
         "lengths model-v1.safetensors",
         "prompt copy --lm .",

@@ -141,19 +141,14 @@ fn a_file_is_not_taken_for_the_built_in_task_of_its_name() {
     shell.write("add.csv", "word,label\nab,1\na,0\n");
     shell.refuses(
         "train ./add.csv --style fine --out m",
-        "only the built-in add",
+        "acts as none of them",
     );
     shell.json("convert subtract add.dot", 0);
-    for flags in ["--style fine", "--supervision outcome"] {
-        shell.refuses(
-            &format!("train add.dot {flags} --out m"),
-            "does not act as the built-in one does",
-        );
-    }
-    shell.json("convert add add.dot", 0);
+    shell.refuses("train add.dot --style fine --out m", "acts as none of them");
+    shell.json("convert add sums.dot", 0);
     assert_eq!(
         shell
-            .json("generate add.dot --style plain --count 3", 0)
+            .json("generate sums.dot --style fine --count 3", 0)
             .len(),
         3
     );

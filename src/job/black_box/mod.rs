@@ -127,6 +127,5 @@ fn extract_black_box(
         "hidden space is drawn only for a network that nerode runs, so leave out --space"
     );
     let context = Context::new(monitor);
-    settings.device.require_cpu(&context)?;
     settings.extract_by(find, "model", false, &context)
 }

@@ -17,7 +17,7 @@ use crate::seq2seq::Generator;
 use crate::seq2seq::pairs::PairModel;
 use crate::task::Task;
 use crate::train::Model;
-use crate::tutor::{Controller, Environment, Level, Problem, Tutor, spell};
+use crate::tutor::{Controller, Environment, Level, Problem, spell};
 use crate::word::Word;
 
 /// How many lines are answered between two looks at the monitor.
@@ -135,8 +135,6 @@ pub(crate) struct Responder<'a> {
     source: Answerer,
     /// Its tapes, if it is a controller.
     tapes: Option<Environment>,
-    /// The name of its task on a tape, which says what sign stands between two numbers.
-    task: String,
     context: Context<'a>,
 }
 
@@ -154,23 +152,26 @@ impl<'a> Responder<'a> {
     ) -> Result<Self> {
         let context = Context::new(monitor);
         let options = settings.read.options()?;
-        let (source, tapes, task) = match input.identify(Level::default(), options)? {
+        let (source, tapes) = match input.identify(Level::default(), options)? {
             Identity::WeightsFile(_) | Identity::Memory(Object::Checkpoint(_)) => {
                 let is_given = settings.task.is_some();
                 context.warn_of_ignored("--task", is_given, "on a model, which knows its tapes");
                 match settings.device.load(input, &context)? {
                     Checkpoint::Model(model) => {
-                        let task = model.training.as_ref().map(|record| record.task.clone());
-                        let tapes = Environment::of_network(model.network());
-                        (Answerer::Network(model), tapes, task.unwrap_or_default())
+                        let mut tapes = Environment::of_network(model.network());
+                        let record = model.training.as_ref();
+                        if let Some(tutor) = record.and_then(|record| record.machine.as_ref()) {
+                            tapes = tapes.map(|tapes| tapes.with_sign_of(&tutor.0));
+                        }
+                        (Answerer::Network(model), tapes)
                     }
-                    Checkpoint::Seq2Seq(model) => (Answerer::Seq2Seq(model), None, String::new()),
+                    Checkpoint::Seq2Seq(model) => (Answerer::Seq2Seq(model), None),
                 }
             }
             identity => {
                 settings.device.require_cpu(&context)?;
-                let (machine, tapes, task) = controller(input, identity, settings, &context)?;
-                (Answerer::Machine(Box::new(machine)), tapes, task)
+                let (machine, tapes) = controller(input, identity, settings, &context)?;
+                (Answerer::Machine(Box::new(machine)), tapes)
             }
         };
         let is_plain = source.controller().is_some() && tapes.is_none();
@@ -181,15 +182,13 @@ impl<'a> Responder<'a> {
         Ok(Self {
             source,
             tapes,
-            task,
             context,
         })
     }
 
-    /// The controller, its tapes, and the signs that may stand between two decimal operands.
-    pub(super) fn on_its_tapes(&self) -> Option<(Controller<'_>, &Environment, &[char])> {
-        let signs = Tutor::signs(&self.task);
-        Some((self.source.controller()?, self.tapes.as_ref()?, signs))
+    /// The controller and its tapes, if it has any.
+    pub(super) fn on_its_tapes(&self) -> Option<(Controller<'_>, &Environment)> {
+        Some((self.source.controller()?, self.tapes.as_ref()?))
     }
 
     /// Plays the problem on `line` again, and hands `take` each step as it comes, with a function
@@ -199,27 +198,22 @@ impl<'a> Responder<'a> {
         line: &str,
         mut take: impl FnMut(Step, &dyn Fn() -> String) -> Result<()>,
     ) -> Result<()> {
-        let Some((controller, tape, signs)) = self.on_its_tapes() else {
+        let Some((controller, tape)) = self.on_its_tapes() else {
             return Ok(());
         };
         let (observations, actions) = controller.alphabets();
         let progress = self.context.progress("answering");
         let mut taken = Ok(());
-        tape.play(
-            controller,
-            &[tape.parse(line, signs)?],
-            &progress,
-            |_, seen| {
-                if taken.is_ok() {
-                    let step = Step {
-                        cursor: seen.episode.cursor(),
-                        observation: observations.name(seen.observation).to_owned(),
-                        action: actions.name(seen.action).to_owned(),
-                    };
-                    taken = take(step, &|| seen.episode.picture());
-                }
-            },
-        )?;
+        tape.play(controller, &[tape.parse(line)?], &progress, |_, seen| {
+            if taken.is_ok() {
+                let step = Step {
+                    cursor: seen.episode.cursor(),
+                    observation: observations.name(seen.observation).to_owned(),
+                    action: actions.name(seen.action).to_owned(),
+                };
+                taken = take(step, &|| seen.episode.picture());
+            }
+        })?;
         taken
     }
 
@@ -246,8 +240,7 @@ impl<'a> Responder<'a> {
             answers.extend(on_words(controller, &words));
             return fault;
         };
-        let (problems, fault) =
-            parse_each(&lines, |line| tape.parse(line, Tutor::signs(&self.task)));
+        let (problems, fault) = parse_each(&lines, |line| tape.parse(line));
         answers.extend(self.on_tape(controller, tape, &problems, &lines)?);
         fault
     }
@@ -271,7 +264,7 @@ impl<'a> Responder<'a> {
             if let Err(failure) = &result {
                 self.context.warn(failure.error.clone());
             }
-            let is_below_zero = Tutor::is_below_zero(&self.task, tape, problem);
+            let is_below_zero = tape.is_below_zero(problem);
             if is_below_zero {
                 let warning =
                     error!("the first number is the smaller, and a tape has no minus sign");
@@ -281,7 +274,7 @@ impl<'a> Responder<'a> {
             let digits = result.as_ref().ok().filter(|_| !is_below_zero);
             let spelled = |gap| digits.map(|digits| tape.spell_answer(problem, digits, gap));
             answers.push(Answer {
-                input: tape.spell(problem, " ", Tutor::signs(&self.task)[0]),
+                input: tape.spell(problem, " "),
                 output: spelled(" "),
                 trace: Some(None),
                 written: None,
@@ -302,13 +295,13 @@ impl Answerer {
     }
 }
 
-/// The machine that `input` gives and, if it is a controller, its tapes and its task's name.
+/// The machine that `input` gives and, if it is a controller, its tapes.
 fn controller(
     input: &Input,
     identity: Identity,
     settings: &ApplySettings,
     context: &Context,
-) -> Result<(Machine, Option<Environment>, String)> {
+) -> Result<(Machine, Option<Environment>)> {
     let read = || input.machine(settings.read.options()?, context);
     let tutor = match (identity, &settings.task) {
         (_, Some(task)) => {
@@ -322,14 +315,15 @@ fn controller(
         _ => {
             let machine = read()?;
             let Ok(tapes) = Environment::of(machine.alphabet(), machine.outputs()) else {
-                return Ok((machine, None, String::new()));
+                return Ok((machine, None));
             };
-            let task = input.tutor_name(&machine);
-            return Ok((machine.widened(&tapes.inputs)?, Some(tapes), task));
+            let machine = machine.widened(&tapes.inputs)?;
+            let tapes = tapes.with_sign_of(&machine);
+            return Ok((machine, Some(tapes)));
         }
     };
     tutor.check_given()?;
-    Ok((tutor.machine, Some(tutor.environment), tutor.name))
+    Ok((tutor.machine, Some(tutor.environment)))
 }
 
 /// What the lines say, up to the first that cannot be read; and why that cannot.

@@ -13,9 +13,7 @@ use crate::format::file;
 use crate::job::hidden_space::write_space;
 use crate::job::input::Input;
 use crate::job::json;
-use crate::job::settings::{
-    DeviceChoice, ExtractionSettings, WriteSettings, check_ranges, settings,
-};
+use crate::job::settings::{ExtractionSettings, WriteSettings, check_ranges, settings};
 use crate::machine::{Kind, Machine};
 use crate::monitor::{Monitor, Progress};
 use crate::network::Cell;
@@ -35,8 +33,6 @@ settings! {
         write: WriteSettings;
         /// The same seed gives the same result.
         seed: u64 => heading("General");
-        /// auto or cpu: this job runs on the CPU alone.
-        device: DeviceChoice => heading("General");
     }
 }
 
@@ -117,7 +113,6 @@ pub fn extract(
     monitor: &dyn Monitor,
 ) -> Result<ExtractResult> {
     let context = Context::new(monitor);
-    settings.device.require_cpu(&context)?;
     let input = model.into();
     let model = input.model()?;
     check_exports(&settings.space, settings.out.as_deref())?;

@@ -87,7 +87,7 @@ pub fn grade(
         ..Default::default()
     };
     let responder = Responder::new(&input, &applied, monitor)?;
-    let Some((controller, tapes, signs)) = responder.on_its_tapes() else {
+    let Some((controller, tapes)) = responder.on_its_tapes() else {
         return on_words(
             &input,
             &responder,
@@ -97,12 +97,12 @@ pub fn grade(
         );
     };
     let pairs = file.pairs(&context)?;
-    let solved = (tapes.read_pairs(&pairs, signs)).map_err(|error| error.in_file(file.place()))?;
+    let solved = (tapes.read_pairs(&pairs)).map_err(|error| error.in_file(file.place()))?;
     let mut misses = tapes.misses(controller, &solved, &context.progress("grading"))?;
     misses.sort_by_key(|miss| solved[miss.index].0.len());
     let mistakes = Vec::from_iter(misses.into_iter().map(|miss| Mistake {
         line: pairs.rows[miss.index].line,
-        input: tapes.spell(&solved[miss.index].0, " ", signs[0]),
+        input: tapes.spell(&solved[miss.index].0, " "),
         expected: miss.expected,
         reason: miss.output.as_ref().err().map(|error| match error.help() {
             Some(help) => format!("{error}; {help}"),

@@ -12,7 +12,7 @@ use crate::format::file;
 use crate::job::commands::prove::ProofReport;
 use crate::job::input::Input;
 use crate::job::json;
-use crate::job::settings::{DeviceChoice, ProofSettings, ReadSettings, check_ranges, settings};
+use crate::job::settings::{ProofSettings, ReadSettings, check_ranges, settings};
 use crate::monitor::Monitor;
 use crate::report::check_distinct;
 use crate::train::{self, HardenConfig, Hardened, Model};
@@ -33,8 +33,6 @@ settings! {
         proof: ProofSettings;
         /// The same seed gives the same result.
         seed: u64 => heading("General");
-        /// auto or cpu: this job runs on the CPU alone.
-        device: DeviceChoice => heading("General");
     }
 }
 
@@ -89,7 +87,6 @@ pub fn harden(
 ) -> Result<HardenResult> {
     check_ranges(settings)?;
     let context = Context::new(monitor);
-    settings.device.require_cpu(&context)?;
     let old = model.into().model()?;
     let machine = (machine.into()).claim_of(old.network(), &settings.read, &context)?;
     if let Some(path) = &settings.out {

@@ -14,7 +14,7 @@ use crate::job::black_box::shortening::shortened;
 use crate::job::comparison::tapes_difference;
 use crate::job::hidden_space::{HiddenSpace, hidden_space, write_space};
 use crate::job::input::Input;
-use crate::job::settings::{DeviceChoice, ProofSettings, ReadSettings, check_ranges, settings};
+use crate::job::settings::{ProofSettings, ReadSettings, check_ranges, settings};
 use crate::learn::active::{Findings, refute};
 use crate::machine::Machine;
 use crate::monitor::{Monitor, Progress};
@@ -46,8 +46,6 @@ settings! {
         queries: QuerySettings;
         /// The same seed gives the same result.
         seed: u64 => heading("General");
-        /// auto or cpu: this job runs on the CPU alone.
-        device: DeviceChoice => heading("General");
     }
 }
 
@@ -235,7 +233,6 @@ pub fn prove(
 ) -> Result<ProveResult> {
     check_ranges(settings)?;
     let context = Context::new(monitor);
-    settings.device.require_cpu(&context)?;
     let model = model.into();
     if let Some(command) = &settings.black_box.exec {
         ensure!(model.is_nothing(), "give a model or --exec, not both");
@@ -351,7 +348,6 @@ impl ProveSettings {
     /// The machine that a black box is to equal, once the settings are checked.
     pub(crate) fn black_box_machine(&self, machine: &Input, context: &Context) -> Result<Machine> {
         check_ranges(self)?;
-        self.device.require_cpu(context)?;
         ensure!(
             !machine.is_nothing(),
             "name the machine that the program should equal"

@@ -32,8 +32,6 @@ pub struct VerifyResult {
     /// Proved or unknown: a false certificate does not show that its claim is false.
     #[serde(rename = "proof")]
     pub verdict: Verdict,
-    /// Always null. It is there so that the JSON reads as that of `prove`.
-    counterexample: (),
     /// Why the certificate is rejected, if it is.
     pub reason: Option<String>,
     /// The states of its machine.
@@ -69,7 +67,6 @@ pub fn verify(
         } else {
             Verdict::Unknown
         },
-        counterexample: (),
         reason,
         states: certificate.machine().state_count(),
         regions: certificate.region_count(),
@@ -90,7 +87,7 @@ pub(super) fn check(
         "it is about another network"
     );
     if let Some(machine) = machine {
-        let comparison = Comparison::new(certificate.machine(), machine, "")?;
+        let comparison = Comparison::new(certificate.machine(), machine)?;
         ensure!(comparison.word.is_none(), "it is about another machine");
     }
     Ok(())

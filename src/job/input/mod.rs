@@ -278,14 +278,6 @@ impl Input {
         Ok(reading.machine)
     }
 
-    /// The name of the tutor that this input gave as `machine`; empty if it is no tutor.
-    pub(crate) fn tutor_name(&self, machine: &Machine) -> String {
-        let stem = self.place().file_stem().unwrap_or_default();
-        let tutor = Tutor::builtin(&self.name, Level::default())
-            .unwrap_or_else(|| Tutor::new(&stem.to_string_lossy(), machine));
-        tutor.map(|tutor| tutor.name).unwrap_or_default()
-    }
-
     pub(crate) fn sample(
         &self,
         options: ReadOptions,

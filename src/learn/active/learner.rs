@@ -5,7 +5,7 @@
 
 use crate::error::Result;
 use crate::machine::{Kind, Machine, State};
-use crate::oracle::{Cache, Oracle};
+use crate::oracle::Oracle;
 use crate::word::{Symbol, Word};
 
 /// A set of states that no suffix above it tells apart.
@@ -294,12 +294,13 @@ impl<O: Oracle> Learner<O> {
 
 /// Learns `machine` with exact equivalence tests. Returns the result, the number of queries, and
 /// the number of counterexamples whose label was not asked, since a test's answer comes with it.
+#[cfg(any(test, feature = "bench"))]
 pub fn learn_with_perfect_teacher(machine: &Machine) -> Result<(Machine, usize, usize)> {
     // One search serves many tests: the teacher gives each counterexample that still is one.
     const AT_ONCE: usize = 64;
     let mut oracle = machine;
     let mut told = 0;
-    let mut learner = Learner::new(Cache::new(&mut oracle))?;
+    let mut learner = Learner::new(crate::oracle::Cache::new(&mut oracle))?;
     loop {
         let counterexamples = learner.hypothesis().counterexamples(machine, AT_ONCE)?;
         if counterexamples.is_empty() {

@@ -160,6 +160,7 @@ fn absent_steps(machine: &Machine, steps: &[(String, Test)]) -> Vec<Error> {
 
 /// Checks `text` of a small machine with awkward symbols. Nothing may panic.
 #[cfg(feature = "train")]
+#[cfg(any(test, feature = "fuzz"))]
 pub(crate) fn fuzz_property(text: &str) -> Result<()> {
     let names = || crate::word::Alphabet::new(["a", "a b", "+é(1)", "*"]);
     let emit = vec![0, 1, 2, 3, 3, 1, 0, 0];

@@ -2,20 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::choice::{Choice, choices};
+use crate::choice::choices;
 use crate::error::{Result, error};
 use crate::task::Task;
 use crate::tutor::Layout;
-
-choices! {
-    #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-    #[serde(rename_all = "lowercase")]
-    pub(crate) enum Operation {
-        Copy = "copy",
-        Reverse = "reverse",
-        Add = "add",
-    }
-}
+pub(crate) use crate::tutor::Operation;
 
 choices! {
     /// What the model writes.
@@ -57,21 +48,18 @@ choices! {
 }
 
 impl Operation {
-    /// A style writes the built-in task, so a file will not do merely by having its name.
+    /// A tutor counts by what it does, and not by its name.
     pub(crate) fn of(task: &Task) -> Result<Self> {
-        let name = task.name();
-        let operation = Self::named(name).ok_or_else(|| {
-            error!("only copy, reverse and add are written in styles, not {name}")
-        })?;
-        match task {
-            Task::Tutor(tutor) => {
-                tutor.check_name()?;
-                Ok(operation)
-            }
-            _ => Err(error!(
-                "only the built-in {name} is written in styles, not a file or regex of that name"
-            )),
-        }
+        let operation = match task {
+            Task::Tutor(tutor) => tutor.operation(),
+            _ => None,
+        };
+        operation.ok_or_else(|| {
+            let name = task.name();
+            error!(
+                "only copy, reverse and add are written in styles, and {name} acts as none of them"
+            )
+        })
     }
 
     pub(super) fn layout(self) -> Layout {

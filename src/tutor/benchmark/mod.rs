@@ -17,7 +17,7 @@ mod stack_manipulation;
 #[cfg(test)]
 mod tests;
 
-use super::tutor::Tutor;
+use super::definition::Tutor;
 use crate::algorithms::Algorithm;
 use crate::error::Result;
 use program::unfold;

@@ -8,8 +8,8 @@ use crate::algorithms::Algorithm;
 use crate::error::Result;
 use crate::random::Rng;
 use crate::tape::{Tape, Tapes};
+use crate::tutor::definition::Tutor;
 use crate::tutor::source::Reference;
-use crate::tutor::tutor::Tutor;
 
 /// The states of a tutor.
 pub(super) trait Program: Copy + Eq + Hash + Debug {

@@ -6,8 +6,8 @@ use crate::monitor::Progress;
 use crate::random::stream;
 use crate::tutor::checking::Solved;
 use crate::tutor::closed_loop::Controller;
+use crate::tutor::definition::Tutor;
 use crate::tutor::split::Split;
-use crate::tutor::tutor::Tutor;
 
 const FRESH_PROBLEMS: usize = 500;
 /// They are longer than any in training, by up to this factor.

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::format::pairs::{Pair, Pairs};
 use crate::tape::{Head, Tape, Tapes};
-use crate::tutor::tutor::Tutor;
+use crate::tutor::definition::Tutor;
 use crate::tutor::unfold::unfold;
 use crate::word::Symbol;
 

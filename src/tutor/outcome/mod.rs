@@ -15,10 +15,10 @@ use rustc_hash::FxHashSet;
 pub(crate) use examination::Mark;
 
 use super::checking::Solved;
+use super::definition::Tutor;
 use super::problem::Problem;
 use super::split::Split;
 use super::supervision::TapeSupervision;
-use super::tutor::Tutor;
 use crate::error::{Error, ErrorKind, Result, ensure_limit, error};
 use crate::machine::Machine;
 use crate::monitor::Progress;
@@ -67,11 +67,10 @@ fn pairs(
 ) -> Result<Vec<Solved>> {
     let mut pairs = task.pairs.clone();
     if pairs.is_empty() {
-        task.check_name()?;
         let draw = |_| task.random(lengths.clone(), supervision.alpha, Split::Training, rng);
         let problems =
             Result::<Vec<_>>::from_iter((0..supervision.demos.unwrap_or(PAIRS)).map(draw))?;
-        let solutions = Option::from_iter(problems.iter().map(|problem| task.solution(problem)));
+        let solutions = task.solutions(&problems);
         let answers: Vec<_> = solutions.map_or_else(|| task.answers(&problems, progress), Ok)?;
         pairs = problems.into_iter().zip(answers).collect();
     } else {

@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use super::difference::Difference;
 use super::episode::Fault;
 use super::*;
+use crate::choice::Choice;
 use crate::dataset::{Dataset, Example};
 use crate::extract::extract;
 use crate::machine::testing::seeded;
@@ -26,7 +27,7 @@ fn tutor(name: &str, level: Level) -> Tutor {
 
 fn episode(tutor: &Tutor, line: &str) -> String {
     let example = tutor
-        .demonstrate(&[tutor.environment.parse(line, &['+']).unwrap()])
+        .demonstrate(&[tutor.environment.parse(line).unwrap()])
         .unwrap()
         .remove(0);
     let step = |(&seen, &action)| {
@@ -236,7 +237,7 @@ fn alpha_is_the_chance_of_a_repeat() {
 #[test]
 fn illegal_actions_and_endless_episodes_are_faults() {
     let copy = tutor("copy", Level::Digits);
-    let problem = [copy.environment.parse("12", &[]).unwrap()];
+    let problem = [copy.environment.parse("12").unwrap()];
     let play = |actions: [&str; 2]| {
         let width = copy.environment.inputs.len();
         let outputs = crate::word::Alphabet::new(actions).unwrap();
@@ -296,9 +297,9 @@ proptest! {
                     "copy" => prop_assert_eq!(&answer, problem.first()),
                     _ => prop_assert!(answer.iter().rev().eq(problem.first())),
                 }
-                let solution = built_in::solution(task, problem);
+                let solution = Operation::named(task).map(|operation| operation.solve(problem));
                 prop_assert!(solution.is_none_or(|solution| solution == answer));
-                let parsed = environment.parse(&tutor.spell(problem, " "), Tutor::signs(name));
+                let parsed = environment.parse(&tutor.spell(problem, " "));
                 prop_assert_eq!(&parsed.unwrap(), problem);
             }
             for example in tutor.demonstrate(&problems).unwrap() {

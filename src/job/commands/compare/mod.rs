@@ -146,7 +146,7 @@ pub fn compare(
     }
     let [first, second] = readings.each_ref().map(|reading| &reading.machine);
 
-    let comparison = Comparison::new(first, second, &inputs[1].tutor_name(second))?;
+    let comparison = Comparison::new(first, second)?;
     let mut difference = Difference::of(&comparison);
     let names = inputs.each_ref().map(Input::to_string);
     let reason = match comparison.word {

@@ -199,7 +199,7 @@ impl Check {
         }
         let Task::Data(data) = task else {
             let truth = task.machine().expect("only data has no ground truth");
-            let comparison = Comparison::new(machine, truth, task.name())?;
+            let comparison = Comparison::new(machine, truth)?;
             return Ok(Self::Exact(Box::new(comparison)));
         };
         let verdicts = data.sample.verdicts(machine)?;
@@ -215,7 +215,7 @@ impl Check {
     fn on_declared_tapes(machine: &Machine, tutor: &Tutor) -> Result<Self> {
         // The tutor's observations come first in both, so the word has the same symbols.
         let machine = tutor.aligned(machine, machine)?;
-        let mut comparison = Comparison::new(&machine, &tutor.machine, &tutor.name)?;
+        let mut comparison = Comparison::new(&machine, &tutor.machine)?;
         if comparison.word.is_some()
             && let Some(difference) = tutor.difference(&machine)?
             && let Some(problem) = &difference.problem

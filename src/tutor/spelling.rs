@@ -1,9 +1,9 @@
-//! Problems, answers and tapes as text.
+//! Problems, answers and tapes as text, in the decimal notation or a declared one.
 
 use super::episode::Episode;
 use super::problem::{Problem, spell};
 use crate::error::{Result, ensure, error};
-use crate::tape::{Decimal, Environment, Layout, START, Tape, Tapes};
+use crate::tape::{Decimal, Environment, Layout, START, Sign, Tape, Tapes};
 
 /// The cells that a trace shows on each side of a head.
 const SHOWN: isize = 3;
@@ -11,12 +11,18 @@ const SHOWN: isize = 3;
 const LOOKALIKES: [(char, char); 3] = [('*', '×'), ('*', '·'), ('-', '−')];
 
 impl Environment {
-    /// Reads a problem. On the decimal tapes, any of `signs` may stand between two operands.
-    pub(crate) fn parse(&self, line: &str, signs: &[char]) -> Result<Problem> {
+    /// Reads a problem.
+    pub(crate) fn parse(&self, line: &str) -> Result<Problem> {
         match &self.decimal {
-            Some(decimal) => parse_decimal(decimal, line, signs),
+            Some(decimal) => parse_decimal(decimal, line),
             None => parse_declared(&self.tapes, line),
         }
+    }
+
+    /// Whether the answer to `problem` is a number below zero, which a tape cannot hold.
+    pub(crate) fn is_below_zero(&self, problem: &Problem) -> bool {
+        let sign = self.decimal.as_ref().and_then(|decimal| decimal.sign);
+        sign == Some(Sign::Minus) && problem.is_ascending()
     }
 
     /// Reads the symbols of an answer.
@@ -38,8 +44,8 @@ impl Environment {
         answer
     }
 
-    /// A problem as text, with `gap` between symbols. `sign` is for the decimal tapes.
-    pub(crate) fn spell(&self, problem: &Problem, gap: &str, sign: char) -> String {
+    /// A problem as text, with `gap` between symbols.
+    pub(crate) fn spell(&self, problem: &Problem, gap: &str) -> String {
         let tapes = &self.tapes;
         let mut parts = Vec::new();
         if let Some(decimal) = &self.decimal {
@@ -47,7 +53,7 @@ impl Environment {
             parts.extend((name != START).then(|| name.to_owned()));
             parts.push(spell(problem.first(), gap));
             if layout == Layout::Columns {
-                parts.extend([sign.to_string(), spell(problem.second(), gap)]);
+                parts.extend([decimal.signs()[0].to_string(), spell(problem.second(), gap)]);
             }
             return parts.join(" ");
         }
@@ -67,7 +73,7 @@ impl Environment {
         }
     }
 
-    /// As [`Self::spell_output`], but on decimal columns an answer loses its leading zeros.
+    /// An answer as text. A decimal sum or difference loses its leading zeros.
     pub(crate) fn spell_answer(&self, problem: &Problem, answer: &[u8], gap: &str) -> String {
         let is_number = self.layout(problem.task) == Some(Layout::Columns);
         let zeros = answer.iter().take_while(|&&digit| digit == 0 && is_number);
@@ -88,7 +94,8 @@ fn spell_on(tape: &Tape, cells: &[u8], gap: &str) -> String {
 }
 
 /// Where there are several tasks, the line begins with one's name.
-fn parse_decimal(decimal: &Decimal, line: &str, signs: &[char]) -> Result<Problem> {
+fn parse_decimal(decimal: &Decimal, line: &str) -> Result<Problem> {
+    let signs = decimal.signs();
     if let [(START, layout)] = decimal.tasks[..] {
         return Problem::parse(0, layout, line, signs);
     }

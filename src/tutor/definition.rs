@@ -17,11 +17,9 @@ use crate::error::{Result, ensure, error};
 use crate::machine::{Kind, Machine, NO_OUTPUT};
 use crate::monitor::Progress;
 use crate::random::{Rng, stream};
-use crate::tape::{Decimal, Environment, Layout, START, Tapes, decimal_protocol, protocol};
+use crate::tape::{Decimal, Environment, START, Tapes, decimal_protocol, protocol};
 use crate::word::Word;
 
-/// The task that is copy, reverse and add, told apart by the first observation.
-pub(super) const ALL: &str = "multitask";
 const USUAL_LENGTHS: RangeInclusive<usize> = 1..=5;
 /// On declared tapes, a demonstration stops after this many steps of its episode.
 const LONGEST_DEMONSTRATION: usize = 2000;
@@ -90,7 +88,8 @@ impl Tutor {
                 illegal.step, illegal.legal
             )));
         }
-        Ok(Self::assembled(name, machine, decimal.into(), &protocol))
+        let environment = Environment::from(decimal).with_sign_of(&machine);
+        Ok(Self::assembled(name, machine, environment, &protocol))
     }
 
     fn assembled(
@@ -203,30 +202,13 @@ impl Tutor {
         self.protocol.label(&[0]) == 1
     }
 
-    /// The signs that may stand between two operands on the decimal tapes. What a user's tutor does
-    /// is not known to us.
-    pub(crate) fn signs(name: &str) -> &'static [char] {
-        match name {
-            "add" | ALL => &['+'],
-            "subtract" => &['-', '−'],
-            _ => &['+', '-', '−', '*', ','],
-        }
-    }
-
-    /// Whether the answer to `problem` in the task called `name` is a number below zero, which a
-    /// tape cannot hold.
-    pub(crate) fn is_below_zero(name: &str, tapes: &Environment, problem: &Problem) -> bool {
-        name == "subtract" && tapes.layout(0) == Some(Layout::Columns) && problem.is_ascending()
-    }
-
     pub(crate) fn parse(&self, line: &str) -> Result<Problem> {
-        self.environment.parse(line, Self::signs(&self.name))
+        self.environment.parse(line)
     }
 
     /// A problem as text, with `gap` between symbols.
     pub(crate) fn spell(&self, problem: &Problem, gap: &str) -> String {
-        self.environment
-            .spell(problem, gap, Self::signs(&self.name)[0])
+        self.environment.spell(problem, gap)
     }
 
     pub(crate) fn random(
@@ -281,7 +263,7 @@ impl Tutor {
         let wiring = self.wiring()?;
         for _ in 0..count {
             let mut problem = [self.random(lengths.clone(), alpha, Split::Any, &mut rng)?];
-            if Self::is_below_zero(&self.name, &self.environment, &problem[0]) {
+            if self.environment.is_below_zero(&problem[0]) {
                 problem[0].operands.reverse();
             }
             let answers = self.play_on(&wiring, &problem, &Progress::silent(), |_, _| {})?;
@@ -347,7 +329,7 @@ impl Tutor {
         Ok(examples)
     }
 
-    /// As [`Self::demonstrate`], but an episode that fails is given as far as the tutor acts.
+    /// The episodes of any problems. One that fails is given as far as the tutor acts.
     pub(super) fn episodes(&self, problems: &[Problem]) -> Result<Vec<Example>> {
         let mut examples = vec![unread(); problems.len()];
         let none = self.machine.outputs().symbol(NO_OUTPUT);

@@ -1,0 +1,1 @@
+//! Accuracy by length, and the table of architectures by tasks.
