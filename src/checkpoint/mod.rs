@@ -47,6 +47,14 @@ impl Checkpoint {
         Self::decode(bytes, &|| Ok(Device::Cpu))
     }
 
+    /// The acceptor or the controller. Fails for a model that writes its answers.
+    pub fn into_model(self) -> Result<Arc<Model>> {
+        match self {
+            Self::Model(model) => Ok(model),
+            Self::Seq2Seq(_) => Err(crate::seq2seq::has_no_automaton()),
+        }
+    }
+
     /// `device` is asked only for a pretrained model.
     pub(crate) fn load_on(path: &Path, device: &dyn Fn() -> Result<Device>) -> Result<Self> {
         file::parse_bytes(path, |bytes| Self::decode(bytes, device))

@@ -27,6 +27,18 @@ enum Weights {
     Pairs(Box<PairModel>),
 }
 
+/// What a model makes of a line that a user typed.
+pub(crate) struct Completion {
+    /// The line as the model read it, with spaces between its tokens.
+    pub(crate) input: String,
+    /// All that it wrote, its working included.
+    pub(crate) written: String,
+    /// The final answer in that, with spaces between its tokens.
+    pub(crate) output: Option<String>,
+    /// That answer with no spaces, if the line has none between its tokens and none are needed.
+    pub(crate) as_typed: Option<String>,
+}
+
 /// How a model is asked.
 pub(crate) enum Writer<'a> {
     /// About copy, reverse or add, in a style.
@@ -88,6 +100,54 @@ impl Seq2SeqModel {
             Weights::FineTunedT5(tuned) => Writer::Styled(&**tuned),
             Weights::Pairs(model) => Writer::Pairs(model),
         }
+    }
+
+    /// Hands `take` the completion of each line, up to the first that the model cannot read.
+    pub(crate) fn complete(
+        &self,
+        lines: &[&str],
+        progress: &Progress,
+        mut take: impl FnMut(Completion),
+    ) -> Result<()> {
+        for line in lines {
+            take(match self.writer() {
+                Writer::Pairs(model) => {
+                    let input = [model.parse(line)?];
+                    let written = model.answer(&input, progress)?.remove(0);
+                    let (answer, outputs) = (written.answer(), &model.metadata.outputs);
+                    Completion {
+                        input: model.metadata.inputs.spell(&input[0]),
+                        written: outputs.spell(answer.unwrap_or(&written.tokens)),
+                        output: answer.map(|answer| outputs.spell(answer)),
+                        as_typed: answer.map(|answer| model.spell_like(answer, line)),
+                    }
+                }
+                Writer::Styled(generator) => {
+                    let format = generator.prompt_format();
+                    let problem = format.parse(line)?;
+                    let length = problem.len();
+                    if let Some(reason) = generator.beyond(length) {
+                        let cause = format!("the model cannot represent {length} digits: {reason}");
+                        return Err(crate::error::Error::new(cause));
+                    }
+                    let example = [format.write(&problem, &mut crate::random::stream(0, "names"))];
+                    let (written, _) = generator.evaluate(&example, progress)?.remove(0);
+                    let digits = format.read(&written);
+                    let spelled = |gap| digits.as_ref().map(|it| crate::tutor::spell(it, gap));
+                    let is_gap = |[a, b, c]: &[u8; 3]| {
+                        *b == b' ' && a.is_ascii_digit() && c.is_ascii_digit()
+                    };
+                    let is_spaced = line.as_bytes().array_windows().any(is_gap);
+                    Completion {
+                        input: example[0].prompt.clone(),
+                        output: spelled(" "),
+                        as_typed: spelled(if is_spaced { " " } else { "" }),
+                        written,
+                    }
+                }
+            });
+        }
+        Ok(())
     }
 
     pub(crate) fn is_pretrained(&self) -> bool {

@@ -17,7 +17,7 @@ mod paths;
 mod product;
 mod property;
 mod protocol;
-mod pumps;
+pub(crate) mod pumps;
 mod regex;
 mod sampler;
 mod separators;
@@ -47,6 +47,7 @@ pub(crate) use pumps::Pumps;
 pub(crate) use sampler::Sampler;
 pub(crate) use separators::Separators;
 pub use table::{MachineBuilder, Transition};
+pub(crate) use test_words::RandomWords;
 
 use crate::choice::choices;
 use crate::error::{Result, ensure};

@@ -6,7 +6,7 @@ use rand::seq::IteratorRandom;
 
 use crate::dataset::{Dataset, Example, Labels, UNLABELLED, VALIDATION_WORDS};
 use crate::error::Result;
-use crate::machine::{Coverage, Kind, Machine, Sampler};
+use crate::machine::{Coverage, Kind, Machine, RandomWords, Sampler};
 use crate::random::Rng;
 use crate::word::{Alphabet, Word};
 
@@ -30,6 +30,8 @@ pub(crate) struct RegularDataset<'a> {
     coverage: Coverage<'a>,
     /// For a DFA.
     sampler: Option<Sampler<'a>>,
+    /// If present, it draws every word.
+    random: Option<RandomWords<'a>>,
     /// A Mealy machine is learned as a controller is, with every sequence of inputs allowed.
     protocol: Option<Machine>,
     lengths: RangeInclusive<usize>,
@@ -49,6 +51,7 @@ impl<'a> RegularDataset<'a> {
             (machine.kind() == Kind::Dfa).then(|| Sampler::new(machine, validation_length));
         Ok(Self {
             sampler: sampler.transpose()?,
+            random: None,
             coverage: Coverage::new(machine)?,
             protocol: (machine.kind() == Kind::Mealy)
                 .then(|| Machine::universal(machine.alphabet())),
@@ -59,6 +62,13 @@ impl<'a> RegularDataset<'a> {
         })
     }
 
+    /// Draws all words as a test does, and not so that they cover the transitions. Validation then
+    /// has none longer than the training lengths.
+    pub(crate) fn with_random_words(mut self) -> Result<Self> {
+        self.random = Some(RandomWords::new(self.machine, *self.lengths.end())?);
+        Ok(self)
+    }
+
     /// Of a DFA, one word in `period` is drawn by its label; all others cover transitions.
     fn words(
         &self,
@@ -67,6 +77,9 @@ impl<'a> RegularDataset<'a> {
         lengths: RangeInclusive<usize>,
         rng: &mut Rng,
     ) -> Vec<Word> {
+        if let Some(random) = &self.random {
+            return random.draw(count, lengths, rng);
+        }
         let mut words = match &self.sampler {
             Some(sampler) => sampler
                 .balanced(count / period, lengths.clone(), rng)
@@ -116,9 +129,13 @@ impl Dataset for RegularDataset<'_> {
     fn validation(&self, rng: &mut Rng) -> Result<(Vec<Example>, usize)> {
         let longer = *self.lengths.end()..=self.validation_length;
         let mut words = self.words(2 * VALIDATION_WORDS, 2, self.lengths(), rng);
-        words.extend(self.words(VALIDATION_WORDS, 2, longer, rng));
-        for (source, input, _) in self.machine.transitions().sample(rng, MOST_TRANSITIONS) {
-            words.push(self.coverage.through(source, input, &self.lengths, rng));
+        if self.random.is_some() {
+            words.extend(self.words(2 * VALIDATION_WORDS, 2, self.lengths(), rng));
+        } else {
+            words.extend(self.words(VALIDATION_WORDS, 2, longer, rng));
+            for (source, input, _) in self.machine.transitions().sample(rng, MOST_TRANSITIONS) {
+                words.push(self.coverage.through(source, input, &self.lengths, rng));
+            }
         }
         let longest = words.iter().map(Vec::len).max().unwrap_or(0);
         Ok((
