@@ -41,7 +41,8 @@ def settings_of(command: str, keywords: Mapping[str, Any]) -> Given:
             near = difflib.get_close_matches(keyword, known, n=1)
             hint = f"; did you mean {near[0]}?" if near else ""
             raise TypeError(f"{as_keyword(command)}() has no keyword {keyword}{hint}")
-        if value is not None:
+        # None, and False for a switch, mean that the setting is not given.
+        if value is not None and (value is not False or setting.form != "switch"):
             given += [(setting.key, each) for each in _arguments(setting, value)]
     return given
 

@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 
 use clap::builder::{PossibleValue, TypedValueParser};
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
 use crate::error::Result;
@@ -73,6 +74,8 @@ impl TypedValueParser for Listed {
 pub(super) fn read<S: Settings>(matches: &ArgMatches) -> Result<S> {
     let mut keys = Vec::new();
     describe::<S>(|about, _| keys.push(about.key));
+    // Defaults are only for help to show: a setting must know whether it was given.
+    keys.retain(|key| matches.value_source(key) == Some(ValueSource::CommandLine));
     let mut settings = S::default();
     for key in keys {
         for text in matches.get_raw(key).into_iter().flatten() {
@@ -82,7 +85,7 @@ pub(super) fn read<S: Settings>(matches: &ArgMatches) -> Result<S> {
     Ok(settings)
 }
 
-/// For a setting that only the command line cannot do without.
+/// Makes a flag required. The library and Python can do without its setting.
 pub(super) fn required(flag: Arg) -> Arg {
     flag.required(true)
 }
