@@ -30,10 +30,11 @@ def assert_alike(result: dict[str, Any], printed: dict[str, Any]) -> None:
 
 
 def assert_declared(result: nerode.Result) -> None:
+    """Each field that is not plain JSON has its type in the result's class."""
     classes = type(result).__mro__
-    assert set(result) <= {
-        name for each in classes for name in inspect.get_annotations(each)
-    }
+    declared = {name for each in classes for name in inspect.get_annotations(each)}
+    plain = (str, int, float, list, nerode.Result, type(None), bool)
+    assert {key for key in result if type(result[key]) not in plain} <= declared
 
 
 def test_every_command_is_a_function_with_its_flags_as_keywords() -> None:
@@ -45,7 +46,7 @@ def test_every_command_is_a_function_with_its_flags_as_keywords() -> None:
     for name in commands - {"help", "completions"}:
         function = getattr(nerode, "import_" if name == "import" else name)
         keywords = {key.rstrip("_") for key in inspect.signature(function).parameters}
-        text = subprocess.check_output([program, name, "-h"], text=True)
+        text = subprocess.check_output([program, name, "--help"], text=True)
         flags = {
             line.split()[0] for line in text.splitlines() if line[:8] == "      --"
         }

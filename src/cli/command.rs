@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches, Command, ValueHint, value_parser};
 
-use super::flags;
 use super::output::Output;
 use super::progress::Terminal;
+use super::{flags, help};
 use crate::error::Result;
 use crate::job::{Input, Settings};
 
@@ -29,11 +29,10 @@ impl Subcommand {
             "Examples"
         };
         let examples = format!("{heading}:\n  {}", self.examples.join("\n  "));
-        (self.arguments)(
-            Command::new(self.name)
-                .about(self.about)
-                .after_help(examples),
-        )
+        let command = Command::new(self.name)
+            .about(self.about)
+            .after_help(examples);
+        help::arranged((self.arguments)(command))
     }
 }
 
@@ -74,7 +73,7 @@ impl Invocation<'_> {
         values.map(|value| value.as_os_str().into()).collect()
     }
 
-    /// Nothing, if the argument was left out.
+    /// The argument called `name`, or an empty input if it was left out.
     pub(super) fn input(self, name: &str) -> Input {
         self.inputs(name).pop().unwrap_or_default()
     }

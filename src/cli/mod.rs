@@ -11,6 +11,7 @@ mod flags;
 mod generate;
 mod grade;
 mod harden;
+mod help;
 mod import;
 mod info;
 mod learn;
