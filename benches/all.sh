@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures docs/benchmarks.md and docs/hardening.md, one script at a time:
+# Measures docs/benchmarks.md, one script at a time:
 #   benches/all.sh FOLDER [NAME...]
 #
 # Each table goes to FOLDER/NAME.md, and one that is there already is not measured again. It needs a
@@ -7,7 +7,6 @@
 #   MLREGTEST  a folder of MLRegTest's acceptors
 #   MDPS       a folder of AALpy's Markov decision processes
 #   MACHINES   DOT files of protocols, between spaces
-#   OLDER      a build of nerode to time `add` against
 set -euo pipefail
 folder=$(mkdir -p "$1" && cd "$1" && pwd)
 shift
@@ -32,7 +31,7 @@ measure() {
 status=0
 measure commands python commands.py
 measure multiply python tapes.py multiply
-measure add python tapes.py add --against "$OLDER"
+measure add python tapes.py add
 measure deletang python deletang.py sweep
 measure outcomes python deletang.py outcomes
 measure deletang-plain python deletang_plain.py
@@ -49,6 +48,7 @@ measure suites-prefix python languages.py suites --labels prefix
 measure random-prefix python languages.py random 64 --labels prefix
 measure recovery python recovery.py
 measure kernel python kernel.py
+measure recurrences python recurrences.py
 measure large-steps python large_steps.py
 measure against-aalpy python against_aalpy.py
 measure passive python passive.py

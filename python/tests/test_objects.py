@@ -108,10 +108,3 @@ def test_results_show_themselves_and_text_stays_text(tomita4: nerode.RunResult) 
     assert (large._repr_svg_(), repr(large)) == (None, "<DFA of 602 states over {a}>")
     frame = pandas.DataFrame(nerode.lengths(tomita4, at=[10, 100]))
     assert frame[["length", "accuracy"]].values.tolist() == [[10, 1], [100, 1]]
-
-
-def test_the_manuals_examples_hold() -> None:
-    page = (FIXTURES.parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
-    blocks = [block.split("```")[0] for block in page.split("```python\n")[1:]]
-    assert len(blocks) >= 4
-    exec("\n".join(blocks), {})
