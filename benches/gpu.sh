@@ -20,8 +20,8 @@ if [ "$device" = cuda ] && command -v compute-sanitizer > /dev/null; then
     compute-sanitizer --error-exitcode 1 "$programs/tests" --quiet match_the_cpu
 fi
 
-echo "## Tomita 1-7 as one population"
-time "$NERODE" run tomita --seeds "${SEEDS:-10}" --population --require-proof --device "$device" --out "$scratch/out"
+echo "## Tomita 1-7, on CUDA as one population"
+time "$NERODE" run tomita --seeds "${SEEDS:-10}" --require-proof --device "$device" --out "$scratch/out"
 
 echo "## A Transformer, tested on the CPU"
 time "$NERODE" train add --positions coupled --length 1..10 --steps "${STEPS:-20000}" --device "$device" --out "$scratch/add"

@@ -53,9 +53,11 @@ fn large_steps(criterion: &mut Criterion) {
         apart.par_iter_mut().for_each(|step| _ = step());
         bencher.iter(|| apart.par_iter_mut().map(|step| step()).sum::<f32>())
     });
-    group.bench_function("population", |bencher| {
-        bencher.iter_custom(|steps| population_steps(MEMBERS, steps))
-    });
+    if cfg!(feature = "cuda") {
+        group.bench_function("population", |bencher| {
+            bencher.iter_custom(|steps| population_steps(MEMBERS, steps))
+        });
+    }
 }
 
 /// A million operations in independent multiply-adds on registers: the core's peak rate.

@@ -132,13 +132,13 @@ def main() -> None:
             ("transformer-fused", transformer, cores),
             ("population-apart", population, cores),
         ],
-        "cuda": [("transformer-fused", transformer, cores)],
+        "cuda": [
+            ("transformer-fused", transformer, cores),
+            ("population", population, cores),
+        ],
         "metal": [],
     }[device]
-    rows += [
-        ("transformer-plain", transformer, cores),
-        ("population", population, cores),
-    ]
+    rows.append(("transformer-plain", transformer, cores))
     peers = {"PyTorch": False} | ({"as a graph": True} if device == "cuda" else {})
     columns = [column for peer in peers for column in (peer, "time ratio")]
     print_header([f"step on {device}", "threads", "nerode", *columns])

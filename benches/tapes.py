@@ -16,7 +16,6 @@ from common import (
     print_header,
     print_row,
     seeds,
-    time_ratio,
 )
 
 TASKS = "add copy reverse"
@@ -142,18 +141,11 @@ def multiplication_speed(folder: str) -> None:
             print_row([name, length, f"{steps:,}", f"{seconds:.2f} s", each])
 
 
-def addition_speed(other: str | None, folder: str) -> None:
-    """With `other`, that build trains the network, and both builds run it.
-
-    They take turns, so that both meet the same load.
-    """
+def addition_speed(folder: str) -> None:
     rng = random.Random(0)
-    binaries = [BINARY, *filter(None, [other])]
     network = Path(folder, "add.safetensors")
-    command = [str(binaries[-1]), "train", "add", "--out", str(network)]
-    subprocess.run(command, capture_output=True, check=True)
-    compared = ["other", "time ratio"] if other else []
-    print_header(["controller", "sums", "digits", "this build", *compared])
+    nerode("train", "add", "--out", network)
+    print_header(["controller", "sums", "digits", "time"])
     for name, controller, sums, length in [
         ("tutor", "add", 1, 5_000_000),
         ("tutor", "add", 200_000, 10),
@@ -162,22 +154,14 @@ def addition_speed(other: str | None, folder: str) -> None:
     ]:
         lines = [f"{digits(length, rng)} + {digits(length, rng)}" for _ in range(sums)]
         problems = "\n".join(lines)
-        turns = [
-            [apply_seconds(each, controller, problems) for each in binaries]
-            for _ in range(TURNS)
-        ]
-        times = list(zip(*turns, strict=True))
-        cells = [f"{median(own):.2f} s" for own in times]
-        if other:
-            cells.append(time_ratio(*times))
-        print_row([name, f"{sums:,}", f"{length:,}", *cells])
+        times = [apply_seconds(BINARY, controller, problems) for _ in range(TURNS)]
+        print_row([name, f"{sums:,}", f"{length:,}", f"{median(times):.2f} s"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parts = ["recurrent", "transformers", "demos", "multiply", "add"]
     parser.add_argument("part", choices=parts)
-    parser.add_argument("--against", help="for add: another build of nerode")
     arguments = parser.parse_args()
     part = arguments.part
     build()
@@ -188,7 +172,7 @@ def main() -> None:
             multiplication(folder)
             multiplication_speed(folder)
         elif part == "add":
-            addition_speed(arguments.against, folder)
+            addition_speed(folder)
         else:
             controllers(RECURRENT if part == "recurrent" else TRANSFORMERS, folder)
 

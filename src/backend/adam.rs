@@ -69,7 +69,8 @@ impl Adam {
         self.follow(loss, gradients.collect::<Result<_>>()?)
     }
 
-    /// As [`Self::descend`], given each tensor's contiguous gradient.
+    /// Takes a step along `gradients`, a contiguous one for each tensor. Returns the loss, or `None`
+    /// if the step is skipped because they are not finite.
     pub(crate) fn follow(&mut self, loss: &Tensor, gradients: Vec<Tensor>) -> Result<Option<f32>> {
         let norm = self.sum_of_squares(&gradients)?.sqrt();
         // A gradient that overflowed would turn every weight into NaN.

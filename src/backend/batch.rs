@@ -76,7 +76,7 @@ impl Batch {
         }
     }
 
-    /// The same batch, with auxiliary targets wherever there is a label.
+    /// Adds auxiliary targets wherever there is a label.
     pub(crate) fn with_hints(
         mut self,
         hints: Option<&Arc<ExtraLabels>>,
@@ -110,14 +110,9 @@ impl Batch {
         self
     }
 
-    /// As [`Noise::at`], but scaled. Zeros where there is no noise, or no such position.
-    pub(super) fn noise_at(&self, position: usize, units: usize) -> Vec<f32> {
-        self.noise_in_layer(position, 0, units)
-    }
-
-    /// The same, for any layer of a recurrent network.
-    pub(super) fn noise_in_layer(&self, position: usize, layer: usize, units: usize) -> Vec<f32> {
-        match self.noise.as_ref().filter(|_| position < self.positions) {
+    /// The noise that is added to one layer's `units` at `position`; zeros if there is none.
+    pub(super) fn noise_at(&self, position: usize, layer: usize, units: usize) -> Vec<f32> {
+        match &self.noise {
             Some(noise) => noise
                 .in_layer(position, layer)
                 .iter()

@@ -73,7 +73,7 @@ pub fn training_step(hidden: usize, centroids: usize, fused: bool) -> impl FnMut
     recurrent_step(sr_gru(hidden, centroids), fused.then(Fused::default))
 }
 
-/// The same for a plain second-order network of 64 units and 8 bases.
+/// A function that takes one whole step of a plain second-order network of 64 units and 8 bases.
 pub fn second_order_step(symbols: usize, fused: bool) -> impl FnMut() -> f32 {
     let shape = Shape {
         bases: 8,
@@ -105,11 +105,7 @@ fn recurrent_step(shape: Shape, kernel: Option<Fused>) -> impl FnMut() -> f32 {
 /// The time that `members` SR-GRUs of 32 units take for so many steps each, once they are warm.
 pub fn population_steps(members: usize, steps: u64) -> Duration {
     // On a GPU, starting a population outlasts many steps, so the harness would ask for too few.
-    let taken = if device() == Device::Cpu {
-        steps
-    } else {
-        steps.max(200)
-    };
+    let taken = steps.max(200);
     let all_warm = Barrier::new(members);
     let spans = as_population(&vec![(); members], device(), |(), member| {
         let mut step = recurrent_step(sr_gru(32, 20), Some(Fused::Shared(member)));

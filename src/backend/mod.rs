@@ -2,7 +2,7 @@
 //!
 //! A loss and its gradient come from one of three places. `graph` builds each network from
 //! ordinary candle operations, on any device. `fused` and `cuda` do the same work faster, in our
-//! own kernels, and are tested against it. `population` serves many small networks at once.
+//! own kernels, and are tested against it. `population` shares a GPU among many small networks.
 //!
 //! Throughout, `d_x` is the gradient of the loss with respect to `x`.
 
@@ -16,6 +16,7 @@ mod cuda;
 mod device;
 mod fused;
 pub(crate) mod graph;
+pub(crate) mod hyperparameters;
 pub(crate) mod init;
 pub(crate) mod optimiser;
 mod population;

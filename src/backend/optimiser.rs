@@ -5,20 +5,11 @@ use candle_core::{Device, Tensor, Var};
 use super::adam::Adam;
 use super::batch::Batch;
 use super::fused::Fused;
+use super::hyperparameters::Hyperparameters;
 use super::shrink::Shrink;
 use super::{Member, graph};
 use crate::error::{Error, Result, error};
-use crate::network::{Cell, Shape};
-
-/// τ during training. Cooling it while training breaks what has been learned.
-pub(crate) fn temperature(shape: &Shape) -> f32 {
-    // A second-order network's centroids lie closer, and it would keep its state in their mixture.
-    if shape.cell == Cell::SecondOrder {
-        0.25
-    } else {
-        1.0
-    }
-}
+use crate::network::Shape;
 
 /// A network's weights while it is trained.
 pub(crate) struct Optimiser {
@@ -47,7 +38,7 @@ impl Optimiser {
         })
     }
 
-    /// The same optimiser, which gets its gradients from a population if it is a member of one.
+    /// With a `member`, makes the optimiser ask that member's population for its gradients.
     pub(crate) fn in_population(self, member: Option<Member>) -> Self {
         Self {
             kernel: member.map(Fused::Shared).or(self.kernel),
@@ -83,7 +74,7 @@ impl Optimiser {
 
     fn try_step(&mut self, batch: Batch) -> candle_core::Result<Option<f32>> {
         let shape = &self.shape;
-        let temperature = temperature(&self.shape);
+        let temperature = Hyperparameters::of(shape.cell).temperature;
         let loss = match &self.kernel {
             Some(kernel) => {
                 let (loss, gradient) = kernel.run(shape, temperature, &self.weights, batch)?;

@@ -6,7 +6,7 @@ use serde::Serialize;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct StepRecord {
-    /// Its number, from 1, counted over all attempts.
+    /// The step's number, from 1, counted over all attempts.
     pub step: usize,
     /// The attempt that it belongs to, from 1.
     pub attempt: usize,
@@ -18,6 +18,6 @@ pub struct StepRecord {
     pub loss: Option<f32>,
     /// The share of fresh words up to `length` with every label right, if that was measured.
     pub accuracy: Option<f64>,
-    /// The same share of the validation examples, if that was measured.
+    /// The share of validation examples with every label right, if that was measured.
     pub validation_accuracy: Option<f64>,
 }

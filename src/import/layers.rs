@@ -51,7 +51,7 @@ impl Layer {
 }
 
 /// One way to give every matrix a place.
-pub(super) struct Layout {
+pub(super) struct Wiring {
     /// None for one-hot input.
     pub(super) input: Option<(InputLayer, Layer)>,
     /// From the hidden vector to the logits. It is never empty.
@@ -60,7 +60,7 @@ pub(super) struct Layout {
     pub(super) indices: usize,
 }
 
-impl Layout {
+impl Wiring {
     pub(super) fn logits(&self) -> usize {
         self.head[self.head.len() - 1].rows
     }
@@ -75,8 +75,8 @@ impl Layout {
 
     /// Whether its head's biases and names are more those of a head than `other`'s.
     fn is_likelier_than(&self, other: &Self) -> bool {
-        let signs = |layout: &Self| {
-            let head = &layout.head;
+        let signs = |wiring: &Self| {
+            let head = &wiring.head;
             let has_biases = head.iter().all(|layer| layer.has_bias);
             [has_biases, !head.iter().any(Layer::sounds_like_embedding)]
         };
@@ -85,8 +85,8 @@ impl Layout {
     }
 }
 
-/// What the user has said of the layout.
-pub(super) struct Clues<'a> {
+/// What the user has said of the wiring.
+pub(super) struct WiringHints<'a> {
     pub(super) input_layer: Option<InputLayer>,
     /// The head's modules, in order and separated by commas.
     pub(super) head: Option<&'a str>,
@@ -96,16 +96,16 @@ pub(super) struct Clues<'a> {
     pub(super) suits: &'a dyn Fn(usize) -> bool,
 }
 
-impl Clues<'_> {
-    /// The one layout of the unplaced tensors that suits the clues best.
-    pub(super) fn layout(
+impl WiringHints<'_> {
+    /// The one wiring of the unplaced tensors that suits the clues best.
+    pub(super) fn wiring(
         &self,
         tensors: &Tensors,
         recurrence: &Recurrence,
         doubts: &mut Vec<Error>,
-    ) -> Result<Layout> {
-        let mut layouts = layouts(&layers(tensors)?, recurrence);
-        if layouts.is_empty() {
+    ) -> Result<Wiring> {
+        let mut wirings = wirings(&layers(tensors)?, recurrence);
+        if wirings.is_empty() {
             return Err(cannot_run(format_args!(
                 "{} are not an input layer and a head of nn.Linear layers on {} units",
                 tensors.names(),
@@ -113,36 +113,36 @@ impl Clues<'_> {
             )));
         }
         if let Some(names) = self.head {
-            layouts.retain(|layout| is_named(&layout.head, names));
-            if layouts.is_empty() {
+            wirings.retain(|wiring| is_named(&wiring.head, names));
+            if wirings.is_empty() {
                 return Err(error!("{names} is not the head of {}", tensors.names())
                     .with_help("--head names every nn.Linear of the head, in order: fc1,fc2"));
             }
         }
         if self.input_layer.is_some() {
-            layouts.retain(|layout| layout.kind() == self.input_layer);
+            wirings.retain(|wiring| wiring.kind() == self.input_layer);
         }
-        let Some(best) = layouts.iter().map(|layout| self.merit(layout)).max() else {
+        let Some(best) = wirings.iter().map(|wiring| self.merit(wiring)).max() else {
             return Err(error!(
                 "--input-layer is given, and the network has none of that kind"
             ));
         };
-        layouts.retain(|layout| self.merit(layout) == best);
-        let layout = likeliest(layouts, doubts)?;
+        wirings.retain(|wiring| self.merit(wiring) == best);
+        let wiring = likeliest(wirings, doubts)?;
         if self.input_layer.is_none() {
-            check_untold_input(&layout, tensors, doubts)?;
+            check_untold_input(&wiring, tensors, doubts)?;
         }
-        Ok(layout)
+        Ok(wiring)
     }
 
-    /// What speaks for a layout, weightiest first.
-    fn merit(&self, layout: &Layout) -> [bool; 4] {
-        let suits_alphabet = (self.suits)(layout.indices);
-        let is_linear = layout.kind() == Some(InputLayer::Linear);
+    /// What speaks for a wiring, weightiest first.
+    fn merit(&self, wiring: &Wiring) -> [bool; 4] {
+        let suits_alphabet = (self.suits)(wiring.indices);
+        let is_linear = wiring.kind() == Some(InputLayer::Linear);
         [
             suits_alphabet,
-            self.logits.is_none_or(|count| count == layout.logits()),
-            self.is_head_deep == (layout.head.len() > 1) && (suits_alphabet || !is_linear),
+            self.logits.is_none_or(|count| count == wiring.logits()),
+            self.is_head_deep == (wiring.head.len() > 1) && (suits_alphabet || !is_linear),
             !is_linear,
         ]
     }
@@ -185,8 +185,8 @@ fn layers(tensors: &Tensors) -> Result<Vec<Layer>> {
     Err(error.with_help(help))
 }
 
-/// Every layout that the dimensions allow.
-fn layouts(layers: &[Layer], recurrence: &Recurrence) -> Vec<Layout> {
+/// Every wiring that the dimensions allow.
+fn wirings(layers: &[Layer], recurrence: &Recurrence) -> Vec<Wiring> {
     let width = recurrence.width;
     let mut inputs = vec![(None, width)];
     for layer in layers {
@@ -197,18 +197,18 @@ fn layouts(layers: &[Layer], recurrence: &Recurrence) -> Vec<Layout> {
             inputs.push((Some((InputLayer::Linear, layer.clone())), layer.columns));
         }
     }
-    let mut layouts = Vec::new();
+    let mut wirings = Vec::new();
     for (input, indices) in inputs {
         let is_input = |layer: &Layer| input.as_ref().is_some_and(|(_, it)| it == layer);
         let rest = Vec::from_iter(layers.iter().filter(|layer| !is_input(layer)).cloned());
         let heads = chains(&rest, recurrence.hidden).into_iter();
-        layouts.extend(heads.filter(|head| !head.is_empty()).map(|head| Layout {
+        wirings.extend(heads.filter(|head| !head.is_empty()).map(|head| Wiring {
             input: input.clone(),
             head,
             indices,
         }));
     }
-    layouts
+    wirings
 }
 
 /// The orders of all of `layers` in which each reads the one before, and the first `width` units.
@@ -242,16 +242,16 @@ fn is_named(head: &[Layer], names: &str) -> bool {
     rest.is_empty()
 }
 
-/// Chooses among layouts that the clues do not tell apart, by their names and biases.
-fn likeliest(mut layouts: Vec<Layout>, doubts: &mut Vec<Error>) -> Result<Layout> {
+/// Chooses among wirings that the clues do not tell apart, by their names and biases.
+fn likeliest(mut wirings: Vec<Wiring>, doubts: &mut Vec<Error>) -> Result<Wiring> {
     // Layers that are numbered are used in order, and that order was found first.
     let mut seen = HashSet::new();
-    layouts.retain(|layout| {
-        let input = layout.input.as_ref().map(|(_, layer)| layer.prefix.clone());
-        seen.insert((input, stem(&layout.head_names())))
+    wirings.retain(|wiring| {
+        let input = wiring.input.as_ref().map(|(_, layer)| layer.prefix.clone());
+        seen.insert((input, stem(&wiring.head_names())))
     });
-    let [one, other, ..] = &layouts[..] else {
-        return Ok(layouts.swap_remove(0));
+    let [one, other, ..] = &wirings[..] else {
+        return Ok(wirings.swap_remove(0));
     };
     let doubt = format!(
         "{} and {} could each be the head",
@@ -259,22 +259,22 @@ fn likeliest(mut layouts: Vec<Layout>, doubts: &mut Vec<Error>) -> Result<Layout
         other.head_names()
     );
     let help = "name it with --head";
-    let beats_the_rest = |layout: &Layout| {
-        let beaten = layouts.iter().filter(|it| layout.is_likelier_than(it));
-        beaten.count() == layouts.len() - 1
+    let beats_the_rest = |wiring: &Wiring| {
+        let beaten = wirings.iter().filter(|it| wiring.is_likelier_than(it));
+        beaten.count() == wirings.len() - 1
     };
-    let Some(winner) = layouts.iter().position(beats_the_rest) else {
+    let Some(winner) = wirings.iter().position(beats_the_rest) else {
         return Err(Error::new(doubt).with_help(help));
     };
-    let layout = layouts.swap_remove(winner);
-    let taken = layout.head_names();
+    let wiring = wirings.swap_remove(winner);
+    let taken = wiring.head_names();
     doubts.push(error!("{doubt}, and {taken} is taken for it").with_help(help));
-    Ok(layout)
+    Ok(wiring)
 }
 
 /// An input layer is taken for an embedding only where it can be nothing else, or is named as one.
-fn check_untold_input(layout: &Layout, tensors: &Tensors, doubts: &mut Vec<Error>) -> Result<()> {
-    let Some((kind, layer)) = &layout.input else {
+fn check_untold_input(wiring: &Wiring, tensors: &Tensors, doubts: &mut Vec<Error>) -> Result<()> {
+    let Some((kind, layer)) = &wiring.input else {
         return Ok(());
     };
     let name = layer.name();

@@ -13,7 +13,7 @@ use crate::network::module::{Module, Role};
 use crate::network::{Activation, Cell, HeadLayer, HeadLayers, Network, Part, Shape};
 use crate::train::Model;
 pub use layers::InputLayer;
-use layers::{Clues, Layout};
+use layers::{Wiring, WiringHints};
 use recurrence::Recurrence;
 pub use state_dict::StateDict;
 use tensors::Tensors;
@@ -44,7 +44,7 @@ pub(crate) struct Import<'a> {
     pub(crate) pre_activation: Option<Activation>,
     /// The names of the tensors that hold the first hidden state.
     pub(crate) h0: &'a [String],
-    /// The same for an LSTM's cell state.
+    /// The names of the tensors that hold an LSTM's first cell state.
     pub(crate) c0: &'a [String],
     /// The names of tensors that play no part.
     pub(crate) unused: &'a [String],
@@ -68,18 +68,18 @@ impl Import<'_> {
         }
         let recurrence = Recurrence::place(&mut tensors)?;
         let start_memory = self.place_first_state(&mut tensors, &recurrence, doubts)?;
-        let clues = Clues {
+        let clues = WiringHints {
             input_layer: self.input_layer,
             head: self.head,
             is_head_deep: !self.activations.is_empty(),
             logits: vocabulary.classes.map(<[String]>::len),
             suits: &|indices| vocabulary.suits(indices),
         };
-        let layout = clues.layout(&tensors, &recurrence, doubts)?;
-        let (alphabet, symbols) = vocabulary.inputs(layout.indices)?;
-        let outputs = vocabulary.outputs(layout.logits(), &symbols)?;
+        let wiring = clues.wiring(&tensors, &recurrence, doubts)?;
+        let (alphabet, symbols) = vocabulary.inputs(wiring.indices)?;
+        let outputs = vocabulary.outputs(wiring.logits(), &symbols)?;
         let is_unnamed = vocabulary.classes.is_none() && vocabulary.threshold.is_none();
-        if is_unnamed && layout.logits() > 2 && layout.logits() == layout.indices {
+        if is_unnamed && wiring.logits() > 2 && wiring.logits() == wiring.indices {
             let doubt =
                 error!("the head has a logit for each symbol, and they are taken for classes");
             doubts.push(doubt.with_help("pass --language-model, or name them with --classes"));
@@ -88,16 +88,16 @@ impl Import<'_> {
         let cell = self.cell(recurrence.gates)?;
         let shape = Shape {
             layers: recurrence.layers,
-            embedding: layout.input.as_ref().map_or(0, |_| recurrence.width),
+            embedding: wiring.input.as_ref().map_or(0, |_| recurrence.width),
             start_memory,
-            head: self.head_layers(&layout, recurrence.hidden)?,
+            head: self.head_layers(&wiring, recurrence.hidden)?,
             language_model: outputs.language_model,
             ..Shape::single_layer(cell, symbols.len(), recurrence.hidden, outputs.names.len())
         };
-        place_layers(&mut tensors, &layout, &shape)?;
+        place_layers(&mut tensors, &wiring, &shape)?;
         let module = Module {
             tensors: tensors.placed,
-            indices: layout.indices,
+            indices: wiring.indices,
             symbols,
             start_token: vocabulary.start_token,
             logits: outputs.logits,
@@ -149,13 +149,13 @@ impl Import<'_> {
         Ok(recurrence.is_lstm() && (has_token || !c0.is_empty()))
     }
 
-    fn head_layers(&self, layout: &Layout, hidden: usize) -> Result<HeadLayers> {
-        let inner = &layout.head[..layout.head.len() - 1];
+    fn head_layers(&self, wiring: &Wiring, hidden: usize) -> Result<HeadLayers> {
+        let inner = &wiring.head[..wiring.head.len() - 1];
         let given = self.activations.len();
         if given == 0 && !inner.is_empty() {
             return Err(error!(
                 "the head has {} layers, and weights do not show what stands between them",
-                layout.head.len()
+                wiring.head.len()
             )
             .with_help("pass --activation relu, tanh, sigmoid, gelu or identity"));
         }
@@ -166,7 +166,7 @@ impl Import<'_> {
         ensure!(
             given == 1 || given == inner.len(),
             "the head has {} layers, so it takes one --activation or {}, not {given}",
-            layout.head.len(),
+            wiring.head.len(),
             inner.len()
         );
         let before = self.pre_activation.map(|activation| (hidden, activation));
@@ -178,8 +178,8 @@ impl Import<'_> {
 }
 
 /// Places the tensors of the input layer and of the head.
-fn place_layers(tensors: &mut Tensors, layout: &Layout, shape: &Shape) -> Result<()> {
-    let (last, inner) = layout.head.split_last().expect("a head has a layer");
+fn place_layers(tensors: &mut Tensors, wiring: &Wiring, shape: &Shape) -> Result<()> {
+    let (last, inner) = wiring.head.split_last().expect("a head has a layer");
     let logits = |part: Part| Role::Logits {
         part: part.to_string(),
     };
@@ -188,7 +188,7 @@ fn place_layers(tensors: &mut Tensors, layout: &Layout, shape: &Shape) -> Result
         let weight = Role::copied(Part::HeadLayerWeight(index));
         roles.push((layer, weight, Role::copied(Part::HeadLayerBias(index))));
     }
-    match &layout.input {
+    match &wiring.input {
         Some((InputLayer::Embedding, layer)) => roles.push((layer, Role::Embedding, Role::Unused)),
         Some((InputLayer::Linear, layer)) => {
             roles.push((layer, Role::LinearWeight, Role::LinearBias))

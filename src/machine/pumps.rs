@@ -3,14 +3,41 @@
 
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
+use rustc_hash::FxHashMap;
 
 use super::{AccessWords, Machine, Separators, State};
+use crate::error::Result;
+use crate::monitor::Progress;
 use crate::random::Rng;
 use crate::word::{Symbol, Word};
 
 /// The random part of a cycle has one symbol, and on average this many more.
 const MEAN_DETOUR: u32 = 2;
 const LONGEST_RANDOM_SUFFIX: usize = 6;
+
+/// The infinite word `prefix cycle cycle …`, where each turn ends in the state in which it began.
+#[derive(PartialEq)]
+pub(crate) struct Lasso {
+    prefix: Word,
+    pub(crate) cycle: Word,
+}
+
+impl Lasso {
+    pub(crate) fn symbol(&self, position: usize) -> Symbol {
+        let in_cycle = || self.cycle[(position - self.prefix.len()) % self.cycle.len()];
+        self.prefix.get(position).copied().unwrap_or_else(in_cycle)
+    }
+
+    /// The first `length` symbols.
+    pub(crate) fn word(&self, length: usize) -> Word {
+        (0..length).map(|position| self.symbol(position)).collect()
+    }
+}
+
+/// A number from 1 to `most`, whose logarithm is uniform.
+fn small_number(most: usize, rng: &mut Rng) -> usize {
+    (((most + 1) as f64).powf(rng.random()) as usize).clamp(1, most)
+}
 
 /// Draws pumped words: a way to a state, a cycle repeated, and a short suffix.
 pub(crate) struct Pumps<'a> {
@@ -61,6 +88,100 @@ impl<'a> Pumps<'a> {
         }
         word.truncate(length);
         word
+    }
+
+    /// Up to `most` lassos: the shortest cycle through each transition that is on one, and then
+    /// random cycles.
+    pub(crate) fn lassos(
+        &self,
+        most: usize,
+        rng: &mut Rng,
+        progress: &Progress,
+    ) -> Result<Vec<Lasso>> {
+        let machine = self.machine;
+        let edges = self.access.reached().iter().flat_map(|&state| {
+            let inputs = machine.allowed(state);
+            inputs.map(move |input| (state, vec![input]))
+        });
+        let walks = (0..4 * most).map(|_| {
+            let state = self.any_state(rng);
+            (state, self.walk(state, rng.random_range(2..8), rng))
+        });
+        let mut lassos = Vec::new();
+        for (state, detour) in edges.take(4 * most).chain(walks) {
+            progress.check()?;
+            let Some(back) = machine.shortest_path(machine.walk(state, &detour), state) else {
+                continue;
+            };
+            let lasso = Lasso {
+                prefix: self.access.word(state),
+                cycle: [detour, back].concat(),
+            };
+            if !lasso.cycle.is_empty() && !lassos.contains(&lasso) {
+                lassos.push(lasso);
+            }
+            if lassos.len() == most {
+                break;
+            }
+        }
+        Ok(lassos)
+    }
+
+    /// `count` words of up to `length` symbols that go from cycle to cycle, and turn each a random
+    /// number of times. A state that one cycle has made drift may fail only in another.
+    pub(crate) fn chains(
+        &self,
+        lassos: &[Lasso],
+        count: usize,
+        length: usize,
+        rng: &mut Rng,
+        progress: &Progress,
+    ) -> Result<Vec<Word>> {
+        if lassos.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut by_length = Vec::from_iter(lassos);
+        by_length.sort_by_key(|lasso| lasso.cycle.len());
+        let mut paths = FxHashMap::default();
+        let mut path = |from, to| {
+            let known = paths.entry((from, to));
+            known
+                .or_insert_with(|| self.machine.shortest_path(from, to))
+                .clone()
+        };
+        let mut chains = Vec::new();
+        for _ in 0..count {
+            progress.check()?;
+            let mut word = Word::new();
+            let mut state = self.machine.start();
+            // A word keeps to a few cycles, so that what they do can add up.
+            let mut chosen = Vec::new();
+            let variety = 1 + small_number(16, rng);
+            let most_turns = small_number(length, rng);
+            for _ in 0..length {
+                let lasso = match chosen.get(rng.random_range(0..variety)) {
+                    Some(&lasso) => lasso,
+                    None => by_length[small_number(lassos.len(), rng) - 1],
+                };
+                let target = self.end_of(&lasso.prefix);
+                // A way with no return is seldom taken, or every word would soon be in a sink.
+                let is_taken = path(target, state).is_some() || rng.random_ratio(1, 8);
+                let Some(way) = path(state, target).filter(|_| is_taken) else {
+                    chosen.pop();
+                    continue;
+                };
+                chosen.push(lasso);
+                word.extend(way);
+                word.extend(lasso.cycle.repeat(small_number(most_turns, rng)));
+                state = target;
+                if word.len() >= length {
+                    break;
+                }
+            }
+            word.truncate(length);
+            chains.push(word);
+        }
+        Ok(chains)
     }
 
     fn any_state(&self, rng: &mut Rng) -> State {

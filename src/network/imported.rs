@@ -40,7 +40,7 @@ impl Network {
         Ok(network)
     }
 
-    /// The same network with other weights, packed as [`Self::weights`] are.
+    /// A copy of the network with other weights, packed as [`Self::weights`] are.
     ///
     /// An imported network stays one that its module can hold, so the result's weights may not be
     /// quite those given: one that is not trainable keeps its value, and a start

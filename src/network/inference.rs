@@ -33,7 +33,7 @@ impl Network {
         Ok(self.answers(words))
     }
 
-    /// As [`Self::classify`], for words that are known to be over the alphabet.
+    /// The last output on each word. The words must be over the alphabet, which is not checked.
     pub(crate) fn answers<W: AsRef<[Symbol]>>(&self, words: &[W]) -> Vec<Symbol> {
         let mut answers = vec![0; words.len()];
         self.scan(words, |index, read, runner, lane| {
@@ -54,7 +54,7 @@ impl Network {
             .expect("nothing stops it");
     }
 
-    /// As [`Self::scan`], but it can be stopped between any two symbols.
+    /// Calls `visit` at every prefix of every word, unless `progress` stops it between two symbols.
     pub(crate) fn scan_with<W: AsRef<[Symbol]>>(
         &self,
         words: &[W],
@@ -97,7 +97,7 @@ impl Network {
             .expect("nothing stops it")
     }
 
-    /// As [`Self::successors`], but it can be stopped between any two batches.
+    /// Where each symbol leads from each point, unless `progress` stops it between two batches.
     pub(crate) fn successors_with<'p>(
         &self,
         points: impl IntoIterator<Item = &'p Point>,
@@ -127,7 +127,7 @@ mod tests {
     use crate::network::testing::{
         every_shape, extended_shapes, random_network, transformer_shapes,
     };
-    use crate::network::{Cell, Network, Shape, storage};
+    use crate::network::{Family, Network, Shape, storage};
     use crate::word::Word;
 
     #[test]
@@ -153,7 +153,7 @@ mod tests {
     #[test]
     fn a_wide_network_reaches_the_same_bits_on_a_few_words_as_on_many() {
         let shapes = [every_shape(), extended_shapes()].concat();
-        let is_first_order = |shape: &Shape| shape.cell != Cell::SecondOrder;
+        let is_first_order = |shape: &Shape| shape.cell.family() == Family::FirstOrder;
         let wide = shapes.into_iter().filter(is_first_order);
         for (shape, hidden) in wide.zip([48, 67, 130, 515].into_iter().cycle()) {
             let network = random_network(Shape { hidden, ..shape }, 0);
@@ -193,17 +193,14 @@ mod tests {
     }
 
     #[test]
-    fn only_extended_networks_are_stored_in_version_2() {
-        for (version, shapes) in [(1, every_shape()), (2, extended_shapes())] {
-            for shape in shapes.into_iter().filter(|shape| !shape.controller) {
-                let network = random_network(shape, 0);
-                let stamp = Stamp::new("test", 1);
-                let bytes = storage::encode(stamp.clone(), &network, ()).unwrap();
-                let header = storage::header(&bytes).unwrap();
-                assert!(header.contains(&format!("\"version\":{version},")));
-                let (read, ()): (Network, _) = storage::decode(&stamp, &bytes).unwrap();
-                assert_eq!(read, network);
-            }
+    fn every_network_is_read_back_as_it_was_stored() {
+        let shapes = [every_shape(), extended_shapes()].concat();
+        for shape in shapes.into_iter().filter(|shape| !shape.controller) {
+            let network = random_network(shape, 0);
+            let stamp = Stamp::new("test", 1);
+            let bytes = storage::encode(stamp.clone(), &network, ()).unwrap();
+            let (read, ()): (Network, _) = storage::decode(&stamp, &bytes).unwrap();
+            assert_eq!(read, network);
         }
     }
 }

@@ -78,7 +78,7 @@ impl<'a> Matrix<'a> {
         self.product(right, out, right.columns, true);
     }
 
-    /// As [`Self::times`], where the rows of `out` are `stride` long.
+    /// Writes `self × right` over the first columns of `out`, whose rows are `stride` long.
     pub(crate) fn times_strided(self, right: Self, out: &mut [f32], stride: usize) {
         self.product(right, out, stride, false);
     }

@@ -5,6 +5,7 @@
 //! one lane.
 
 pub(crate) mod aligned;
+mod cell;
 mod head;
 mod imported;
 mod inference;
@@ -21,13 +22,14 @@ pub(crate) mod storage;
 pub(crate) mod testing;
 pub(crate) mod transformer;
 
+pub(crate) use cell::{Cell, Family};
 pub use head::Activation;
 pub(crate) use head::{HeadLayer, HeadLayers, LanguageModel};
 pub(crate) use matrix::squared_distance;
 pub(crate) use part::Part;
 pub(crate) use point::{Point, largest};
 pub(crate) use runner::Runner;
-pub(crate) use shape::{Cell, Shape, check_weights};
+pub(crate) use shape::{Shape, check_weights};
 pub use transformer::positions::Positions;
 
 use std::sync::Arc;
@@ -132,7 +134,7 @@ impl Network {
         })
     }
 
-    /// The same network with this protocol, which a controller must have.
+    /// Sets the protocol, which a controller must have and no other network may.
     pub(crate) fn with_protocol(self, protocol: Option<&Machine>) -> Result<Self> {
         ensure!(
             self.shape.controller == protocol.is_some(),
@@ -155,7 +157,7 @@ impl Network {
         self.protocol.as_ref()
     }
 
-    /// The same controller on these tapes, whose observations its symbols must be.
+    /// Sets a controller's tapes. Its symbols must be their observations.
     pub(crate) fn with_tapes(self, tapes: Option<&Arc<Tapes>>) -> Self {
         Self {
             tapes: tapes.cloned(),

@@ -41,7 +41,7 @@ pub(crate) struct ModuleTensor {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Role {
-    /// As it is, from `offset` on.
+    /// Its values lie unchanged in `part`, from `offset` on.
     Copied {
         part: String,
         offset: usize,

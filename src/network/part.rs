@@ -12,7 +12,7 @@ pub(crate) enum Part {
     Peepholes,
     /// The matrices that a second-order cell combines, one below the other.
     Bases,
-    /// Each symbol's factor for each of those.
+    /// Each symbol's factor for each of a second-order cell's bases.
     Coefficients,
     /// Each layer's hidden vector before any symbol is read.
     Start,
@@ -24,7 +24,7 @@ pub(crate) enum Part {
     Buckets,
     /// DeBERTa's vector for each offset.
     Relative,
-    /// What makes queries and keys of those.
+    /// The projection of DeBERTa's vectors to queries and keys.
     RelativeQk(usize),
     /// The projection to queries, keys and values.
     Qkv(usize),
@@ -35,7 +35,7 @@ pub(crate) enum Part {
     /// The first layer of a block's feed-forward network.
     Expand(usize),
     ExpandBias(usize),
-    /// Its second layer.
+    /// The second layer of a block's feed-forward network.
     Contract(usize),
     /// What makes the vector that a Transformer carries to the next position.
     Carry,

@@ -3,7 +3,7 @@
 use super::recurrent::first_order::FirstOrderRunner;
 use super::recurrent::second_order::SecondOrderRunner;
 use super::transformer::state::TransformerState;
-use super::{Cell, Network, Point};
+use super::{Family, Network, Point};
 use crate::word::Symbol;
 
 /// A network's state for each word of a batch.
@@ -21,10 +21,12 @@ enum LaneStates<'a> {
 impl<'a> Runner<'a> {
     /// A runner with a lane for each of `words` words, all at the start.
     pub(crate) fn new(network: &'a Network, words: usize) -> Self {
-        let states = match network.shape().cell {
-            Cell::Attention => LaneStates::Transformer(vec![TransformerState::new(network); words]),
-            Cell::SecondOrder => LaneStates::SecondOrder(SecondOrderRunner::new(network, words)),
-            _ => LaneStates::FirstOrder(FirstOrderRunner::new(network, words)),
+        let states = match network.shape().cell.family() {
+            Family::FirstOrder => LaneStates::FirstOrder(FirstOrderRunner::new(network, words)),
+            Family::SecondOrder => LaneStates::SecondOrder(SecondOrderRunner::new(network, words)),
+            Family::Transformer => {
+                LaneStates::Transformer(vec![TransformerState::new(network); words])
+            }
         };
         Self { network, states }
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Part;
+use super::cell::{Cell, Family};
 use super::head::{HeadLayers, LanguageModel};
 use super::recurrent::by_word::padded;
 use super::transformer::HEADS;
@@ -29,32 +30,6 @@ pub(crate) fn check_weights(count: usize) -> Result<()> {
         "a network that is saved has at most {MAX_WEIGHTS} weights, not {count}"
     );
     Ok(())
-}
-
-/// The recurrence, with PyTorch's equations and gate order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Cell {
-    Gru,
-    Lstm,
-    /// Elman's cell.
-    Tanh,
-    Relu,
-    /// Elman's cell with a matrix for each symbol, which PyTorch lacks.
-    #[serde(rename = "second-order")]
-    SecondOrder,
-    /// No recurrence, but a Transformer's blocks.
-    Attention,
-}
-
-impl Cell {
-    pub(crate) fn gates(self) -> usize {
-        match self {
-            Self::Gru => 3,
-            Self::Lstm => 4,
-            Self::Tanh | Self::Relu | Self::SecondOrder | Self::Attention => 1,
-        }
-    }
 }
 
 /// A network's architecture and dimensions. Its fields are stored in checkpoints by name.
@@ -220,24 +195,18 @@ impl Shape {
 
     /// The name that `--arch` gives this kind of network.
     pub(crate) fn architecture(&self) -> String {
-        let cell = match self.cell {
-            Cell::Gru => "gru",
-            Cell::Lstm => "lstm",
-            Cell::Tanh | Cell::Relu => "rnn",
-            Cell::SecondOrder => "second-order",
-            Cell::Attention => "transformer",
-        };
+        let cell = self.cell.name();
         format!("{}{cell}", if self.centroids > 0 { "sr-" } else { "" })
     }
 
     /// Whether PyTorch's own recurrent modules can make this network.
     pub(super) fn is_importable(&self) -> bool {
-        let is_first_order = !matches!(self.cell, Cell::SecondOrder | Cell::Attention);
+        let is_first_order = self.cell.family() == Family::FirstOrder;
         is_first_order && self.centroids == 0 && !self.peepholes && !self.controller
     }
 
     /// Whether it has a first cell state, a head of several layers or a language model's head,
-    /// which version 1 of our files cannot hold.
+    /// which only an imported network has.
     pub(crate) fn is_extended(&self) -> bool {
         self.start_memory || !self.head.is_empty() || self.language_model.is_some()
     }
@@ -254,7 +223,7 @@ impl Shape {
         below.map_or(self.hidden, |below| below.units)
     }
 
-    /// The same network without the rows for hints.
+    /// The shape and the weights that are left when the head's rows for hints are dropped.
     pub(crate) fn without_hints(&self, weights: &[f32]) -> (Self, Vec<f32>) {
         let shape = Self { hints: 0, ..*self };
         let kept = |(part, _)| &weights[self.range(part)][..shape.range(part).len()];
@@ -287,10 +256,12 @@ impl Shape {
     /// Whether any proof method applies. A Transformer needs a finite receptive field, and the
     /// checker does not follow a language model.
     pub(crate) fn is_provable(&self) -> bool {
-        if self.cell == Cell::Attention {
-            return self.window > 0 && !self.carries;
+        match self.cell {
+            Cell::Gru | Cell::Lstm | Cell::Tanh | Cell::Relu | Cell::SecondOrder => {
+                self.language_model.is_none()
+            }
+            Cell::Attention => self.window > 0 && !self.carries,
         }
-        self.language_model.is_none()
     }
 
     /// How many offsets have a bias of their own.

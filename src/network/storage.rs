@@ -16,10 +16,6 @@ use crate::word::Alphabet;
 
 /// The one metadata key. With several, the keys would be written in random order.
 const KEY: &str = "nerode";
-/// The version of a file whose network [is extended](Shape::is_extended).
-const EXTENDED_VERSION: u32 = 2;
-/// The version of a file whose network runs on declared tapes.
-const TAPES_VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 struct NetworkHeader<T> {
@@ -32,7 +28,7 @@ struct NetworkHeader<T> {
     protocol: Option<Embedded>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     tapes: Option<Tapes>,
-    /// A reader that ignores this still runs the network rightly, so it needs no new version.
+    /// The PyTorch module that the network was imported from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     module: Option<Module>,
     #[serde(flatten)]
@@ -40,16 +36,9 @@ struct NetworkHeader<T> {
 }
 
 /// A safetensors file that holds `network`, and the fields of `contents` in its header.
-/// The stamp's version is raised if the network needs it.
 pub(crate) fn encode(stamp: Stamp, network: &Network, contents: impl Serialize) -> Result<Vec<u8>> {
     let header = NetworkHeader {
-        stamp: if network.tapes.is_some() {
-            stamp.at_least(TAPES_VERSION)
-        } else if network.shape.is_extended() {
-            stamp.at_least(EXTENDED_VERSION)
-        } else {
-            stamp
-        },
+        stamp,
         shape: network.shape,
         alphabet: network.inputs.clone(),
         outputs: network.outputs.clone(),
@@ -179,7 +168,7 @@ pub(crate) fn decode<T: DeserializeOwned>(stamp: &Stamp, bytes: &[u8]) -> Result
         module,
         contents,
         ..
-    } = stamp.at_least(TAPES_VERSION).parse(&header(bytes)?)?;
+    } = stamp.parse(&header(bytes)?)?;
     let weights = decode_tensors(&shape, bytes)?;
     let protocol = protocol.map(|Embedded(protocol)| protocol);
     let mut network = Network::new(shape, alphabet, outputs, temperature, weights)?;

@@ -5,7 +5,7 @@ use rand::RngExt;
 
 use super::check::certificate::{EllipsoidRegion, Invariant};
 use super::check::ellipsoid::{Ellipsoid, Shares, enclosure, triangle};
-use super::check::form::{Form, dot};
+use super::check::form::{AffineForm, dot};
 use super::check::form_step::{self, PreparedForms, gives};
 use super::check::interval::Interval;
 use super::check::step::{self, PreparedBox};
@@ -127,12 +127,12 @@ fn an_ellipsoid_holds_an_image_only_if_its_three_parts_fit_together() {
         factor: vec![1.0, 0.0, 1.0],
     };
     let holds = |error| {
-        let far = Form {
+        let far = AffineForm {
             centre: 0.3,
             slopes: vec![0.3, 0.4],
             error,
         };
-        let image = [far, Form::default()];
+        let image = [far, AffineForm::default()];
         unit_disc.holds(&enclosure(&image, &unit_disc.centre, Shares([5.0, 2.0, 3.0])).unwrap())
     };
     assert!(holds(0.199) && !holds(0.201));
@@ -185,7 +185,7 @@ proptest! {
         for steepest in &images[0] {
             let length = dot(&steepest.slopes, &steepest.slopes).sqrt().max(1e-300);
             let along = rng.random_range(-1.2..1.2f64).clamp(-0.999, 0.999) / length;
-            let at = |form: &Form| form.centre + along * dot(&form.slopes, &steepest.slopes);
+            let at = |form: &AffineForm| form.centre + along * dot(&form.slopes, &steepest.slopes);
             let state: Vec<f32> = ellipsoid.forms().iter().map(|form| at(form) as f32).collect();
             let u = position(&ellipsoid, &state);
             if dot(&u, &u) > 1.0 {

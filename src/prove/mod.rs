@@ -35,7 +35,7 @@ pub struct ProveConfig {
     /// The length to which cycles are pumped in search of a counterexample. Zero asks for a quick
     /// answer: that search is left out, and so is the slower of the two searches for a proof.
     pub max_length: usize,
-    /// Seeds that search.
+    /// The seed of the search for a counterexample.
     pub seed: u64,
 }
 
@@ -120,7 +120,8 @@ pub fn prove(network: &Network, machine: &Machine, config: &ProveConfig) -> Resu
     prove_with(network, machine, config, &Progress::silent())
 }
 
-/// As [`prove`]. Every phase reports to `progress`, and ends with an error if it is stopped.
+/// Proves or refutes that `network` equals `machine`. Every phase reports to `progress`, and ends
+/// with an error if it is stopped.
 pub(crate) fn prove_with(
     network: &Network,
     machine: &Machine,
@@ -130,7 +131,8 @@ pub(crate) fn prove_with(
     Ok(decide(network, machine, config, progress)?.proof)
 }
 
-/// As [`prove_with`], and says whether a counterexample is a shortest one.
+/// Proves or refutes that `network` equals `machine`, and says whether a counterexample is a
+/// shortest one.
 pub(crate) fn decide(
     network: &Network,
     machine: &Machine,

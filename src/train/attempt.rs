@@ -9,14 +9,15 @@ use super::recorder::Recorder;
 use super::replay::{ReplayBuffer, verdicts};
 use super::schedule::{Phase, Schedule};
 use crate::backend::batch::{BATCH, Batch, Noise};
-use crate::backend::optimiser::{Optimiser, temperature};
+use crate::backend::hyperparameters::{Hyperparameters, Placement};
+use crate::backend::optimiser::Optimiser;
 use crate::backend::{Device, Member, init};
 use crate::dataset::{Dataset, Example};
 use crate::error::{ErrorKind, Result};
 use crate::extract::{centroid_machine, sketch};
 use crate::machine::Machine;
 use crate::monitor::Progress;
-use crate::network::{Cell, Network, Shape};
+use crate::network::{Network, Shape};
 use crate::random::{Rng, stream};
 use crate::task::ExtraLabels;
 
@@ -25,12 +26,9 @@ const SMOOTHING: f32 = 0.1;
 /// A length is learned at this share of missed words or, with a fixed dataset, at this loss.
 const LEARNED: f32 = 0.05;
 const CONVERGED_LOSS: f32 = 0.02;
-/// Without it a second-order cell learns the short words by heart, and not the states.
-const WEIGHT_DECAY: f64 = 0.3;
-const SECOND_MOMENT_DECAY: f64 = 0.99;
 /// How often placing the centroids is put off, for the network to unlearn its sketch's faults.
 const DEFERRALS: usize = 4;
-/// A second-order network runs at this τ, so that one centroid has all the weight.
+/// With a centroid on each state, a network runs at this τ, so that one has all the weight.
 const SHARP: f32 = 1.0 / 1024.0;
 /// What τ is divided by, in search of a proof.
 const SHARPENINGS: [f32; 3] = [1.0, 4.0, 16.0];
@@ -82,6 +80,7 @@ pub(super) struct Attempt<'a> {
     setup: AttemptConfig<'a>,
     name: String,
     goal: Shape,
+    hyperparameters: Hyperparameters,
     shrink: f32,
     new_optimiser: NewOptimiser,
     rng: Rng,
@@ -133,10 +132,9 @@ impl<'a> Attempt<'a> {
         let mut rng = stream(config.seed, &format!("attempt {}", setup.number));
         let weights = init::weights(&plain, &mut rng);
         let mut optimiser = new_optimiser(plain, &weights, schedule.rate())?;
-        if goal.cell == Cell::SecondOrder {
-            optimiser.adam.settings.weight_decay = WEIGHT_DECAY;
-            optimiser.adam.settings.beta2 = SECOND_MOMENT_DECAY;
-        }
+        let hyperparameters = config.architecture.hyperparameters();
+        optimiser.adam.settings.weight_decay = hyperparameters.weight_decay;
+        optimiser.adam.settings.beta2 = hyperparameters.second_moment_decay;
         Ok(Self {
             noise: Noise::new(goal.hidden, BATCH, &mut rng),
             name: format!("attempt {} ({})", setup.number + 1, config.summary()),
@@ -147,6 +145,7 @@ impl<'a> Attempt<'a> {
             plain: None,
             setup,
             goal,
+            hyperparameters,
             shrink,
             new_optimiser,
             rng,
@@ -276,8 +275,8 @@ impl<'a> Attempt<'a> {
         Ok(())
     }
 
-    fn is_second_order(&self) -> bool {
-        self.goal.cell == Cell::SecondOrder
+    fn places_on_states(&self) -> bool {
+        self.hyperparameters.placement == Placement::States
     }
 
     fn lacks_centroids(&self) -> bool {
@@ -295,9 +294,9 @@ impl<'a> Attempt<'a> {
         Ok(match self.missed(&network, count, progress)? {
             Some(missed) if missed > 0.0 => false,
             // Only its centroids will make it right on longer words, so it is not validated yet.
-            Some(_) if self.is_second_order() && self.lacks_centroids() => true,
+            Some(_) if self.places_on_states() && self.lacks_centroids() => true,
             _ => {
-                let is_loss_telling = self.goal.hints == 0 && !self.is_second_order();
+                let is_loss_telling = self.goal.hints == 0 && !self.places_on_states();
                 self.validate(network, progress)?
                     && (self.loss < CONVERGED_LOSS || !is_loss_telling)
             }
@@ -306,7 +305,7 @@ impl<'a> Attempt<'a> {
 
     /// Returns whether the network needs no more training.
     fn place_centroids(&mut self, progress: &Progress) -> Result<bool> {
-        if !self.is_second_order() {
+        if !self.places_on_states() {
             self.regularise(None, progress)?;
             return Ok(false);
         }
@@ -331,7 +330,7 @@ impl<'a> Attempt<'a> {
         let by_turns = [Grouping::Response, Grouping::Position][self.schedule.placings % 2];
         let (grouping, count) = match sketch {
             Some(sketch) => (Grouping::State(sketch), sketch.state_count()),
-            None if self.is_second_order() => (by_turns, 2 * self.goal.hidden),
+            None if self.places_on_states() => (by_turns, 2 * self.goal.hidden),
             None => (by_turns, self.goal.centroids),
         };
         self.schedule.placings += 1;
@@ -365,8 +364,12 @@ impl<'a> Attempt<'a> {
             .optimiser
             .shape
             .without_hints(&self.optimiser.weights()?);
-        let is_sharp = self.is_second_order() && shape.centroids > 0;
-        let temperature = if is_sharp { SHARP } else { temperature(&shape) };
+        let is_sharp = self.places_on_states() && shape.centroids > 0;
+        let temperature = if is_sharp {
+            SHARP
+        } else {
+            self.hyperparameters.temperature
+        };
         Network::new(
             shape,
             dataset.inputs().clone(),

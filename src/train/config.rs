@@ -4,10 +4,11 @@ use std::ops::RangeInclusive;
 
 use crate::backend::Device;
 use crate::backend::batch::{BATCH, MOST_ACTIVATIONS};
+use crate::backend::hyperparameters::Hyperparameters;
 use crate::choice::{Choice, choices};
 use crate::dataset::{Dataset, Labels};
 use crate::error::{Result, ensure, ensure_limit};
-use crate::network::{Cell, Shape};
+use crate::network::{Cell, Family, Shape};
 
 const LONGEST_WORD: usize = 2000;
 /// Unless told otherwise, validation words are up to this many times as long as training words.
@@ -39,12 +40,26 @@ choices! {
         /// Elman's cell with a matrix for each symbol, which holds far larger machines than a GRU
         /// does.
         SecondOrder = "second-order",
-        /// That cell, with a mixture of centroids for its state.
+        /// A second-order cell whose state is a mixture of learned centroids.
         SrSecondOrder = "sr-second-order",
     }
 }
 
 impl Architecture {
+    pub(crate) fn cell(self) -> Cell {
+        match self {
+            Self::Gru | Self::SrGru => Cell::Gru,
+            Self::Lstm | Self::SrLstm => Cell::Lstm,
+            Self::Rnn => Cell::Tanh,
+            Self::SecondOrder | Self::SrSecondOrder => Cell::SecondOrder,
+            Self::Transformer | Self::SrTransformer => Cell::Attention,
+        }
+    }
+
+    pub(super) fn hyperparameters(self) -> Hyperparameters {
+        Hyperparameters::of(self.cell())
+    }
+
     pub(crate) fn has_centroids(self) -> bool {
         matches!(
             self,
@@ -52,14 +67,18 @@ impl Architecture {
         )
     }
 
+    /// Whether [`TrainConfig::hidden_noise`] applies. A plain Transformer has no state to harden.
+    pub(crate) fn takes_noise(self) -> bool {
+        self.hyperparameters().noise > 0.0 && self != Self::Transformer
+    }
+
     /// Whether [`TrainConfig::shrink`] applies.
     pub(crate) fn shrinks(self, is_controller: bool) -> bool {
-        matches!(self, Self::SrLstm | Self::Gru | Self::Lstm | Self::Rnn)
-            || (self == Self::SrGru && is_controller)
+        self.hyperparameters().shrink > 0.0 && (self != Self::SrGru || is_controller)
     }
 
     pub(super) fn is_second_order(self) -> bool {
-        matches!(self, Self::SecondOrder | Self::SrSecondOrder)
+        self.cell() == Cell::SecondOrder
     }
 }
 
@@ -116,10 +135,11 @@ pub(crate) struct Unspecified {
 
 impl Default for TrainConfig {
     fn default() -> Self {
+        let architecture = Architecture::default();
         Self {
-            architecture: Architecture::default(),
+            architecture,
             hidden: 32,
-            centroids: 20,
+            centroids: architecture.hyperparameters().centroids,
             layers: None,
             window: None,
             lengths: 0..=20,
@@ -127,7 +147,7 @@ impl Default for TrainConfig {
             labels: Labels::default(),
             hidden_noise: 0.4,
             shrink: 0.001,
-            steps: 4000,
+            steps: architecture.hyperparameters().steps,
             restarts: 5,
             until_proved: false,
             seed: 0,
@@ -181,21 +201,25 @@ impl TrainConfig {
         )
     }
 
-    /// Whether it may train in a population.
     pub(crate) fn is_recurrent(&self) -> bool {
-        !matches!(
-            self.architecture,
-            Architecture::Transformer | Architecture::SrTransformer
-        )
+        self.architecture.cell().family() != Family::Transformer
+    }
+
+    /// The GPU on which such networks train as a population, if they do. Only our CUDA kernels
+    /// gain from that.
+    pub(crate) fn population_device(&self) -> Option<Device> {
+        (self.is_recurrent() && matches!(self.device, Device::Cuda(_))).then_some(self.device)
     }
 
     /// About how many multiplications a GPU could do at once: in a step, or at one position of a
     /// recurrence.
     pub(crate) fn work(&self) -> usize {
-        let positions = match self.architecture {
-            Architecture::Transformer => 4 * self.lengths.end() * self.layers.unwrap_or(2),
-            // A second-order cell has no kernel for a GPU.
-            architecture => usize::from(!architecture.is_second_order()),
+        let positions = match self.architecture.cell().family() {
+            Family::Transformer if self.architecture.has_centroids() => 1,
+            Family::Transformer => 4 * self.lengths.end() * self.layers.unwrap_or(2),
+            Family::FirstOrder => 1,
+            // There is no kernel for a GPU.
+            Family::SecondOrder => 0,
         };
         self.hidden
             .saturating_pow(2)
@@ -203,13 +227,7 @@ impl TrainConfig {
     }
 
     pub(super) fn shape(&self, dataset: &dyn Dataset) -> Result<Shape> {
-        let cell = match self.architecture {
-            Architecture::Gru | Architecture::SrGru => Cell::Gru,
-            Architecture::Lstm | Architecture::SrLstm => Cell::Lstm,
-            Architecture::Rnn => Cell::Tanh,
-            Architecture::SecondOrder | Architecture::SrSecondOrder => Cell::SecondOrder,
-            Architecture::Transformer | Architecture::SrTransformer => Cell::Attention,
-        };
+        let cell = self.architecture.cell();
         let regularised = self.architecture.has_centroids();
         let attends = cell == Cell::Attention;
         let carries = self.architecture == Architecture::SrTransformer;
@@ -231,12 +249,10 @@ impl TrainConfig {
                 .unwrap_or(if attends && window == 0 { 2 } else { 1 }),
             window,
             carries,
-            bases: match cell {
-                Cell::SecondOrder => dataset
-                    .inputs()
-                    .len()
-                    .min(FEWEST_BASES.max(self.hidden / 8)),
-                _ => 0,
+            bases: if self.architecture.is_second_order() {
+                (dataset.inputs().len()).min(FEWEST_BASES.max(self.hidden / 8))
+            } else {
+                0
             },
             ..Shape::single_layer(
                 cell,

@@ -8,6 +8,7 @@
 use super::replay::ReplayBuffer;
 use crate::backend::Device;
 use crate::backend::batch::{BATCH, Batch, MOST_ACTIVATIONS, Noise};
+use crate::backend::hyperparameters::Hyperparameters;
 use crate::backend::optimiser::Optimiser;
 use crate::dataset::{Dataset, Labels};
 use crate::error::{Result, ensure, ensure_limit, error};
@@ -212,12 +213,7 @@ impl<'a> FineTuning<'a> {
         } else {
             self.pressure += SLOW_RISE;
         }
-        let share = match self.network.shape().cell {
-            Cell::SecondOrder => 0.0,
-            // With no gates, the recurrent weights are all that holds a state.
-            Cell::Tanh | Cell::Relu => 0.5,
-            _ => 1.0,
-        };
+        let share = Hyperparameters::of(self.network.shape().cell).shrink;
         self.optimiser.shrink_by(share * SHRINK * self.pressure)?;
         Ok(missed == 0.0)
     }

@@ -12,8 +12,9 @@ use crate::network::{Network, storage};
 use crate::seq2seq;
 use crate::tutor::TapeSupervision;
 
+/// Version 2 added deep heads, first cell states and language models, and 3 declared tapes.
 fn stamp() -> Stamp {
-    Stamp::new("nerode-model", 1)
+    Stamp::new("nerode-model", 3)
 }
 
 /// A network and what is known of its training.

@@ -21,7 +21,7 @@ pub struct MachineAtStep {
     /// The minimal machine.
     #[serde(skip)]
     pub machine: Machine,
-    /// Its number of states.
+    /// The machine's number of states.
     pub states: usize,
     /// Whether it passed every test against the network. If not, it is the best small one.
     pub converged: bool,

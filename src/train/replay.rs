@@ -37,7 +37,7 @@ pub(super) struct ReplayBuffer<'a> {
 pub(super) struct Probe {
     /// The share of words on which the machine is wrong.
     pub(super) rate: f32,
-    /// Those of them on which the network is right, shortest first.
+    /// The words on which the machine is wrong and the network is right, shortest first.
     pub(super) words: Vec<Word>,
     pub(super) is_network_wrong: bool,
 }

@@ -48,9 +48,6 @@ const PRESETS: [Preset; 6] = [
 ];
 /// Beyond this, a width is tried only on a machine with at least a quarter as many states.
 const ALWAYS_TRIED: usize = 128;
-/// A second-order network gets as many centroids as it shows states, and is stopped when it stalls.
-const SECOND_ORDER_CENTROIDS: usize = 2048;
-const SECOND_ORDER_STEPS: usize = 20_000;
 /// Steps without progress before an attempt ends: with a first-order cell, and a second-order one.
 const FIRST_PATIENCE: usize = 150;
 const PATIENCE: usize = 400;
@@ -163,11 +160,12 @@ impl TrainConfig {
         if unspecified.labels && lookahead {
             config.labels = Labels::Lookahead;
         }
-        if unspecified.centroids && config.architecture.is_second_order() {
-            config.centroids = SECOND_ORDER_CENTROIDS;
+        let usual = config.architecture.hyperparameters();
+        if unspecified.centroids {
+            config.centroids = usual.centroids;
         }
-        if unspecified.steps && config.architecture.is_second_order() {
-            config.steps = SECOND_ORDER_STEPS;
+        if unspecified.steps {
+            config.steps = usual.steps;
         }
         config.unspecified = Unspecified::default();
         config

@@ -10,12 +10,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::config::{Architecture, TrainConfig};
+use super::config::TrainConfig;
+use crate::backend::hyperparameters::{Hyperparameters, Placement, Rate};
 
-const RATE: f64 = 0.01;
-/// A second-order cell's rate is this, over the square root of its width.
-const SECOND_ORDER_RATE: f64 = 0.02;
-/// While it hardens, that halves every so many steps, at most three times.
+/// While a network hardens, a [`Rate::ByWidth`] halves every so many steps, at most three times.
 const HALVING: f64 = 600.0;
 /// The curriculum starts at twice this length, and grows by it.
 const LENGTH_STEP: usize = 2;
@@ -47,8 +45,11 @@ impl Phase {
 }
 
 pub(super) struct Schedule {
-    architecture: Architecture,
-    hidden: usize,
+    hyperparameters: Hyperparameters,
+    peak_rate: f64,
+    /// Whether the rate falls in place of hardening. A network that takes no noise loses its rare
+    /// slips that way.
+    anneals: bool,
     shrinks: bool,
     /// The attempt ends after this many steps without progress.
     patience: Option<usize>,
@@ -78,9 +79,11 @@ impl Schedule {
         shrinks: bool,
         patience: Option<usize>,
     ) -> Self {
+        let hyperparameters = config.architecture.hyperparameters();
         Self {
-            architecture: config.architecture,
-            hidden: config.hidden,
+            hyperparameters,
+            peak_rate: hyperparameters.rate.peak(config.hidden),
+            anneals: !config.architecture.takes_noise(),
             shrinks,
             patience,
             phase: Phase::Learn,
@@ -130,35 +133,20 @@ impl Schedule {
             Phase::Harden => (self.steps_in_stage as f32 / RAMP as f32).min(1.0),
             Phase::Regularise => 1.0,
         };
-        // A second-order cell holds more states, which lie closer together.
-        if self.architecture.is_second_order() {
-            share / 2.0
-        } else {
-            share
-        }
+        share * self.hyperparameters.noise
     }
 
     pub(super) fn rate(&self) -> f64 {
-        if self.architecture.is_second_order() {
-            let halvings = match self.phase {
-                Phase::Learn => 0.0,
-                Phase::Harden => (self.steps_hardening as f64 / HALVING).min(3.0),
-                Phase::Regularise => 2.0,
-            };
-            return SECOND_ORDER_RATE / (self.hidden as f64).sqrt() / halvings.exp2();
-        }
-        RATE * match self.phase {
-            Phase::Harden if self.anneals() => {
-                (1.0 - self.steps_in_stage as f64 / ANNEALING as f64).max(0.05)
+        match (self.phase, self.hyperparameters.rate) {
+            (Phase::Harden, _) if self.anneals => {
+                self.peak_rate * (1.0 - self.steps_in_stage as f64 / ANNEALING as f64).max(0.05)
             }
-            Phase::Learn | Phase::Harden => 1.0,
-            Phase::Regularise => 0.5,
+            (Phase::Harden, Rate::ByWidth(_)) => {
+                self.peak_rate / (self.steps_hardening as f64 / HALVING).min(3.0).exp2()
+            }
+            (Phase::Learn, _) | (Phase::Harden, Rate::Fixed(_)) => self.peak_rate,
+            (Phase::Regularise, _) => self.peak_rate * self.hyperparameters.regularizing_rate,
         }
-    }
-
-    /// A plain Transformer has no state to harden. Its rare slips go as the learning rate falls.
-    fn anneals(&self) -> bool {
-        self.architecture == Architecture::Transformer
     }
 
     pub(super) fn is_due_for_a_check(&self) -> bool {
@@ -169,10 +157,12 @@ impl Schedule {
             Phase::Learn => 0,
             // Shrinking needs this long to close the gates.
             Phase::Harden if self.shrinks => 4 * RAMP,
-            Phase::Harden if self.anneals() => ANNEALING,
+            Phase::Harden if self.anneals => ANNEALING,
             Phase::Harden => 2 * RAMP,
-            Phase::Regularise if self.architecture.is_second_order() => 0,
-            Phase::Regularise => RAMP,
+            Phase::Regularise => match self.hyperparameters.placement {
+                Placement::Clusters => RAMP,
+                Placement::States => 0,
+            },
         };
         self.steps_in_stage >= least && self.steps_in_stage.is_multiple_of(STEPS_BETWEEN_CHECKS)
     }
@@ -209,15 +199,9 @@ impl Schedule {
         } else {
             2 * patience
         };
-        // Other cells end early only where a second-order one comes next, so they get fewer tries.
-        let (placings, longest_stage) = if self.architecture.is_second_order() {
-            (4, usize::MAX)
-        } else {
-            (2, 4 * RAMP)
-        };
         if self.steps - self.last_progress > patience
-            || self.steps_in_stage > longest_stage
-            || (self.placings >= placings && self.phase == Phase::Harden)
+            || self.steps_in_stage > self.hyperparameters.longest_stage
+            || (self.placings >= self.hyperparameters.most_placings && self.phase == Phase::Harden)
         {
             self.deadline = self.steps;
             self.budget = self
@@ -237,6 +221,7 @@ impl std::fmt::Display for Schedule {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::train::Architecture;
 
     #[test]
     fn an_attempt_ends_early_only_if_it_may_and_makes_no_progress() {

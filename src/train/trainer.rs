@@ -28,7 +28,7 @@ pub(crate) struct Trainer<'a> {
     config: &'a TrainConfig,
     supervision: Option<TapeSupervision>,
     pub(crate) dataset: Box<dyn Dataset + 'a>,
-    /// The same dataset, if the task is on a tape.
+    /// On a tape, a copy of `dataset` with its concrete type.
     demonstrations: Option<Demonstrations>,
 }
 

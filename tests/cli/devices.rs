@@ -1,4 +1,4 @@
-//! `--device`, populations, and the help that every command gives.
+//! `--device`, and the help that every command gives.
 
 use crate::shell::Shell;
 
@@ -23,32 +23,6 @@ fn every_command_that_can_use_a_gpu_refuses_a_missing_one() {
             .stderr
             .contains("device: cpu, since")
     );
-}
-
-#[test]
-fn a_population_is_trained_as_one_by_run_and_by_sweep() {
-    let shell = Shell::new();
-    let runs = shell.json(
-        "run tomita1 tomita2 --population --hidden 8 --length 0..8 --out o --require-proof",
-        0,
-    );
-    assert_eq!(runs.len(), 2);
-    shell.write(
-        "grid.toml",
-        "task = ['tomita1', 'tomita2']\nhidden = 8\nlength = '0..8'\nat = 10",
-    );
-    for (cell, run) in shell
-        .json("sweep grid.toml --population", 0)
-        .iter()
-        .zip(runs)
-    {
-        assert!(
-            shell.read(&format!(
-                "grid/{}.safetensors",
-                cell["cell"].as_str().unwrap()
-            )) == shell.read(run["model"].as_str().unwrap())
-        );
-    }
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn zeros(device: &CudaDevice, count: usize) -> Result<CudaStorage> {
     })
 }
 
-/// As `Option::get_or_insert_with`, where making the value may fail.
+/// The value in `slot`, which is made first if the slot is empty. Making it may fail.
 fn get_or_make<T>(slot: &mut Option<T>, make: impl FnOnce() -> Result<T>) -> Result<&mut T> {
     match slot {
         Some(value) => Ok(value),

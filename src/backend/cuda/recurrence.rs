@@ -12,9 +12,9 @@ use super::memory::Pointer;
 use super::network::{GROUP, KernelNetwork, activations, shared_bytes, tiles};
 use super::stream::{LaunchGrid, Stream, WARP};
 use crate::backend::batch::Noise;
-use crate::backend::optimiser::temperature;
+use crate::backend::hyperparameters::Hyperparameters;
 use crate::backend::population::member::{GradientRequest, LossAndGradient};
-use crate::network::{Cell, Shape};
+use crate::network::Shape;
 
 /// The most warps in a block of `recurrence`. This and the next must match the kernels.
 const MOST_WARPS: usize = 16;
@@ -28,9 +28,10 @@ fn max_shared_bytes(device: &CudaDevice) -> Result<usize> {
     Ok(device.cuda_stream().context().attribute(attribute).w()? as usize)
 }
 
-/// Whether the vectors of a recurrent network of this shape fit in a block's shared memory.
+/// Whether these kernels have the network's equations, and its vectors fit in a block's shared
+/// memory.
 pub(crate) fn fits(shape: &Shape, device: &CudaDevice) -> bool {
-    let has_kernel = shape.cell != Cell::SecondOrder && shape.hints == 0;
+    let has_kernel = shape.cell.has_cuda_recurrence() && shape.hints == 0;
     has_kernel && max_shared_bytes(device).is_ok_and(|most| shared_bytes(shape) <= most)
 }
 
@@ -73,7 +74,7 @@ impl CudaRecurrent {
         for (request, weights) in requests.iter().zip(memory.upload_all(&weights)?) {
             jobs.push(GradientJob {
                 shape: &request.shape,
-                temperature: temperature(&request.shape),
+                temperature: Hyperparameters::of(request.shape.cell).temperature,
                 batch: &request.batch,
                 weights,
                 gradient: loss + 1,

@@ -5,22 +5,27 @@ use candle_core::{Tensor, Var};
 use crate::backend::adam::Adam;
 use crate::backend::batch::Batch;
 use crate::backend::fused::Fused;
-use crate::backend::optimiser::temperature;
+use crate::backend::hyperparameters::Hyperparameters;
 use crate::backend::population::member::{GradientRequest, LossAndGradient};
 use crate::backend::testing::{assert_alike, batch, read};
 use crate::backend::{Device, as_population};
 use crate::network::testing::{decoder_shapes, random_weights, trainable_shapes};
-use crate::network::{Part, Positions, Shape};
+use crate::network::{Family, Part, Positions, Shape};
 
 const GPU: Device = Device::Cuda(0);
 
 /// The words in a batch, the longest one's length, and the noise.
 type Size = (usize, usize, f32);
 
+fn temperature(shape: &Shape) -> f32 {
+    Hyperparameters::of(shape.cell).temperature
+}
+
 /// The recurrent networks that have kernels here.
 fn shapes() -> Vec<Shape> {
     let all = trainable_shapes().into_iter();
-    all.filter(|shape| shape.bases == 0).collect()
+    all.filter(|shape| shape.cell.family() == Family::FirstOrder)
+        .collect()
 }
 
 /// Random weights. A wide network's are tamed, so that rounding cannot change its gradient much.

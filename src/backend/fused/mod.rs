@@ -18,7 +18,7 @@ use candle_core::{Device, Result, Storage, Tensor};
 
 use super::Member;
 use super::batch::Batch;
-use crate::network::{Cell, Shape};
+use crate::network::{Family, Shape};
 use first_order::FirstOrderWorkspace;
 use second_order::SecondOrderWorkspace;
 use transformer::TransformerWorkspace;
@@ -50,15 +50,18 @@ impl Default for Fused {
 impl Fused {
     /// Whether we have kernels for such a network on this device.
     pub(super) fn applies(shape: &Shape, device: &Device) -> bool {
+        let family = shape.cell.family();
         let has_kernels = match device {
             #[cfg(feature = "cuda")]
-            Device::Cuda(gpu) => shape.cell == Cell::Attention || super::cuda::fits(shape, gpu),
+            Device::Cuda(gpu) => family == Family::Transformer || super::cuda::fits(shape, gpu),
             _ => device.is_cpu(),
         };
         has_kernels
-            && match shape.cell {
-                Cell::Attention => !shape.carries && shape.hints == 0,
-                _ => shape.layers == 1 && shape.head.is_empty(),
+            && match family {
+                Family::FirstOrder | Family::SecondOrder => {
+                    shape.layers == 1 && shape.head.is_empty()
+                }
+                Family::Transformer => !shape.carries && shape.hints == 0,
             }
     }
 
@@ -83,14 +86,16 @@ impl Fused {
             (Self::Alone(buffers), Storage::Cpu(storage)) => {
                 let buffers = &mut buffers.lock().expect("no pass panics");
                 let weights = &storage.as_slice()?[start..end];
-                match shape.cell {
-                    Cell::Attention => buffers.transformer.run(shape, weights, &batch),
-                    Cell::SecondOrder => {
+                match shape.cell.family() {
+                    Family::FirstOrder => {
+                        buffers.first_order.run(shape, temperature, weights, &batch)
+                    }
+                    Family::SecondOrder => {
                         buffers
                             .second_order
                             .run(shape, temperature, weights, &batch)
                     }
-                    _ => buffers.first_order.run(shape, temperature, weights, &batch),
+                    Family::Transformer => buffers.transformer.run(shape, weights, &batch),
                 }
             }
             #[cfg(feature = "cuda")]

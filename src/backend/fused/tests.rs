@@ -4,7 +4,7 @@ use candle_core::Var;
 
 use super::*;
 use crate::backend::bench::device;
-use crate::backend::optimiser::temperature;
+use crate::backend::hyperparameters::Hyperparameters;
 use crate::backend::testing::{assert_alike, batch, examples, on_cpu, read, with_gradient};
 use crate::backend::{as_population, graph};
 use crate::dataset::UNLABELLED;
@@ -73,7 +73,8 @@ fn a_population_gives_each_member_what_it_would_get_alone() {
     let jobs: Vec<_> = trainable_shapes().into_iter().flat_map(variants).collect();
     let step = |fused: Fused, &(shape, size): &(Shape, _)| {
         let weights = on_cpu(shape);
-        read(fused.run(&shape, temperature(&shape), &weights, batch(&shape, size)))
+        let temperature = Hyperparameters::of(shape.cell).temperature;
+        read(fused.run(&shape, temperature, &weights, batch(&shape, size)))
     };
     let together = as_population(&jobs, device(), |job, member| {
         step(Fused::Shared(member), job)
@@ -119,19 +120,12 @@ fn inference_gives_the_outputs_that_were_trained() {
                 runner.output(lane)
             };
         });
-        let weights = Tensor::new(network.weights(), &device().open().unwrap())
-            .unwrap()
-            .unsqueeze(0)
-            .unwrap();
-        let logits = graph::logits(
-            &shape,
-            network.temperature(),
-            &weights,
-            &[(&Batch::new(&examples, None), shape.centroids)],
-        );
+        let weights = Tensor::new(network.weights(), &device().open().unwrap()).unwrap();
+        let batch = Batch::new(&examples, None);
+        let logits = graph::logits(&shape, network.temperature(), &weights, &batch);
         let outputs: Vec<Vec<u32>> = logits
             .unwrap()
-            .argmax(2)
+            .argmax(1)
             .unwrap()
             .reshape(((), 64))
             .unwrap()

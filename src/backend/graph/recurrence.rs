@@ -1,6 +1,4 @@
-//! Recurrent networks in candle, any number at once.
-//!
-//! The first dimension of every tensor is the network.
+//! First-order and second-order recurrent networks in candle.
 
 use candle_core::{D, DType, Result, Tensor};
 use candle_nn::ops::{sigmoid, softmax};
@@ -9,13 +7,10 @@ use super::packed::Packed;
 use crate::backend::batch::Batch;
 use crate::network::{Cell, Part};
 
-/// One network's batch, and how many of the shape's centroids it really has.
-pub(super) type NetworkBatch<'a> = (&'a Batch, usize);
-
 /// One gate's weights. Each gate has its own products, since candle's backward pass through a slice
 /// pads it to the whole again.
 struct Gate {
-    /// In the first layer, network × symbol × unit. A product with one-hot rows picks from these,
+    /// In the first layer, symbol × unit. A product with one-hot rows picks from these,
     /// since on a GPU the backward pass of an indexed lookup goes through the rows one by one.
     /// Higher up, it has a row for each unit below, and then one for the bias.
     input: Tensor,
@@ -31,19 +26,19 @@ fn gates(packed: &Packed, layer: usize) -> Result<Vec<Gate>> {
         let own = |part| {
             packed
                 .part(part)?
-                .narrow(1, index * shape.hidden, shape.hidden)
+                .narrow(0, index * shape.hidden, shape.hidden)
         };
         let as_matrix = |bias| {
-            let row = own(bias)?.unsqueeze(1)?;
+            let row = own(bias)?.unsqueeze(0)?;
             if layer > 0 {
-                return row.pad_with_zeros(1, shape.hidden, 0);
+                return row.pad_with_zeros(0, shape.hidden, 0);
             }
-            row.broadcast_as((row.dim(0)?, shape.symbols, shape.hidden))?
+            row.broadcast_as((shape.symbols, shape.hidden))?
                 .contiguous()
         };
         let mut weights = own(Part::InputWeight(layer))?.t()?;
         if layer > 0 {
-            weights = weights.pad_with_zeros(1, 0, 1)?;
+            weights = weights.pad_with_zeros(0, 0, 1)?;
         } else if shape.embedding > 0 {
             weights = packed
                 .part(Part::Embedding)?
@@ -88,9 +83,9 @@ impl Gate {
 
 /// What a second-order cell has beyond Elman's.
 struct Bases {
-    /// Network × symbol × basis.
+    /// Symbol × basis.
     coefficients: Tensor,
-    /// Network × unit × basis and unit.
+    /// Unit × basis and unit.
     matrices: Tensor,
 }
 
@@ -104,91 +99,70 @@ impl Bases {
 
     /// `Σᵣ cₓᵣ Bᵣ h`, from one dense product.
     fn term(&self, symbols: &Tensor, hidden: &Tensor) -> Result<Tensor> {
-        let (networks, lanes, units) = hidden.dims3()?;
-        let products = hidden
-            .matmul(&self.matrices)?
-            .reshape((networks, lanes, (), units))?;
+        let (lanes, units) = hidden.dims2()?;
+        let products = hidden.matmul(&self.matrices)?.reshape((lanes, (), units))?;
         products
-            .broadcast_mul(&symbols.matmul(&self.coefficients)?.unsqueeze(3)?)?
-            .sum(2)
+            .broadcast_mul(&symbols.matmul(&self.coefficients)?.unsqueeze(2)?)?
+            .sum(1)
     }
 }
 
-/// What the heads read: network × position and lane × unit. Shorter batches are padded.
-pub(super) fn features(
-    packed: &Packed,
-    members: &[NetworkBatch],
-    positions: usize,
-) -> Result<Tensor> {
+/// What the head reads: position and lane × unit.
+pub(super) fn features(packed: &Packed, batch: &Batch) -> Result<Tensor> {
     let shape = packed.shape;
     let device = packed.weights.device();
-    let rows = (members.len(), members[0].0.lanes, shape.symbols);
-    let symbols =
-        |position| Tensor::from_vec(one_hot(members, position, shape.symbols), rows, device);
-    let inputs: Vec<_> = (0..positions - 1).map(symbols).collect::<Result<_>>()?;
-    let mut outputs = layer_outputs(packed, members, 0, &inputs)?;
+    let read = batch.symbols.chunks(batch.lanes).take(batch.positions - 1);
+    let inputs = read.map(|symbols| packed.one_hot(symbols, shape.symbols));
+    let mut outputs = layer_outputs(packed, batch, 0, &inputs.collect::<Result<Vec<_>>>()?)?;
     for layer in 1..shape.layers {
-        let ones = Tensor::ones((rows.0, rows.1, 1), DType::F32, device)?;
-        let with_one = |below: &Tensor| Tensor::cat(&[below, &ones], 2)?.contiguous();
+        let ones = Tensor::ones((batch.lanes, 1), DType::F32, device)?;
+        let with_one = |below: &Tensor| Tensor::cat(&[below, &ones], 1)?.contiguous();
         let inputs: Vec<_> = outputs[1..].iter().map(with_one).collect::<Result<_>>()?;
-        outputs = layer_outputs(packed, members, layer, &inputs)?;
+        outputs = layer_outputs(packed, batch, layer, &inputs)?;
     }
-    Tensor::cat(&outputs, 1)
+    Tensor::cat(&outputs, 0)
 }
 
 /// What one layer shows before it reads anything, and after each of its `inputs`.
 fn layer_outputs(
     packed: &Packed,
-    members: &[NetworkBatch],
+    batch: &Batch,
     layer: usize,
     inputs: &[Tensor],
 ) -> Result<Vec<Tensor>> {
     let shape = packed.shape;
     let gates = gates(packed, layer)?;
     let device = packed.weights.device();
-    let lanes = members[0].0.lanes;
-    let networks = members.len();
-    let size = (networks, lanes, shape.hidden);
+    let size = (batch.lanes, shape.hidden);
     let peepholes = shape
         .peepholes
         .then(|| packed.part(Part::Peepholes))
         .transpose()?;
     let bases = (shape.bases > 0).then(|| Bases::new(packed)).transpose()?;
     let centroids = packed.centroids()?;
-    // A network with fewer centroids than the shape has must give the others no weight.
-    let centroid_mask = members.iter().flat_map(|&(_, own)| {
-        (0..shape.centroids).map(move |index| if index < own { 0.0 } else { -1e9f32 })
-    });
-    let centroid_mask = (shape.centroids > 0)
-        .then(|| Tensor::from_iter(centroid_mask, device)?.reshape((members.len(), 1, ())))
-        .transpose()?;
 
-    let start = packed.part(Part::Start)?.narrow(1, layer, 1)?;
+    let start = packed.part(Part::Start)?.narrow(0, layer, 1)?;
     let mut cell_output = start.broadcast_as(size)?.contiguous()?;
     let mut memory = Tensor::zeros(size, DType::F32, device)?;
     if shape.start_memory {
-        let start = packed.part(Part::StartMemory)?.narrow(1, layer, 1)?;
+        let start = packed.part(Part::StartMemory)?.narrow(0, layer, 1)?;
         memory = start.broadcast_as(size)?.contiguous()?;
     }
     let mut features = Vec::new();
     for position in 0..=inputs.len() {
-        if members.iter().any(|(batch, _)| batch.noise.is_some()) {
-            let noise: Vec<_> = members
-                .iter()
-                .map(|(batch, _)| batch.noise_in_layer(position, layer, shape.hidden))
-                .collect();
-            let noise = match shape.cell {
-                Cell::SecondOrder => Tensor::from_vec(noise.concat(), size, device)?,
-                _ => Tensor::from_vec(noise.concat(), (networks, shape.hidden, lanes), device)?
-                    .t()?,
+        if batch.noise.is_some() {
+            let noise = batch.noise_at(position, layer, shape.hidden);
+            let noise = if bases.is_some() {
+                Tensor::from_vec(noise, size, device)?
+            } else {
+                Tensor::from_vec(noise, (shape.hidden, batch.lanes), device)?.t()?
             };
             cell_output = (cell_output + noise)?;
         }
         let mut hidden = cell_output.clone();
-        if let (Some(centroids), Some(centroid_mask)) = (&centroids, &centroid_mask) {
+        if let Some(centroids) = &centroids {
             let scores = (cell_output.matmul(&centroids.t()?)? / f64::from(packed.temperature))?;
-            hidden =
-                softmax(&scores.broadcast_add(centroid_mask)?, D::Minus1)?.matmul(centroids)?;
+            hidden = softmax(&scores, D::Minus1)?.matmul(centroids)?;
         }
         features.push(if shape.controller {
             cell_output.clone()
@@ -218,15 +192,6 @@ fn layer_outputs(
     Ok(features)
 }
 
-/// Network × lane × symbol.
-fn one_hot(members: &[NetworkBatch], position: usize, symbols: usize) -> Vec<f32> {
-    let read = members.iter().flat_map(|(batch, _)| {
-        (0..batch.lanes).map(move |lane| batch.symbols.get(position * batch.lanes + lane))
-    });
-    read.flat_map(|read| (0..symbols as u32).map(move |symbol| f32::from(read == Some(&symbol))))
-        .collect()
-}
-
 fn gru(gates: &[Gate], inputs: &Tensor, hidden: &Tensor) -> Result<Tensor> {
     let [reset, update] = [0, 1].map(|gate| sigmoid(&gates[gate].sum(inputs, hidden)?));
     let [input, recurrent] = gates[2].terms(inputs, hidden)?;
@@ -237,7 +202,7 @@ fn gru(gates: &[Gate], inputs: &Tensor, hidden: &Tensor) -> Result<Tensor> {
 fn lstm(sums: &[Tensor], peepholes: Option<&Tensor>, memory: &mut Tensor) -> Result<Tensor> {
     let gate = |sum: &Tensor, peephole, memory: &Tensor| match peepholes {
         Some(peepholes) => {
-            sigmoid(&(sum + memory.broadcast_mul(&peepholes.narrow(1, peephole, 1)?)?)?)
+            sigmoid(&(sum + memory.broadcast_mul(&peepholes.narrow(0, peephole, 1)?)?)?)
         }
         None => sigmoid(sum),
     };

@@ -53,7 +53,7 @@ pub(super) fn features(packed: &Packed, batch: &Batch) -> Result<Tensor> {
         }
         let feature = run(token)?;
         let noise = Tensor::from_vec(
-            batch.noise_at(position, shape.hidden),
+            batch.noise_at(position, 0, shape.hidden),
             ((), batch.lanes),
             carry.device(),
         )?;

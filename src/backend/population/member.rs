@@ -1,6 +1,8 @@
 //! How one network asks its population for a gradient.
 
-use std::sync::Arc;
+use std::sync::mpsc::{Sender, SyncSender, sync_channel};
+
+use candle_core::{Error, Result};
 
 use crate::backend::batch::Batch;
 use crate::network::Shape;
@@ -15,14 +17,12 @@ pub(crate) struct GradientRequest {
 /// A loss and its gradient.
 pub(crate) type LossAndGradient = (f32, Vec<f32>);
 
-/// A member's connection to its population.
-pub(super) trait Connection: Send + Sync {
-    fn ask(&self, request: GradientRequest) -> candle_core::Result<LossAndGradient>;
-}
+/// A request, and where its answer goes.
+pub(super) type QueuedRequest = (GradientRequest, SyncSender<Result<LossAndGradient>>);
 
 /// One network's place in a population, which it leaves when every copy is dropped.
 #[derive(Clone)]
-pub(crate) struct Member(pub(super) Arc<dyn Connection>);
+pub(crate) struct Member(pub(super) Sender<QueuedRequest>);
 
 impl Member {
     /// Waits until the population has found the loss and its gradient.
@@ -31,11 +31,15 @@ impl Member {
         shape: Shape,
         weights: &[f32],
         batch: Batch,
-    ) -> candle_core::Result<LossAndGradient> {
-        self.0.ask(GradientRequest {
+    ) -> Result<LossAndGradient> {
+        let request = GradientRequest {
             shape,
             weights: weights.to_vec(),
             batch,
-        })
+        };
+        let (reply, answer) = sync_channel(1);
+        // If it cannot be sent, `reply` is dropped with it, and the next line fails.
+        _ = self.0.send((request, reply));
+        answer.recv().map_err(Error::msg)?
     }
 }

@@ -1,17 +1,20 @@
-//! Many recurrent networks, whose gradients are found together.
+//! Many recurrent networks, whose gradients one GPU finds together.
 //!
 //! Each network keeps its own schedule, weights and optimiser on its own thread, and asks the
-//! population for each gradient.
+//! population for each gradient. Members do not wait for each other: a free server takes whatever
+//! has been asked, so an answer must not depend on what is asked beside it.
 
-mod lockstep;
 pub(super) mod member;
-#[cfg(any(feature = "cuda", test))]
 mod queue;
 
 pub(crate) use member::Member;
 
-use super::Device;
+use candle_core::Var;
+
+use super::hyperparameters::Hyperparameters;
+use super::{Device, graph};
 use crate::error::Result;
+use member::{GradientRequest, LossAndGradient};
 
 /// Each member is a thread, so more jobs than this take turns.
 const MAX_MEMBERS: usize = 256;
@@ -25,15 +28,15 @@ pub(crate) fn as_population<J: Sync, T: Send>(
     let work = &work;
     let mut results = Vec::new();
     for jobs in jobs.chunks(MAX_MEMBERS) {
-        std::thread::scope(|scope| -> Result<()> {
-            let members = match device {
-                #[cfg(feature = "cuda")]
-                Device::Cuda(_) => queue::members(jobs.len(), servers(jobs.len(), device)?, scope),
-                _ => lockstep::members(jobs.len(), device.open()?),
-            };
+        // There are several servers, so that one copies while another's kernels run. Each keeps a
+        // core busy as it waits.
+        let count = (rayon::current_num_threads() / 4).clamp(1, 4);
+        let servers = (0..count.min(jobs.len())).map(|_| server(device));
+        let servers = servers.collect::<Result<_>>()?;
+        std::thread::scope(|scope| {
             let threads: Vec<_> = jobs
                 .iter()
-                .zip(members)
+                .zip(queue::members(jobs.len(), servers, scope))
                 .map(|(job, member)| scope.spawn(move || work(job, member)))
                 .collect();
             for thread in threads {
@@ -43,35 +46,45 @@ pub(crate) fn as_population<J: Sync, T: Send>(
                         .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
                 );
             }
-            Ok(())
-        })?;
+        });
     }
     Ok(results)
 }
 
-/// There are several servers, so that one copies while another's kernels run. Each keeps a core
-/// busy as it waits.
-#[cfg(feature = "cuda")]
-fn servers(members: usize, device: Device) -> Result<Vec<impl queue::Server>> {
-    use super::cuda::{CudaRecurrent, fits};
-    use super::optimiser::failed;
-    use member::GradientRequest;
-
-    let server = |_| {
-        let device = device.open()?;
-        let gpu = device.as_cuda_device().map_err(failed)?.clone();
-        let mut kernels = CudaRecurrent::new(&gpu).map_err(failed)?;
-        Ok(move |requests: &[GradientRequest]| {
-            let is_small = |request: &&GradientRequest| fits(&request.shape, &gpu);
-            let small: Vec<_> = requests.iter().filter(is_small).collect();
-            let mut answers = kernels.answers(&small)?.into_iter();
-            let answer = |request| match is_small(&request).then(|| answers.next()).flatten() {
+/// Answers with our CUDA kernels where they apply, and otherwise with candle's operations.
+fn server(device: Device) -> Result<queue::Server> {
+    let device = device.open()?;
+    #[cfg(feature = "cuda")]
+    if let candle_core::Device::Cuda(gpu) = device.clone() {
+        let mut kernels =
+            super::cuda::CudaRecurrent::new(&gpu).map_err(super::optimiser::failed)?;
+        return Ok(Box::new(move |requests: &[GradientRequest]| {
+            let has_kernel = |request: &&GradientRequest| super::cuda::fits(&request.shape, &gpu);
+            let fused: Vec<_> = requests.iter().filter(has_kernel).collect();
+            let mut answers = kernels.answers(&fused)?.into_iter();
+            let answer = |request| match has_kernel(&request).then(|| answers.next()).flatten() {
                 Some(answer) => Ok(answer),
-                None => Ok(lockstep::answers(std::slice::from_ref(request), &device)?.remove(0)),
+                None => by_candle(request, &device),
             };
             requests.iter().map(answer).collect()
-        })
-    };
-    let count = (rayon::current_num_threads() / 4).clamp(1, 4);
-    (0..count.min(members)).map(server).collect()
+        }));
+    }
+    Ok(Box::new(move |requests: &[GradientRequest]| {
+        let answer = |request| by_candle(request, &device);
+        requests.iter().map(answer).collect()
+    }))
+}
+
+fn by_candle(
+    request: &GradientRequest,
+    device: &candle_core::Device,
+) -> candle_core::Result<LossAndGradient> {
+    let shape = &request.shape;
+    let weights = Var::new(&request.weights[..], device)?;
+    let temperature = Hyperparameters::of(shape.cell).temperature;
+    let loss = graph::loss(shape, temperature, &weights, &request.batch)?;
+    let gradients = loss.backward()?;
+    let gradient = gradients.get(&weights);
+    let gradient = gradient.expect("the loss depends on the weights");
+    Ok((loss.to_scalar()?, gradient.to_vec1()?))
 }

@@ -1,28 +1,20 @@
-//! A population whose members do not wait for each other: a free server takes whatever has been
-//! asked. That is sound only where an answer does not depend on what is asked beside it.
+//! The queue between a population's members and its servers.
 
-use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
+use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex};
 use std::thread::Scope;
 
 use candle_core::{Error, Result};
 
-use super::member::{Connection, GradientRequest, LossAndGradient, Member};
+use super::member::{GradientRequest, LossAndGradient, Member, QueuedRequest};
 
 /// Answers each of the requests.
-pub(super) trait Server:
-    FnMut(&[GradientRequest]) -> Result<Vec<LossAndGradient>> + Send + 'static
-{
-}
-
-impl<F: FnMut(&[GradientRequest]) -> Result<Vec<LossAndGradient>> + Send + 'static> Server for F {}
-
-type QueuedRequest = (GradientRequest, SyncSender<Result<LossAndGradient>>);
+pub(super) type Server = Box<dyn FnMut(&[GradientRequest]) -> Result<Vec<LossAndGradient>> + Send>;
 
 /// Each server gets a thread, which ends when the last member has left.
 pub(super) fn members<'scope>(
     count: usize,
-    servers: Vec<impl Server>,
+    servers: Vec<Server>,
     scope: &'scope Scope<'scope, '_>,
 ) -> Vec<Member> {
     let (sender, receiver) = channel();
@@ -31,19 +23,10 @@ pub(super) fn members<'scope>(
         let queue = queue.clone();
         scope.spawn(move || serve(server, &queue));
     }
-    vec![Member(Arc::new(sender)); count]
+    vec![Member(sender); count]
 }
 
-impl Connection for Sender<QueuedRequest> {
-    fn ask(&self, request: GradientRequest) -> Result<LossAndGradient> {
-        let (reply, answer) = sync_channel(1);
-        // If it cannot be sent, `reply` is dropped with it, and the next line fails.
-        _ = self.send((request, reply));
-        answer.recv().map_err(Error::msg)?
-    }
-}
-
-fn serve(mut server: impl Server, queue: &Mutex<Receiver<QueuedRequest>>) {
+fn serve(mut server: Server, queue: &Mutex<Receiver<QueuedRequest>>) {
     let waiting = || -> Option<(Vec<_>, Vec<_>)> {
         let queue = queue.lock().ok()?;
         let first = queue.recv().ok()?;
@@ -83,8 +66,9 @@ mod tests {
 
     #[test]
     fn each_member_gets_its_own_answers_while_another_asks_nothing() {
+        let servers = Vec::from_iter((0..3).map(|_| Box::new(echo) as Server));
         std::thread::scope(|scope| {
-            let mut members = members(9, vec![echo; 3], scope);
+            let mut members = members(9, servers, scope);
             let _idle = members.pop();
             std::thread::scope(|scope| {
                 for (number, member) in (0u8..).zip(&members) {
@@ -107,7 +91,7 @@ mod tests {
             _ => echo(requests),
         };
         std::thread::scope(|scope| {
-            let member = members(1, vec![server], scope).remove(0);
+            let member = members(1, vec![Box::new(server)], scope).remove(0);
             let failure = ask(&member, 0.0).unwrap_err().to_string();
             assert!(failure.contains("out of memory"), "{failure}");
             assert_eq!(ask(&member, 1.0).unwrap().1, [1.0]);

@@ -25,7 +25,7 @@ pub(crate) fn pad(matrix: &[f32], columns: usize, out: &mut [f32]) {
     }
 }
 
-/// As [`pad`], for the transpose of `matrix`.
+/// Copies the transpose of `matrix`, whose rows have `columns` numbers, into padded rows.
 pub(crate) fn pad_transposed(matrix: &[f32], columns: usize, out: &mut [f32]) {
     let rows = matrix.len() / columns;
     for (first, block) in (0..).step_by(WIDEST).zip(matrix.chunks(WIDEST * columns)) {
@@ -65,7 +65,7 @@ impl<'a> Matrices<'a> {
         add_products(self, moves, input, out);
     }
 
-    /// The same for every row of `input`, with the first matrix.
+    /// Adds each row of `input` times the first matrix to that row of `out`.
     pub(crate) fn add_product(self, input: &[f32], out: &mut [f32]) {
         let rows = (input.len() / padded(self.depth)) as u32;
         let moves: Vec<SymbolAndRow> = (0..rows).map(|row| (0, row)).collect();

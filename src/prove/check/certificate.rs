@@ -12,11 +12,9 @@ use crate::format::json::{self, Stamp};
 use crate::machine::{Machine, State};
 use crate::network::{Network, storage};
 
-/// The version that added ellipsoids. A certificate without them is written as version 1.
-const VERSION: u32 = 2;
-
-fn stamp(version: u32) -> Stamp {
-    Stamp::new("nerode-certificate", version)
+/// Version 2 added ellipsoids, and 3 declared tapes.
+fn stamp() -> Stamp {
+    Stamp::new("nerode-certificate", 3)
 }
 
 /// Evidence that a network equals a machine at every length. [`Certificate::verify`] checks it.
@@ -49,7 +47,7 @@ pub(crate) struct Region {
     pub(crate) bounds: Vec<(f32, f32)>,
 }
 
-/// As [`Region`], but an ellipsoid.
+/// An ellipsoid of hidden space that belongs to one state, with an edge for each symbol.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct EllipsoidRegion {
     pub(crate) state: State,
@@ -103,14 +101,12 @@ impl Certificate {
 
     /// The contents of the file that [`Certificate::save`] writes.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let has_ellipsoids = !self.invariant.ellipsoids.is_empty();
-        let version = if has_ellipsoids { VERSION } else { 1 };
-        storage::encode(stamp(version), &self.network, &self.invariant)
+        storage::encode(stamp(), &self.network, &self.invariant)
     }
 
     /// Reads what [`Certificate::to_bytes`] made, without checking the proof.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let (network, invariant) = storage::decode(&stamp(VERSION), bytes)?;
+        let (network, invariant) = storage::decode(&stamp(), bytes)?;
         Ok(Self { network, invariant })
     }
 }

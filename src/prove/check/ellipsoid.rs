@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::form::{Form, dot};
+use super::form::{AffineForm, dot};
 
 /// The part of a spread's diagonal that is given up to cover `f64` rounding.
 ///
@@ -14,7 +14,7 @@ use super::form::{Form, dot};
 /// magnitudes that add up to less than 4 √(Sᵢᵢ Sⱼⱼ), for the spread S, and each was rounded fewer
 /// than 4 n times. So the error is below 16 n² 2⁻⁵³ times the diagonal, which is 5e-10 at n = 512.
 const MARGIN: f64 = 1e-8;
-/// The same, for results so small that they underflow.
+/// The absolute allowance for `f64` rounding, which covers results so small that they underflow.
 const FLOOR: f64 = 1e-100;
 
 /// The states `centre + factor × u`, for `|u| ≤ 1`.
@@ -53,10 +53,10 @@ impl Ellipsoid {
     }
 
     /// Each coordinate, as a function of `u`.
-    pub(crate) fn forms(&self) -> Vec<Form> {
+    pub(crate) fn forms(&self) -> Vec<AffineForm> {
         let form = |(row, &centre): (usize, &f32)| {
             let slopes = &self.factor[triangle(row)..triangle(row + 1)];
-            Form {
+            AffineForm {
                 centre: centre.into(),
                 slopes: slopes.iter().map(|&slope| slope.into()).collect(),
                 error: 0.0,
@@ -84,7 +84,7 @@ impl Ellipsoid {
 }
 
 /// The spread of the forms' linear parts.
-fn linear_spread(forms: &[Form]) -> Vec<f64> {
+fn linear_spread(forms: &[AffineForm]) -> Vec<f64> {
     let mut spread = Vec::with_capacity(triangle(forms.len()));
     for (row, a) in forms.iter().enumerate() {
         spread.extend(forms[..=row].iter().map(|b| dot(&a.slopes, &b.slopes)));
@@ -98,7 +98,7 @@ fn linear_spread(forms: &[Form]) -> Vec<f64> {
 /// By the Cauchy–Schwarz inequality, a sum of ellipsoids with spreads `Sₖ` lies within the one with
 /// the spread `Σ Sₖ / wₖ`, for any positive weights that add up to 1. The offset is a flat
 /// ellipsoid, and so is each coordinate's error.
-pub(crate) fn enclosure(image: &[Form], centre: &[f32], shares: Shares) -> Option<Vec<f64>> {
+pub(crate) fn enclosure(image: &[AffineForm], centre: &[f32], shares: Shares) -> Option<Vec<f64>> {
     let is_positive = |share: &f32| share.is_normal() && *share > 0.0;
     if image.len() != centre.len() || !shares.0.iter().all(is_positive) {
         return None;

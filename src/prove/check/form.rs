@@ -11,7 +11,7 @@ use super::interval::{ALLOWANCE, Interval, Sum, drift};
 /// A number that is within `error` of `centre + slopes · u`, where `u` is the point of the unit
 /// ball that gives the network's state. Missing slopes are zero.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Form {
+pub(crate) struct AffineForm {
     pub(crate) centre: f64,
     pub(crate) slopes: Vec<f64>,
     pub(crate) error: f64,
@@ -32,7 +32,7 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     sums.iter().sum::<f64>() + rest.sum::<f64>()
 }
 
-impl From<Interval> for Form {
+impl From<Interval> for AffineForm {
     fn from(range: Interval) -> Self {
         let centre = range.low.midpoint(range.high);
         Self {
@@ -43,7 +43,7 @@ impl From<Interval> for Form {
     }
 }
 
-impl Form {
+impl AffineForm {
     pub(crate) fn constant(value: impl Into<f64>) -> Self {
         Self {
             centre: value.into(),

@@ -1,6 +1,6 @@
 //! One step of an Elman network, a GRU or an LSTM, on affine forms.
 
-use super::form::Form;
+use super::form::AffineForm;
 use super::head;
 use crate::network::{Cell, Network, Part, Shape};
 use crate::word::Symbol;
@@ -20,9 +20,9 @@ pub(crate) fn applies_to(shape: &Shape) -> bool {
 pub(crate) struct PreparedForms<'a> {
     network: &'a Network,
     /// Each layer's hidden vector, then each layer's cell state.
-    state: Vec<Form>,
+    state: Vec<AffineForm>,
     /// Each layer's own share of its gates' sums.
-    recurrent: Vec<Vec<Form>>,
+    recurrent: Vec<Vec<AffineForm>>,
 }
 
 /// The most terms in the sum of one of a layer's gates.
@@ -39,12 +39,12 @@ fn terms(shape: &Shape, layer: usize) -> usize {
 }
 
 impl<'a> PreparedForms<'a> {
-    pub(crate) fn new(network: &'a Network, state: Vec<Form>) -> Option<Self> {
+    pub(crate) fn new(network: &'a Network, state: Vec<AffineForm>) -> Option<Self> {
         let shape = network.shape();
         let share = |(layer, hidden)| {
             let weights = network.part(Part::HiddenWeight(layer));
             let biases = network.part(Part::HiddenBias(layer));
-            Form::linear(weights, biases, hidden, terms(shape, layer))
+            AffineForm::linear(weights, biases, hidden, terms(shape, layer))
         };
         let hiddens = state.chunks(shape.hidden).take(shape.layers);
         Some(Self {
@@ -55,7 +55,7 @@ impl<'a> PreparedForms<'a> {
     }
 
     /// The state after `symbol`.
-    pub(crate) fn after(&self, symbol: Symbol) -> Option<Vec<Form>> {
+    pub(crate) fn after(&self, symbol: Symbol) -> Option<Vec<AffineForm>> {
         let shape = self.network.shape();
         let units = shape.hidden;
         let peepholes = self.network.part(Part::Peepholes);
@@ -76,14 +76,14 @@ impl<'a> PreparedForms<'a> {
                         let recalled = sum(0).sigmoid().times(&recurrent[row(2)], terms)?;
                         let candidate = recalled.plus(1.0, &input[row(2)]).tanh();
                         let old = &old_hiddens[layer * units + unit];
-                        Form::blend(&sum(1).sigmoid(), old, &candidate)?
+                        AffineForm::blend(&sum(1).sigmoid(), old, &candidate)?
                     }
                     Cell::Lstm => {
-                        let gate = |gate, peephole, memory: &Form| {
+                        let gate = |gate, peephole, memory: &AffineForm| {
                             let Some(&weight) = peepholes.get(row(peephole)) else {
                                 return Some(sum(gate).sigmoid());
                             };
-                            let seen = memory.times(&Form::constant(weight), terms)?;
+                            let seen = memory.times(&AffineForm::constant(weight), terms)?;
                             Some(sum(gate).plus(1.0, &seen).sigmoid())
                         };
                         let old = &old_memories[layer * units + unit];
@@ -102,26 +102,29 @@ impl<'a> PreparedForms<'a> {
     }
 
     /// The input's share of each gate's sum. `below` ends with the result of the layer below.
-    fn input(&self, layer: usize, symbol: usize, below: &[Form]) -> Option<Vec<Form>> {
+    fn input(&self, layer: usize, symbol: usize, below: &[AffineForm]) -> Option<Vec<AffineForm>> {
         let network = self.network;
         let width = network.shape().input_width(layer);
         let weights = network.part(Part::InputWeight(layer));
         let biases = network.part(Part::InputBias(layer));
         let terms = terms(network.shape(), layer);
         if layer > 0 {
-            return Form::linear(weights, biases, &below[below.len() - width..], terms);
+            return AffineForm::linear(weights, biases, &below[below.len() - width..], terms);
         }
         if let Some(vector) = network.part(Part::Embedding).chunks(width).nth(symbol) {
-            let vector: Vec<_> = vector.iter().map(|&value| Form::constant(value)).collect();
-            return Form::linear(weights, biases, &vector, terms);
+            let vector: Vec<_> = vector
+                .iter()
+                .map(|&value| AffineForm::constant(value))
+                .collect();
+            return AffineForm::linear(weights, biases, &vector, terms);
         }
         let column: Vec<f32> = weights.chunks(width).map(|row| row[symbol]).collect();
-        Form::linear(&column, biases, &[Form::constant(1)], terms)
+        AffineForm::linear(&column, biases, &[AffineForm::constant(1)], terms)
     }
 }
 
 /// Whether the output is sure to be the one claimed, if one is, all over `state`.
-pub(crate) fn gives(network: &Network, state: &[Form], claimed: Option<Symbol>) -> bool {
+pub(crate) fn gives(network: &Network, state: &[AffineForm], claimed: Option<Symbol>) -> bool {
     let shape = network.shape();
     let top = &state[(shape.layers - 1) * shape.hidden..][..shape.hidden];
     claimed.is_none() || head::certain_output(network, top) == claimed

@@ -1,23 +1,23 @@
 //! The output of a head of any depth, on affine forms.
 
-use super::form::Form;
+use super::form::AffineForm;
 use crate::network::{Activation, Network, Part};
 use crate::word::Symbol;
 
 /// The class whose logit is strictly the largest for every hidden vector in `top`.
-pub(super) fn certain_output(network: &Network, top: &[Form]) -> Option<Symbol> {
-    let linear = |weight, bias, below: &[Form]| {
+pub(super) fn certain_output(network: &Network, top: &[AffineForm]) -> Option<Symbol> {
+    let linear = |weight, bias, below: &[AffineForm]| {
         let terms = below.len() + 1;
-        Form::linear(network.part(weight), network.part(bias), below, terms)
+        AffineForm::linear(network.part(weight), network.part(bias), below, terms)
     };
     let mut below = top.to_vec();
     for (index, layer) in network.shape().head.iter().enumerate() {
         let activation = match layer.activation {
-            Activation::Relu => Form::relu,
-            Activation::Tanh => Form::tanh,
-            Activation::Sigmoid => Form::sigmoid,
-            Activation::Gelu => Form::gelu,
-            Activation::Identity => Form::clone,
+            Activation::Relu => AffineForm::relu,
+            Activation::Tanh => AffineForm::tanh,
+            Activation::Sigmoid => AffineForm::sigmoid,
+            Activation::Gelu => AffineForm::gelu,
+            Activation::Identity => AffineForm::clone,
         };
         let weight = Part::HeadLayerWeight(index);
         let sums = linear(weight, Part::HeadLayerBias(index), &below)?;

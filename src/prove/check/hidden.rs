@@ -1,6 +1,6 @@
 //! Bounds on a hidden vector, on what a linear layer makes of it, and on the network's output.
 
-use super::form::Form;
+use super::form::AffineForm;
 use super::head;
 use super::interval::{Interval, Sum};
 use super::mixture::Mixture;
@@ -50,7 +50,7 @@ impl Hidden<'_> {
     }
 }
 
-/// As [`certain_output`], for a hidden vector that is bounded unit by unit.
+/// The output that the head gives on every hidden vector within these bounds, if there is one.
 pub(super) fn certain_output_of(network: &Network, units: &[Interval]) -> Option<Symbol> {
     certain_output(network, &Hidden::Plain(units))
 }
@@ -58,7 +58,12 @@ pub(super) fn certain_output_of(network: &Network, units: &[Interval]) -> Option
 /// The class whose logit is strictly the largest, whatever the rounding.
 pub(super) fn certain_output(network: &Network, hidden: &Hidden) -> Option<Symbol> {
     if !network.shape().head.is_empty() {
-        let top: Vec<Form> = hidden.units().iter().copied().map(Form::from).collect();
+        let top: Vec<AffineForm> = hidden
+            .units()
+            .iter()
+            .copied()
+            .map(AffineForm::from)
+            .collect();
         return head::certain_output(network, &top);
     }
     let weights = network.part(Part::HeadWeight);

@@ -6,7 +6,7 @@ use super::claim::start_output;
 use crate::error::Result;
 use crate::machine::{Machine, State};
 use crate::monitor::Progress;
-use crate::network::{Cell, Network, Point};
+use crate::network::{Family, Network, Point};
 use crate::word::Word;
 
 /// The most steps of the network, and the most multiplications that they may take in all.
@@ -69,9 +69,9 @@ pub(crate) fn check(
 /// The greatest length, up to `max_length`, to which all words can be run within the budget.
 fn affordable_length(network: &Network, machine: &Machine, max_length: usize) -> usize {
     let shape = network.shape();
-    let cost = match shape.cell {
-        Cell::Attention => TRANSFORMER_COST * shape.size(),
-        _ => shape.size(),
+    let cost = match shape.cell.family() {
+        Family::FirstOrder | Family::SecondOrder => shape.size(),
+        Family::Transformer => TRANSFORMER_COST * shape.size(),
     };
     let budget = MAX_STEPS.min(MAX_WORK / cost).max(shape.symbols);
     let mut words_at = vec![0; machine.state_count()];

@@ -7,7 +7,7 @@ use super::first_order::{self, Layers};
 use super::image::Image;
 use super::interval::Interval;
 use super::second_order;
-use crate::network::{Cell, Network, Part};
+use crate::network::{Family, Network, Part};
 use crate::word::Symbol;
 
 /// The box that holds the network's state before it reads anything.
@@ -15,13 +15,16 @@ pub(crate) fn start(network: &Network) -> Option<Image> {
     let shape = network.shape();
     let start = network.part(Part::Start).iter().copied();
     let start = start.map(Interval::point).collect();
-    if shape.cell == Cell::SecondOrder {
-        return second_order::finish_step(network, start);
+    match shape.cell.family() {
+        Family::FirstOrder => {
+            let learned = network.part(Part::StartMemory).iter().copied();
+            let mut memories: Vec<_> = learned.map(Interval::point).collect();
+            memories.resize(shape.layers * shape.memory(), Interval::point(0));
+            first_order::finish_step(network, start, memories)
+        }
+        Family::SecondOrder => second_order::finish_step(network, start),
+        Family::Transformer => None,
     }
-    let learned = network.part(Part::StartMemory).iter().copied();
-    let mut memories: Vec<_> = learned.map(Interval::point).collect();
-    memories.resize(shape.layers * shape.memory(), Interval::point(0));
-    first_order::finish_step(network, start, memories)
 }
 
 /// A box, with the work that all symbols share already done.
@@ -32,10 +35,13 @@ pub(crate) enum PreparedBox<'a> {
 
 impl<'a> PreparedBox<'a> {
     pub(crate) fn new(network: &'a Network, bounds: &'a [Interval]) -> Option<Self> {
-        Some(match network.shape().cell {
-            Cell::SecondOrder => Self::SecondOrder(network, second_order::units(network, bounds)?),
-            _ => Self::FirstOrder(Layers::new(network, bounds)?),
-        })
+        match network.shape().cell.family() {
+            Family::FirstOrder => Layers::new(network, bounds).map(Self::FirstOrder),
+            Family::SecondOrder => {
+                second_order::units(network, bounds).map(|units| Self::SecondOrder(network, units))
+            }
+            Family::Transformer => None,
+        }
     }
 
     pub(crate) fn after(&self, symbol: Symbol) -> Option<Image> {

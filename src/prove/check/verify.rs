@@ -5,7 +5,7 @@ use super::certificate::{Certificate, Edge, EllipsoidRegion, Invariant, Region};
 use super::claim::{specification, start_output};
 use super::closed_loop;
 use super::ellipsoid::{Shares, enclosure};
-use super::form::Form;
+use super::form::AffineForm;
 use super::form_step::{self, PreparedForms};
 use super::image::{self, Image};
 use super::interval::{ALLOWANCE, Interval};
@@ -23,7 +23,8 @@ impl Certificate {
         self.verify_with(&Progress::silent())
     }
 
-    /// As [`Self::verify`]. An error of the kind `Interrupted` says nothing about the proof.
+    /// Checks the proof, and reports to `progress`. An error of the kind `Interrupted` says nothing
+    /// about the proof.
     pub(crate) fn verify_with(&self, progress: &Progress) -> Result<()> {
         let network = &self.network;
         ensure!(
@@ -64,7 +65,7 @@ impl Certificate {
         Ok(certificate)
     }
 
-    /// As [`Self::from_regions`], for ellipsoids.
+    /// The certificate with these ellipsoids, if they prove that `network` equals `machine`.
     pub(in crate::prove) fn from_ellipsoids(
         network: &Network,
         machine: &Machine,
@@ -184,7 +185,8 @@ fn check_image(
     Ok(())
 }
 
-/// As [`check_regions`], for ellipsoids.
+/// Checks that the ellipsoids hold the start, are closed under every symbol, and give the
+/// machine's outputs.
 fn check_ellipsoids(
     network: &Network,
     machine: &Machine,
@@ -205,7 +207,7 @@ fn check_ellipsoids(
         );
     }
 
-    let check_image = |image: Option<Vec<Form>>, edge: Option<Edge>, state, output| {
+    let check_image = |image: Option<Vec<AffineForm>>, edge: Option<Edge>, state, output| {
         let image = image.ok_or_else(|| error!("the arithmetic may overflow"))?;
         ensure!(
             form_step::gives(network, &image, output),
@@ -223,7 +225,7 @@ fn check_ellipsoids(
         Ok(())
     };
     let start =
-        step::start(network).map(|start| start.bounds.into_iter().map(Form::from).collect());
+        step::start(network).map(|start| start.bounds.into_iter().map(AffineForm::from).collect());
     let first = Edge {
         target: 0,
         shares: Shares([1.0; 3]),

@@ -45,11 +45,13 @@ pub(super) fn close(
     let shape = network.shape();
     let carried = image::carried(shape);
     let largest = largest_memory(network);
-    let cost = match (shape.cell, shape.centroids) {
-        (_, 0) => shape.symbols.div_ceil(SYMBOLS_PER_VISIT),
+    let cost = if shape.centroids == 0 {
+        shape.symbols.div_ceil(SYMBOLS_PER_VISIT)
+    } else if shape.cell == Cell::SecondOrder {
         // A second-order network has many boxes, which stop growing at once or never.
-        (Cell::SecondOrder, _) => 1,
-        _ => MIXTURE_COST * shape.symbols.div_ceil(SYMBOLS_PER_VISIT),
+        1
+    } else {
+        MIXTURE_COST * shape.symbols.div_ceil(SYMBOLS_PER_VISIT)
     };
     let certain = |image: Option<Image>, output| image.filter(|image| image.gives(output));
     let Some(start) = certain(step::start(network), start_output(machine)) else {

@@ -15,7 +15,7 @@ use crate::network::{Network, squared_distance};
 use crate::prove::check::certificate::{Edge, EllipsoidRegion};
 use crate::prove::check::claim::start_output;
 use crate::prove::check::ellipsoid::{Shares, enclosure, importance, triangle};
-use crate::prove::check::form::{Form, dot};
+use crate::prove::check::form::{AffineForm, dot};
 use crate::prove::check::form_step::{self, PreparedForms, gives};
 use crate::prove::check::{image, step};
 use crate::word::Symbol;
@@ -107,7 +107,7 @@ impl Attempt<'_> {
         let network = self.network;
         let machine = self.machine;
         let start = step::start(network).map_or(Vec::new(), |start| start.bounds);
-        let start: Vec<Form> = start.into_iter().map(Form::from).collect();
+        let start: Vec<AffineForm> = start.into_iter().map(AffineForm::from).collect();
         let is_right = !start.is_empty() && gives(network, &start, start_output(machine));
         if !is_right || self.add(&start, machine.start()).is_none() {
             return Ok(End::Hopeless);
@@ -183,7 +183,7 @@ impl Attempt<'_> {
         Some(fit.edge)
     }
 
-    fn fit(&self, image: &[Form], target: usize) -> Option<Fit> {
+    fn fit(&self, image: &[AffineForm], target: usize) -> Option<Fit> {
         let ellipsoid = &self.regions[target].ellipsoid;
         let shares = shares(image, &ellipsoid.centre);
         let needed = enclosure(image, &ellipsoid.centre, shares)?;
@@ -195,7 +195,7 @@ impl Attempt<'_> {
     }
 
     /// Makes a region of `image`.
-    fn add(&mut self, image: &[Form], state: State) -> Option<Edge> {
+    fn add(&mut self, image: &[AffineForm], state: State) -> Option<Edge> {
         let centre = centre_of(image);
         let shares = shares(image, &centre);
         let needed = enclosure(image, &centre, shares)?;
@@ -213,7 +213,7 @@ impl Attempt<'_> {
     }
 }
 
-fn centre_of(image: &[Form]) -> Vec<f32> {
+fn centre_of(image: &[AffineForm]) -> Vec<f32> {
     image.iter().map(|form| form.centre as f32).collect()
 }
 
@@ -224,7 +224,7 @@ fn features(centre: &[f32]) -> Vec<f32> {
 }
 
 /// The sizes of an image's linear part, of its errors and of its offset from `centre`.
-fn sizes(image: &[Form], centre: &[f32]) -> [f64; 3] {
+fn sizes(image: &[AffineForm], centre: &[f32]) -> [f64; 3] {
     let [mut linear, mut errors, mut offset] = [0.0; 3];
     for (form, &centre) in image.iter().zip(centre) {
         let scale = importance(centre);
@@ -236,7 +236,7 @@ fn sizes(image: &[Form], centre: &[f32]) -> [f64; 3] {
 }
 
 /// Shares in proportion to size give the smallest enclosure.
-fn shares(image: &[Form], centre: &[f32]) -> Shares {
+fn shares(image: &[AffineForm], centre: &[f32]) -> Shares {
     let sizes = sizes(image, centre);
     let least = 1e-4 * sizes.iter().sum::<f64>() + 1e-20;
     Shares(sizes.map(|size| size.max(least) as f32))

@@ -2,12 +2,13 @@
 
 use rand::RngExt;
 use rand::seq::IteratorRandom;
-use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::machine::{Coverage, Machine, State};
+use crate::learn::active::shrink::shrink;
+use crate::machine::{Coverage, Lasso, Machine, Pumps, State};
 use crate::monitor::Progress;
-use crate::network::{Cell, Network, Point, Runner, squared_distance};
+use crate::network::lanes::WIDEST;
+use crate::network::{Family, Network, Point, Runner, squared_distance};
 use crate::prove::check::claim::start_output;
 use crate::random::{Rng, stream};
 use crate::word::{Symbol, Word};
@@ -44,7 +45,7 @@ const CHAINS: Sampling = Sampling {
     max_length: 500,
     count: 1024,
 };
-/// The steps of the network that shrinking may take.
+/// The steps that shrinking may take, each on one vector of words.
 const SHRINK_STEPS: usize = 100_000;
 
 /// How a search for a counterexample ended.
@@ -64,31 +65,13 @@ pub(crate) struct Refuter<'a> {
     pub(crate) progress: &'a Progress<'a>,
 }
 
-/// The words `prefix cycleⁿ`, and how far along them the network is.
-#[derive(Clone)]
-struct Pump {
-    prefix: Word,
-    cycle: Word,
+/// A lasso, and how far along it the network is.
+struct Pump<'a> {
+    lasso: &'a Lasso,
     state: State,
     point: Point,
     /// How far one more turn of the cycle moves the state, per symbol.
     drift: f32,
-}
-
-impl Pump {
-    fn symbol(&self, position: usize) -> Symbol {
-        let in_cycle = || self.cycle[(position - self.prefix.len()) % self.cycle.len()];
-        self.prefix.get(position).copied().unwrap_or_else(in_cycle)
-    }
-
-    fn word(&self, length: usize) -> Word {
-        (0..length).map(|position| self.symbol(position)).collect()
-    }
-}
-
-/// A number from 1 to `most`, whose logarithm is uniform.
-fn small_number(most: usize, rng: &mut Rng) -> usize {
-    (((most + 1) as f64).powf(rng.random()) as usize).clamp(1, most)
 }
 
 impl Refuter<'_> {
@@ -97,10 +80,10 @@ impl Refuter<'_> {
         let mut rng = stream(seed, "refute");
         let shape = self.network.shape();
         // A Transformer's steps are slow, and with no window each is slower than the last.
-        let max_length = match (shape.cell, shape.window) {
-            (Cell::Attention, 0) => max_length.min(PUMPED_FULLY / 8),
-            (Cell::Attention, _) => max_length.min(PUMPED_FULLY),
-            _ => max_length,
+        let max_length = match shape.cell.family() {
+            Family::FirstOrder | Family::SecondOrder => max_length,
+            Family::Transformer if shape.window == 0 => max_length.min(PUMPED_FULLY / 8),
+            Family::Transformer => max_length.min(PUMPED_FULLY),
         };
         if max_length == 0 {
             return Ok(Refutation::NotFound {
@@ -186,39 +169,34 @@ impl Refuter<'_> {
     }
 
     /// Deletes ever smaller pieces of a counterexample, while what is left is still one.
-    pub(crate) fn shrink(&self, mut word: Word) -> Result<Word> {
-        const AT_ONCE: usize = 16;
-        let mut piece = word.len() / 2;
-        let mut from = 0;
+    pub(crate) fn shrink(&self, word: Word) -> Result<Word> {
+        self.progress.status(format_args!(
+            "shrinking a counterexample of {} symbols",
+            word.len()
+        ));
+        // A step costs as much for one word as for a vector of them, so steps are what is counted.
         let mut steps = 0;
-        while piece > 0 && steps + word.len() <= SHRINK_STEPS {
-            self.progress.status(format_args!(
-                "shrinking a counterexample of {} symbols",
-                word.len()
-            ));
-            let starts = (from..word.len()).step_by(piece.div_ceil(2)).take(AT_ONCE);
-            let without =
-                |start: usize| [&word[..start], &word[word.len().min(start + piece)..]].concat();
-            let shorter: Vec<Word> = starts.map(without).collect();
-            steps += word.len();
-            from += AT_ONCE * piece.div_ceil(2);
-            if let Some(found) = self.shortest_counterexample(&shorter)? {
-                piece = piece.min(found.len());
-                from = 0;
-                word = found;
-            } else if from >= word.len() {
-                piece = if piece <= 8 { piece - 1 } else { piece / 2 };
-                from = 0;
+        shrink(word, WIDEST * SHRINK_STEPS, |words| {
+            steps += words.len().div_ceil(WIDEST) * words.first().map_or(0, Vec::len);
+            if steps > SHRINK_STEPS {
+                return Ok(None);
             }
-        }
-        Ok(word)
+            self.shortest_counterexample(&words)
+        })
     }
 
     /// Repeats cycles of the machine, doubling the length each round.
     /// If it finds nothing, it passes `sampled_to` on in its result.
     fn pump(&self, max_length: usize, sampled_to: usize, rng: &mut Rng) -> Result<Refutation> {
-        let mut pumps = self.cycles(rng)?;
-        let all_cycles = pumps.clone();
+        let words = Pumps::new(self.machine);
+        let lassos = words.lassos(MAX_CYCLES, rng, self.progress)?;
+        let start = self.network.start();
+        let mut pumps = Vec::from_iter(lassos.iter().map(|lasso| Pump {
+            lasso,
+            state: self.machine.start(),
+            point: start.clone(),
+            drift: 0.0,
+        }));
         let mut length = 0;
         while !pumps.is_empty() && length < max_length {
             let goal = (2 * length).max(32).min(max_length);
@@ -232,11 +210,14 @@ impl Refuter<'_> {
             }
             for position in length..goal {
                 self.progress.check()?;
-                let symbols: Word = pumps.iter().map(|pump| pump.symbol(position)).collect();
+                let symbols: Word = pumps
+                    .iter()
+                    .map(|pump| pump.lasso.symbol(position))
+                    .collect();
                 runner.step(&symbols);
                 for (lane, pump) in pumps.iter_mut().enumerate() {
                     if self.differs(&mut pump.state, symbols[lane], runner.output(lane)) {
-                        return Ok(Refutation::Counterexample(pump.word(position + 1)));
+                        return Ok(Refutation::Counterexample(pump.lasso.word(position + 1)));
                     }
                 }
             }
@@ -251,68 +232,19 @@ impl Refuter<'_> {
                 self.keep_drifters(&mut pumps, length)?;
             }
         }
-        self.progress
-            .status(format_args!("pumping one cycle after another"));
-        let chains = self.chains(&all_cycles, max_length, rng)?;
-        if let Some(word) = self.shortest_counterexample(&chains)? {
-            return Ok(Refutation::Counterexample(word));
+        if self.network.shape().cell.family() != Family::Transformer {
+            self.progress
+                .status(format_args!("pumping one cycle after another"));
+            let longest = max_length.min(CHAINS.max_length);
+            let chains = words.chains(&lassos, CHAINS.count, longest, rng, self.progress)?;
+            if let Some(word) = self.shortest_counterexample(&chains)? {
+                return Ok(Refutation::Counterexample(word));
+            }
         }
         Ok(Refutation::NotFound {
             sampled_to,
             pumped_to: length,
         })
-    }
-
-    /// Words that go from cycle to cycle, and turn each a random number of times. A state that one
-    /// cycle has made drift may fail only in the course of another.
-    fn chains(&self, pumps: &[Pump], max_length: usize, rng: &mut Rng) -> Result<Vec<Word>> {
-        let machine = self.machine;
-        if pumps.is_empty() || self.network.shape().cell == Cell::Attention {
-            return Ok(Vec::new());
-        }
-        let length = max_length.min(CHAINS.max_length);
-        let mut by_length: Vec<&Pump> = pumps.iter().collect();
-        by_length.sort_by_key(|pump| pump.cycle.len());
-        let mut paths = FxHashMap::default();
-        let mut path = |from, to| {
-            let known = paths.entry((from, to));
-            known
-                .or_insert_with(|| machine.shortest_path(from, to))
-                .clone()
-        };
-        let mut chains = Vec::new();
-        for _ in 0..CHAINS.count {
-            self.progress.check()?;
-            let mut word = Word::new();
-            let mut state = machine.start();
-            // A word keeps to a few cycles, so that what they do can add up.
-            let mut chosen = Vec::new();
-            let variety = 1 + small_number(16, rng);
-            let most_turns = small_number(length, rng);
-            for _ in 0..length {
-                let pump = match chosen.get(rng.random_range(0..variety)) {
-                    Some(&pump) => pump,
-                    None => by_length[small_number(pumps.len(), rng) - 1],
-                };
-                let target = machine.walk(machine.start(), &pump.prefix);
-                // A way with no return is seldom taken, or every word would soon be in a sink.
-                let is_taken = path(target, state).is_some() || rng.random_ratio(1, 8);
-                let Some(way) = path(state, target).filter(|_| is_taken) else {
-                    chosen.pop();
-                    continue;
-                };
-                chosen.push(pump);
-                word.extend(way);
-                word.extend(pump.cycle.repeat(small_number(most_turns, rng)));
-                state = target;
-                if word.len() >= length {
-                    break;
-                }
-            }
-            word.truncate(length);
-            chains.push(word);
-        }
-        Ok(chains)
     }
 
     /// Tries random suffixes after each pumped word.
@@ -333,7 +265,7 @@ impl Refuter<'_> {
                 for (lane, (state, suffix)) in walks.iter_mut().enumerate() {
                     suffix.push(symbols[lane]);
                     if self.differs(state, symbols[lane], runner.output(lane)) {
-                        return Ok(Some([&pump.word(length), &suffix[..]].concat()));
+                        return Ok(Some([&pump.lasso.word(length), &suffix[..]].concat()));
                     }
                 }
             }
@@ -347,65 +279,16 @@ impl Refuter<'_> {
         let mut runner = Runner::new(self.network, 1);
         for pump in pumps.iter_mut() {
             runner.resume(0, &pump.point);
-            for position in length..length + pump.cycle.len() {
+            for position in length..length + pump.lasso.cycle.len() {
                 self.progress.check()?;
-                runner.step(&[pump.symbol(position)]);
+                runner.step(&[pump.lasso.symbol(position)]);
             }
             pump.drift = squared_distance(&runner.point(0).state, &pump.point.state)
-                / pump.cycle.len() as f32;
+                / pump.lasso.cycle.len() as f32;
         }
         pumps.retain(|pump| pump.drift > 0.0);
         pumps.sort_by(|a, b| b.drift.total_cmp(&a.drift));
         pumps.truncate(DRIFTERS);
         Ok(())
-    }
-
-    /// The shortest cycle through each transition that is on one, then random cycles.
-    fn cycles(&self, rng: &mut Rng) -> Result<Vec<Pump>> {
-        let machine = self.machine;
-        let edges = machine.states().flat_map(|state| {
-            machine
-                .allowed(state)
-                .map(move |input| (state, vec![input]))
-        });
-        let mut detours: Vec<(State, Word)> = edges.take(4 * MAX_CYCLES).collect();
-        for _ in 0..4 * MAX_CYCLES {
-            let state = rng.random_range(machine.states());
-            let mut detour = Word::new();
-            for _ in 0..rng.random_range(2..8) {
-                detour.push(self.random_input(machine.walk(state, &detour), rng));
-            }
-            if machine.claim(state, detour[0]).is_some() {
-                detours.push((state, detour));
-            }
-        }
-        let start = self.network.start();
-        let mut pumps = Vec::<Pump>::new();
-        for (state, detour) in detours {
-            self.progress.check()?;
-            let Some(back) = machine.shortest_path(machine.walk(state, &detour), state) else {
-                continue;
-            };
-            let Some(prefix) = machine.shortest_path(machine.start(), state) else {
-                continue;
-            };
-            let cycle = [detour, back].concat();
-            if !pumps
-                .iter()
-                .any(|pump| pump.prefix == prefix && pump.cycle == cycle)
-            {
-                pumps.push(Pump {
-                    prefix,
-                    cycle,
-                    state: machine.start(),
-                    point: start.clone(),
-                    drift: 0.0,
-                });
-            }
-            if pumps.len() == MAX_CYCLES {
-                break;
-            }
-        }
-        Ok(pumps)
     }
 }

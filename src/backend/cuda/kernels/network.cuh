@@ -15,7 +15,7 @@ struct alignas(16) Quad {
     __device__ Quad(float value) : of{value, value, value, value} {}
 };
 
-// The same vectors, as interleaved numbers.
+// Views a buffer of quads as interleaved numbers.
 __device__ float* interleaved(Quad* quads) { return reinterpret_cast<float*>(quads); }
 
 #define FOR_EACH_WORD(expression)                                          \

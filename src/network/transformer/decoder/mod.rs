@@ -36,7 +36,7 @@ pub(crate) struct BlockActivations {
     pub(crate) queries: Vec<f32>,
     pub(crate) biases: Biases,
     pub(crate) attended: Vec<f32>,
-    /// The same normalisation, of the input to the feed-forward network.
+    /// The feed-forward network's input after RMS normalisation, and the factor for each row.
     pub(crate) second_normalised: Vec<f32>,
     pub(crate) second_scales: Vec<f32>,
     /// The feed-forward network's hidden layer, after ReLU.

@@ -1,0 +1,72 @@
+//! The kinds of cell, and what each one supports.
+//!
+//! Every match on a [`Cell`] or a [`Family`] that grants something lists all the variants, so the
+//! compiler shows each decision that a new cell needs.
+
+use serde::{Deserialize, Serialize};
+
+/// What a layer computes. PyTorch's cells have its equations and its order of gates.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Cell {
+    Gru,
+    Lstm,
+    /// Elman's cell.
+    Tanh,
+    Relu,
+    /// Elman's cell with a matrix for each symbol, which PyTorch lacks.
+    #[serde(rename = "second-order")]
+    SecondOrder,
+    /// No recurrence, but a Transformer's blocks.
+    Attention,
+}
+
+/// The cells of one family share a layout of weights, a runner and a training kernel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Family {
+    /// The symbol and the hidden vector each add to the gates' sums.
+    FirstOrder,
+    /// The symbol chooses the matrix that multiplies the hidden vector.
+    SecondOrder,
+    Transformer,
+}
+
+impl Cell {
+    pub(crate) fn family(self) -> Family {
+        match self {
+            Self::Gru | Self::Lstm | Self::Tanh | Self::Relu => Family::FirstOrder,
+            Self::SecondOrder => Family::SecondOrder,
+            Self::Attention => Family::Transformer,
+        }
+    }
+
+    /// The name that `--arch` gives a plain network of this cell.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Gru => "gru",
+            Self::Lstm => "lstm",
+            Self::Tanh | Self::Relu => "rnn",
+            Self::SecondOrder => "second-order",
+            Self::Attention => "transformer",
+        }
+    }
+
+    /// The blocks of rows in its input weights and in its hidden weights.
+    pub(crate) fn gates(self) -> usize {
+        match self {
+            Self::Gru => 3,
+            Self::Lstm => 4,
+            Self::Tanh | Self::Relu | Self::SecondOrder | Self::Attention => 1,
+        }
+    }
+
+    /// Whether the CUDA kernel for recurrences has this cell's equations. That kernel tells cells
+    /// apart by their gates alone, and takes a single gate for tanh.
+    #[cfg_attr(not(feature = "cuda"), expect(dead_code))]
+    pub(crate) fn has_cuda_recurrence(self) -> bool {
+        match self {
+            Self::Gru | Self::Lstm | Self::Tanh => true,
+            Self::Relu | Self::SecondOrder | Self::Attention => false,
+        }
+    }
+}
