@@ -1,4 +1,7 @@
 //! Running a network on words, and one step from given states.
+//!
+//! A word's answer does not depend on its batch: every batch is padded to 16 words, so each sum is
+//! taken in one order. Up to four words are multiplied without that padding, in the same order.
 
 use super::{Network, Point, Runner};
 use crate::error::{Result, ensure};

@@ -4,7 +4,8 @@
 use std::sync::Arc;
 
 use super::centroids::{Grouping, centroids};
-use super::config::TrainConfig;
+use super::config::{Recipe, TrainConfig};
+use super::ordinary::{self, Batches};
 use super::recorder::Recorder;
 use super::replay::{ReplayBuffer, verdicts};
 use super::schedule::{Phase, Schedule};
@@ -46,6 +47,8 @@ pub(super) struct Candidate {
     /// centroids that were asked for.
     pub(super) is_valid: bool,
     pub(super) is_accepted: bool,
+    /// The greatest length that it was trained on.
+    pub(super) reached: usize,
 }
 
 impl Candidate {
@@ -86,6 +89,8 @@ pub(super) struct Attempt<'a> {
     rng: Rng,
     noise: Noise,
     replay: ReplayBuffer<'a>,
+    /// The ordinary recipe's batches, which take the place of `replay`'s.
+    ordinary: Option<Batches<'a>>,
     recorder: &'a mut Recorder,
     optimiser: Optimiser,
     /// The network as it was before its centroids were placed.
@@ -119,26 +124,27 @@ impl<'a> Attempt<'a> {
         let new_optimiser: NewOptimiser = Box::new(move |shape, weights, rate| {
             Ok(Optimiser::new(shape, weights, rate, &device)?.in_population(member.clone()))
         });
-        let plain = Shape {
-            centroids: 0,
+        let is_ordinary = config.recipe == Recipe::Ordinary;
+        // The ordinary recipe trains through random centroids from the first step.
+        let first = Shape {
+            centroids: if is_ordinary { goal.centroids } else { 0 },
             ..goal
         };
-        let shrink = if config.architecture.shrinks(goal.controller) {
-            config.shrink
-        } else {
-            0.0
-        };
+        let shrink = config.applied_shrink(goal.controller);
         let schedule = Schedule::new(config, dataset.lengths(), shrink > 0.0, setup.patience);
         let mut rng = stream(config.seed, &format!("attempt {}", setup.number));
-        let weights = init::weights(&plain, &mut rng);
-        let mut optimiser = new_optimiser(plain, &weights, schedule.rate())?;
+        let weights = init::weights(&first, &mut rng);
+        let mut optimiser = new_optimiser(first, &weights, schedule.rate())?;
         let hyperparameters = config.architecture.hyperparameters();
-        optimiser.adam.settings.weight_decay = hyperparameters.weight_decay;
-        optimiser.adam.settings.beta2 = hyperparameters.second_moment_decay;
+        if !is_ordinary {
+            optimiser.adam.settings.weight_decay = hyperparameters.weight_decay;
+            optimiser.adam.settings.beta2 = hyperparameters.second_moment_decay;
+        }
         Ok(Self {
             noise: Noise::new(goal.hidden, BATCH, &mut rng),
             name: format!("attempt {} ({})", setup.number + 1, config.summary()),
             replay: ReplayBuffer::new(dataset),
+            ordinary: is_ordinary.then(|| ordinary::batches(dataset, config.seed)),
             deferrals: 0,
             loss: 1.0,
             best: None,
@@ -198,9 +204,12 @@ impl<'a> Attempt<'a> {
     fn step(&mut self, progress: &Progress) -> Result<()> {
         let schedule = &mut self.schedule;
         let rng = &mut self.rng;
-        let examples = self.replay.batch(schedule.longest, rng)?;
+        let examples = match self.ordinary.as_mut().and_then(Iterator::next) {
+            Some(examples) => examples?,
+            None => self.replay.batch(schedule.longest, rng)?,
+        };
         let noise = self.noise.draw(
-            schedule.noise() * self.setup.config.hidden_noise,
+            schedule.noise() * self.setup.config.applied_noise(),
             &examples,
             rng,
         );
@@ -364,7 +373,7 @@ impl<'a> Attempt<'a> {
             .optimiser
             .shape
             .without_hints(&self.optimiser.weights()?);
-        let is_sharp = self.places_on_states() && shape.centroids > 0;
+        let is_sharp = self.places_on_states() && self.schedule.phase == Phase::Regularise;
         let temperature = if is_sharp {
             SHARP
         } else {
@@ -400,6 +409,7 @@ impl<'a> Attempt<'a> {
             accuracy,
             is_valid: is_valid && !self.lacks_centroids(),
             is_accepted: false,
+            reached: self.schedule.reached,
         };
         if self
             .best
@@ -424,8 +434,8 @@ impl<'a> Attempt<'a> {
         rounds: usize,
         progress: &Progress,
     ) -> Result<()> {
-        // Training on will not bring a proof where the receptive field is not finite.
-        if !self.goal.is_provable() {
+        // The ordinary recipe lets no proof pick the network.
+        if !self.goal.is_provable() || self.ordinary.is_some() {
             return Ok(());
         }
         let sharpenings = if self.goal.centroids > 0 {

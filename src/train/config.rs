@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use crate::backend::Device;
 use crate::backend::batch::{BATCH, MOST_ACTIVATIONS};
 use crate::backend::hyperparameters::Hyperparameters;
@@ -42,6 +44,22 @@ choices! {
         SecondOrder = "second-order",
         /// A second-order cell whose state is a mixture of learned centroids.
         SrSecondOrder = "sr-second-order",
+    }
+}
+
+choices! {
+    /// How a network is trained.
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    #[non_exhaustive]
+    pub enum Recipe {
+        /// Ever longer words that cover the task's transitions, then noise and shrinking. Longer
+        /// words pick the network, and a failed attempt is followed by another.
+        #[default]
+        Curriculum = "curriculum",
+        /// As papers train: a fixed number of steps on random words, and the last network is kept.
+        /// It has no noise, shrinking, curriculum or restarts, and sees no longer word.
+        Ordinary = "ordinary",
     }
 }
 
@@ -88,6 +106,9 @@ impl Architecture {
 pub struct TrainConfig {
     /// The kind of network.
     pub architecture: Architecture,
+    /// How it is trained. [`Recipe::Ordinary`] ignores [`Self::hidden_noise`], [`Self::shrink`]
+    /// and [`Self::restarts`].
+    pub recipe: Recipe,
     /// The number of hidden units.
     pub hidden: usize,
     /// The most centroids in a state-regularized network: about the most states it can hold.
@@ -99,7 +120,8 @@ pub struct TrainConfig {
     pub window: Option<usize>,
     /// The lengths of training words.
     pub lengths: RangeInclusive<usize>,
-    /// The longest validation word. By default five times the longest training word.
+    /// The longest validation word. By default five times the longest training word, or with
+    /// [`Recipe::Ordinary`] that word.
     pub validation_length: Option<usize>,
     /// Which labels training sees.
     pub labels: Labels,
@@ -109,6 +131,9 @@ pub struct TrainConfig {
     /// times as hard. Not applied to Transformers or second-order cells, nor to an
     /// [`Architecture::SrGru`] on a grammar.
     pub shrink: f32,
+    /// The highest learning rate. By default 0.01, or in a second-order cell 0.02 over the square
+    /// root of the width.
+    pub rate: Option<f64>,
     /// The most steps in one attempt.
     pub steps: usize,
     /// The most fresh attempts after one that fails validation.
@@ -138,6 +163,7 @@ impl Default for TrainConfig {
         let architecture = Architecture::default();
         Self {
             architecture,
+            recipe: Recipe::default(),
             hidden: 32,
             centroids: architecture.hyperparameters().centroids,
             layers: None,
@@ -147,6 +173,7 @@ impl Default for TrainConfig {
             labels: Labels::default(),
             hidden_noise: 0.4,
             shrink: 0.001,
+            rate: None,
             steps: architecture.hyperparameters().steps,
             restarts: 5,
             until_proved: false,
@@ -170,6 +197,20 @@ impl TrainConfig {
             (longest..=most).contains(&self.longest_validated()),
             "the validation length lies between the longest training length, {longest}, and {most}"
         );
+        if self.recipe == Recipe::Ordinary {
+            ensure!(
+                self.longest_validated() == longest,
+                "--recipe ordinary sees no word longer than {longest}: leave out --validation-length"
+            );
+            ensure!(
+                !self.until_proved,
+                "--recipe ordinary keeps the last network: leave out --until-proved"
+            );
+        }
+        ensure!(
+            self.rate.is_none_or(|rate| rate > 0.0 && rate <= 1.0),
+            "the learning rate is above 0 and at most 1"
+        );
         ensure!(
             (0.0..=10.0).contains(&self.hidden_noise),
             "hidden noise lies between 0 and 10"
@@ -187,8 +228,30 @@ impl TrainConfig {
     }
 
     pub(super) fn longest_validated(&self) -> usize {
+        let stretch = match self.recipe {
+            Recipe::Curriculum => VALIDATION_STRETCH,
+            Recipe::Ordinary => 1,
+        };
         self.validation_length
-            .unwrap_or(VALIDATION_STRETCH * self.lengths.end())
+            .unwrap_or(stretch * self.lengths.end())
+    }
+
+    /// The highest learning rate.
+    pub(crate) fn peak_rate(&self) -> f64 {
+        let usual = self.architecture.hyperparameters().rate;
+        self.rate.unwrap_or(usual.peak(self.hidden))
+    }
+
+    /// The deviation of the hidden noise, or 0 where the recipe or the architecture has none.
+    pub(super) fn applied_noise(&self) -> f32 {
+        let applies = self.recipe == Recipe::Curriculum && self.architecture.takes_noise();
+        if applies { self.hidden_noise } else { 0.0 }
+    }
+
+    /// The shrink rate, or 0 where the recipe or the architecture has none.
+    pub(super) fn applied_shrink(&self, is_controller: bool) -> f32 {
+        let applies = self.recipe == Recipe::Curriculum && self.architecture.shrinks(is_controller);
+        if applies { self.shrink } else { 0.0 }
     }
 
     /// What tells one attempt from the next.

@@ -5,6 +5,7 @@ mod centroids;
 mod config;
 mod harden;
 mod model;
+mod ordinary;
 mod provable;
 mod recorder;
 mod replay;
@@ -13,10 +14,12 @@ mod schedule;
 mod trainer;
 
 pub(crate) use config::Unspecified;
-pub use config::{Architecture, TrainConfig};
+pub use config::{Architecture, Recipe, TrainConfig};
 pub(crate) use harden::{HardenConfig, Hardened, harden};
 pub use model::Model;
 pub(crate) use model::TrainingRecord;
+#[allow(unused_imports)]
+pub(crate) use ordinary::ordinary_rate;
 pub(crate) use provable::quick_proof;
 pub use recorder::MachineAtStep;
 pub(crate) use recorder::Recorder;

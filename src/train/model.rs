@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::config::Recipe;
 use crate::dataset::Labels;
 use crate::error::Result;
 use crate::format::file;
@@ -12,9 +13,10 @@ use crate::network::{Network, storage};
 use crate::seq2seq;
 use crate::tutor::TapeSupervision;
 
-/// Version 2 added deep heads, first cell states and language models, and 3 declared tapes.
+/// Version 2 added deep heads, first cell states and language models, 3 declared tapes, and 4
+/// recipes, the length reached and linear recurrences.
 fn stamp() -> Stamp {
-    Stamp::new("nerode-model", 3)
+    Stamp::new("nerode-model", 4)
 }
 
 /// A network and what is known of its training.
@@ -30,11 +32,18 @@ pub(crate) struct TrainingRecord {
     pub(crate) task: String,
     /// The ground truth, so that `lengths` needs only the checkpoint. Data has none.
     pub(crate) machine: Option<Embedded>,
+    #[serde(default)]
+    pub(crate) recipe: Recipe,
+    /// The lengths that the network was trained on. Before version 4, those that were asked for.
     pub(crate) lengths: (usize, usize),
+    /// The longest length that was asked for, if the curriculum stopped short of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) requested_length: Option<usize>,
     pub(crate) labels: Labels,
     /// What a controller was shown.
     #[serde(rename = "teaching")]
     pub(crate) supervision: Option<TapeSupervision>,
+    /// Each of these two is 0 where it did not apply.
     pub(crate) hidden_noise: f32,
     pub(crate) shrink: f32,
     pub(crate) seed: u64,

@@ -1,7 +1,7 @@
 //! The settings of each attempt, where the user has left some open. Cheap ones come first, and so
 //! do those with the least supervision.
 
-use super::config::{Architecture, TrainConfig, Unspecified};
+use super::config::{Architecture, Recipe, TrainConfig, Unspecified};
 use crate::dataset::Labels;
 use crate::machine::Machine;
 use crate::task::{ExtraLabels, Task};
@@ -121,6 +121,9 @@ impl TrainConfig {
 
     /// The steps without progress after which an attempt gives way to `next`; `None` for no limit.
     pub(super) fn patience(&self, next: Option<&Self>, target: Option<&Machine>) -> Option<usize> {
+        if self.recipe == Recipe::Ordinary {
+            return None;
+        }
         if !self.architecture.is_second_order() {
             // With one label a word, as in a file, a first-order cell may stall for long and then learn.
             return next
@@ -160,7 +163,11 @@ impl TrainConfig {
         if unspecified.labels && lookahead {
             config.labels = Labels::Lookahead;
         }
-        let usual = config.architecture.hyperparameters();
+        let usual = match self.recipe {
+            Recipe::Curriculum => config.architecture.hyperparameters(),
+            // Every architecture gets the same budget.
+            Recipe::Ordinary => Architecture::default().hyperparameters(),
+        };
         if unspecified.centroids {
             config.centroids = usual.centroids;
         }

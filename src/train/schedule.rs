@@ -7,10 +7,13 @@
 //! 2. *Harden* under noise in the hidden state, which makes the states attractors.
 //! 3. *Regularize*: place the centroids on those attractors, and train through them. If that
 //!    stalls, go back to 2.
+//!
+//! The ordinary recipe has none of these, but one phase that lasts for all the steps.
 
 use std::ops::RangeInclusive;
 
-use super::config::TrainConfig;
+use super::config::{Recipe, TrainConfig};
+use super::ordinary::ordinary_rate;
 use crate::backend::hyperparameters::{Hyperparameters, Placement, Rate};
 
 /// While a network hardens, a [`Rate::ByWidth`] halves every so many steps, at most three times.
@@ -32,12 +35,13 @@ pub(super) enum Phase {
     Learn,
     Harden,
     Regularise,
+    Ordinary,
 }
 
 impl Phase {
     pub(super) fn name(self) -> &'static str {
         match self {
-            Self::Learn => "learning",
+            Self::Learn | Self::Ordinary => "learning",
             Self::Harden => "hardening",
             Self::Regularise => "regularizing",
         }
@@ -57,6 +61,8 @@ pub(super) struct Schedule {
     /// The length of words now, and in the end.
     pub(super) longest: usize,
     limit: usize,
+    /// The greatest length at which a step has been taken.
+    pub(super) reached: usize,
     pub(super) steps: usize,
     /// A stage is a phase or, while learning, one length.
     steps_in_stage: usize,
@@ -79,16 +85,21 @@ impl Schedule {
         shrinks: bool,
         patience: Option<usize>,
     ) -> Self {
-        let hyperparameters = config.architecture.hyperparameters();
+        let (shortest, limit) = lengths.into_inner();
+        let (phase, longest) = match config.recipe {
+            Recipe::Curriculum => (Phase::Learn, (2 * LENGTH_STEP).clamp(shortest, limit)),
+            Recipe::Ordinary => (Phase::Ordinary, limit),
+        };
         Self {
-            hyperparameters,
-            peak_rate: hyperparameters.rate.peak(config.hidden),
+            hyperparameters: config.architecture.hyperparameters(),
+            peak_rate: config.peak_rate(),
             anneals: !config.architecture.takes_noise(),
             shrinks,
             patience,
-            phase: Phase::Learn,
-            longest: (2 * LENGTH_STEP).clamp(*lengths.start(), *lengths.end()),
-            limit: *lengths.end(),
+            phase,
+            longest,
+            limit,
+            reached: shortest,
             steps: 0,
             steps_in_stage: 0,
             steps_hardening: 0,
@@ -102,6 +113,7 @@ impl Schedule {
 
     pub(super) fn count_step(&mut self) {
         self.steps += 1;
+        self.reached = self.longest;
         self.steps_in_stage += 1;
         self.steps_hardening += usize::from(self.phase == Phase::Harden);
     }
@@ -129,7 +141,7 @@ impl Schedule {
     /// The share of the hidden noise that applies.
     pub(super) fn noise(&self) -> f32 {
         let share = match self.phase {
-            Phase::Learn => 0.0,
+            Phase::Learn | Phase::Ordinary => 0.0,
             Phase::Harden => (self.steps_in_stage as f32 / RAMP as f32).min(1.0),
             Phase::Regularise => 1.0,
         };
@@ -145,6 +157,7 @@ impl Schedule {
                 self.peak_rate / (self.steps_hardening as f64 / HALVING).min(3.0).exp2()
             }
             (Phase::Learn, _) | (Phase::Harden, Rate::Fixed(_)) => self.peak_rate,
+            (Phase::Ordinary, _) => ordinary_rate(self.peak_rate, self.steps, self.budget),
             (Phase::Regularise, _) => self.peak_rate * self.hyperparameters.regularizing_rate,
         }
     }
@@ -155,6 +168,7 @@ impl Schedule {
                 return self.steps_in_stage.is_multiple_of(STEPS_PER_LENGTH);
             }
             Phase::Learn => 0,
+            Phase::Ordinary => return false,
             // Shrinking needs this long to close the gates.
             Phase::Harden if self.shrinks => 4 * RAMP,
             Phase::Harden if self.anneals => ANNEALING,

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use super::attempt::{Accept, Attempt, AttemptConfig, Candidate};
-use super::config::TrainConfig;
+use super::config::{Recipe, TrainConfig};
 use super::model::{Model, TrainingRecord};
+use super::ordinary;
 use super::provable::quick_proof;
 use super::recorder::Recorder;
 use crate::backend::Member;
-use crate::dataset::{Dataset, Labels};
+use crate::dataset::{Dataset, Example, Labels};
 use crate::error::{Result, ensure};
 use crate::format::json::Embedded;
 use crate::monitor::Progress;
-use crate::random::stream;
+use crate::random::{Rng, stream};
 use crate::task::{ExtraLabels, RegularDataset, SampleDataset, Task};
 use crate::tutor::{Demonstrations, Supervision, TapeSupervision, Transitions};
 use crate::wording::percent;
@@ -50,12 +51,11 @@ impl<'a> Trainer<'a> {
         let dataset: Box<dyn Dataset> = match task {
             Task::Grammar(_) | Task::Transducer(_) => {
                 let machine = task.regular().expect("these have a machine");
-                Box::new(RegularDataset::new(
-                    machine,
-                    lengths,
-                    validated,
-                    config.labels,
-                )?)
+                let dataset = RegularDataset::new(machine, lengths, validated, config.labels)?;
+                Box::new(match config.recipe {
+                    Recipe::Curriculum => dataset,
+                    Recipe::Ordinary => dataset.with_random_words()?,
+                })
             }
             Task::Data(data) => Box::new(SampleDataset::new(data, config.seed)),
             Task::Tutor(tutor) => {
@@ -73,6 +73,22 @@ impl<'a> Trainer<'a> {
             dataset,
             demonstrations,
         })
+    }
+
+    /// The batches of the ordinary recipe, for a model that is trained elsewhere.
+    #[allow(dead_code)]
+    pub(crate) fn ordinary_batches(&self) -> impl Iterator<Item = Result<Vec<Example>>> {
+        ordinary::batches(&*self.dataset, self.config.seed)
+    }
+
+    /// The validation examples, and the greatest length among them.
+    #[allow(dead_code)]
+    pub(crate) fn validation(&self) -> Result<(Vec<Example>, usize)> {
+        self.dataset.validation(&mut self.validation_stream())
+    }
+
+    fn validation_stream(&self) -> Rng {
+        stream(self.config.seed, "validation")
     }
 
     pub(crate) fn train_alone(
@@ -99,7 +115,9 @@ impl<'a> Trainer<'a> {
 
     /// On declared tapes, the dataset that teaches every transition of the tutor.
     fn transitions(&self, progress: &Progress) -> Result<Option<Transitions<'_>>> {
-        let (Some(episodes), Some(supervision)) = (&self.demonstrations, &self.supervision) else {
+        let (Recipe::Curriculum, Some(episodes), Some(supervision)) =
+            (self.config.recipe, &self.demonstrations, &self.supervision)
+        else {
             return Ok(None);
         };
         let mut rng = stream(self.config.seed, "transitions");
@@ -119,11 +137,14 @@ impl<'a> Trainer<'a> {
             Some(transitions) => transitions,
             None => &*self.dataset,
         };
-        let (validation, validation_length) =
-            dataset.validation(&mut stream(config.seed, "validation"))?;
-        let mut configs = match &transitions {
-            Some(transitions) => config.attempts_on_tapes(transitions.state_count()),
-            None => config.attempts(self.task),
+        let (validation, validation_length) = dataset.validation(&mut self.validation_stream())?;
+        let (mut configs, most_restarts) = match (config.recipe, &transitions) {
+            (Recipe::Ordinary, _) => (vec![config.settled()], 0),
+            (Recipe::Curriculum, Some(transitions)) => (
+                config.attempts_on_tapes(transitions.state_count()),
+                config.restarts,
+            ),
+            (Recipe::Curriculum, None) => (config.attempts(self.task), config.restarts),
         };
         // A later attempt that would pass a limit must not cost what the earlier ones found.
         let fitting = configs
@@ -131,12 +152,12 @@ impl<'a> Trainer<'a> {
             .take_while(|config| config.shape(dataset).is_ok());
         configs.truncate(fitting.count().max(1));
         let config_of = |number: usize| &configs[number.min(configs.len() - 1)];
-        let mut best: Option<(Candidate, Labels)> = None;
+        let mut best: Option<(Candidate, &TrainConfig)> = None;
         let mut steps = 0;
         let mut restarts = 0;
         loop {
             let current = config_of(restarts);
-            let next = (restarts < config.restarts).then(|| config_of(restarts + 1));
+            let next = (restarts < most_restarts).then(|| config_of(restarts + 1));
             let changes_cell = next.is_some_and(|next| next.architecture != current.architecture);
             let hints = self
                 .task
@@ -167,7 +188,7 @@ impl<'a> Trainer<'a> {
                 .as_ref()
                 .is_none_or(|(best, _)| candidate.rank() > best.rank())
             {
-                best = Some((candidate, current.labels));
+                best = Some((candidate, current));
             }
             let Some(next) = next.filter(|_| !is_done && !progress.should_stop()) else {
                 break;
@@ -181,7 +202,7 @@ impl<'a> Trainer<'a> {
             let summary = next.summary();
             progress.note(format_args!("{failure}; restart {restarts}: {summary}"));
         }
-        let (best, labels) = best.expect("there was an attempt");
+        let (best, kept) = best.expect("there was an attempt");
         let mut supervision = self.supervision.clone();
         if let Some(supervision) = &mut supervision
             && supervision.kind == Supervision::Demonstrations
@@ -189,14 +210,23 @@ impl<'a> Trainer<'a> {
         {
             supervision.kind = Supervision::Protocol;
         }
+        let (shortest, requested) = config.lengths.clone().into_inner();
+        let stopped_short = best.reached < requested.min(*dataset.lengths().end());
+        let longest = if stopped_short {
+            best.reached.max(shortest)
+        } else {
+            requested
+        };
         let training = TrainingRecord {
             task: self.task.name().to_owned(),
             machine: self.task.machine().cloned().map(Embedded),
             supervision,
-            lengths: config.lengths.clone().into_inner(),
-            labels,
-            hidden_noise: config.hidden_noise,
-            shrink: config.shrink,
+            recipe: config.recipe,
+            lengths: (shortest, longest),
+            requested_length: stopped_short.then_some(requested),
+            labels: kept.labels,
+            hidden_noise: kept.applied_noise(),
+            shrink: kept.applied_shrink(best.network.shape().controller),
             seed: config.seed,
             steps,
             restarts,

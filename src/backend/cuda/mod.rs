@@ -1,6 +1,9 @@
 //! Our kernels for CUDA: a whole network and its loss, forward and backward, and Adam.
 //!
 //! Each file in `kernels` has a Rust file of its name here, which lays out memory and launches.
+//!
+//! A recurrence in candle's operations is thousands of small launches; here a whole population
+//! takes three. A Transformer uses cuBLAS, with the rest fused.
 
 mod adam;
 mod attention;

@@ -1,4 +1,8 @@
 //! A whole network and its loss, forward and backward, in one pass of our own kernels.
+//!
+//! The loss and its gradient are found in one call, while the activations are in cache; candle's
+//! autograd has no part in it. Most buffers are feature × word, so gates and softmax run down the
+//! vector lanes. `pulp` and `gemm` pick the instructions at run time.
 
 mod attention;
 mod backward;

@@ -2,6 +2,8 @@
 //!
 //! One position's products are so small that `gemm` takes as long to prepare as to multiply. Here
 //! the weights are laid out once a step, and their gradient is summed over many positions at once.
+//!
+//! Inference, which proofs are about, uses `gemm` throughout.
 
 use std::array::from_fn;
 use std::ops::Range;

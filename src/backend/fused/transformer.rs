@@ -1,4 +1,8 @@
 //! A batch's way through a Transformer and back, in shards that run in parallel.
+//!
+//! A batch is cut into shards by its size alone, so any number of threads gives the same sums. The
+//! last block skips tokens that get no logits, and the backward pass computes the attention weights
+//! again.
 
 use rayon::prelude::*;
 

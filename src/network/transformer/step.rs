@@ -1,7 +1,8 @@
 //! One token's way through a Transformer, with a key-value cache.
 //!
 //! It is generic in its numbers, so that a proof runs this very code on intervals. Positions enter
-//! only as a bias for each offset.
+//! only as a bias for each offset, since an absolute position would leave an acceptor or a
+//! controller no finite machine.
 
 use super::{HEADS, NORM_FLOOR};
 use crate::network::matrix::dot;

@@ -5,7 +5,8 @@ use rand::seq::IteratorRandom;
 
 use crate::error::Result;
 use crate::learn::active::shrink::shrink;
-use crate::machine::{Coverage, Lasso, Machine, Pumps, State};
+use crate::machine::pumps::{Lasso, Pumps};
+use crate::machine::{Coverage, Machine, State};
 use crate::monitor::Progress;
 use crate::network::lanes::WIDEST;
 use crate::network::{Family, Network, Point, Runner, squared_distance};
