@@ -5,7 +5,7 @@
 
 use std::f64::consts::TAU;
 
-use nerode::{Alphabet, ExtractConfig, Result, StatefulModel, Symbol, extract_from};
+use nerode::{Alphabet, ExtractConfig, Result, StatefulModel, Symbol, extract};
 
 const MODULUS: f64 = 5.0;
 
@@ -48,7 +48,7 @@ fn main() -> Result<()> {
     let model = Remainder {
         bits: Alphabet::new(["0", "1"])?,
     };
-    let found = extract_from(&model, &ExtractConfig::default(), &())?;
+    let found = extract(&model, &ExtractConfig::default())?;
     if !found.converged {
         println!("no machine within the budget agrees with the model; this one comes nearest");
     }

@@ -57,7 +57,7 @@ impl Error {
         }))
     }
 
-    /// The same error, of another kind.
+    /// Changes what sort of failure this is.
     #[must_use]
     pub fn of_kind(mut self, kind: ErrorKind) -> Self {
         self.0.kind = kind;
@@ -91,7 +91,7 @@ impl Error {
         self
     }
 
-    /// As [`Self::on_line`], unless the error already has its place.
+    /// Names the line, unless the error already has its place.
     pub(crate) fn or_on_line(self, line: usize) -> Self {
         match (&self.0.file, self.0.line) {
             (None, None) => self.on_line(line),
@@ -134,7 +134,7 @@ macro_rules! ensure {
     };
 }
 
-/// As [`ensure`], for a stated limit: the error is of the kind [`ErrorKind::Limit`].
+/// Returns an error of the kind [`ErrorKind::Limit`] unless the condition holds.
 macro_rules! ensure_limit {
     ($condition:expr, $($format:tt)*) => {
         let holds: bool = $condition;

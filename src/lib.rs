@@ -80,7 +80,7 @@ pub use backend::Device;
 pub use checkpoint::{Checkpoint, Seq2SeqModel};
 pub use dataset::Labels;
 pub use error::{Error, ErrorKind, Result};
-pub use extract::{ExtractConfig, Extraction, Method, StatefulModel, extract, extract_from};
+pub use extract::{ExtractConfig, Extraction, Method, StatefulModel, extract};
 pub use format::InputFormat;
 pub use format::dot::Dialect;
 pub use format::pairs::Pairs;
@@ -100,7 +100,7 @@ pub use sample::{Log, Sample};
 pub use tape::{Head, Tape, Tapes};
 pub use task::Grammar;
 #[cfg(feature = "train")]
-pub use train::{Architecture, Model, TrainConfig, train};
+pub use train::{Architecture, Model, Recipe, TrainConfig, train};
 pub use tutor::Tutor;
 pub use word::{Alphabet, Symbol, Word};
 
@@ -114,6 +114,8 @@ pub mod internal {
     pub use crate::format::words::sample_over_names;
     #[cfg(all(feature = "train", any(test, feature = "fuzz")))]
     pub use crate::fuzz::fuzz_reader;
+    #[cfg(feature = "train")]
+    pub use crate::job::black_box::extraction::{extract_function, extract_model};
     pub use crate::job::settings::{About, Form, Scalar, Value, Walk, change, describe};
     #[cfg(any(test, feature = "bench"))]
     pub use crate::learn::learn_with_perfect_teacher;

@@ -186,7 +186,7 @@ impl Sample {
             .map(|row| (&row.word[..], row.outputs().collect()))
     }
 
-    /// The same rows, in the symbols of `alphabet`.
+    /// These rows, renumbered in the symbols of `alphabet`.
     pub(crate) fn over(&self, alphabet: &Alphabet) -> Result<Self> {
         let mut rows = self.rows.clone();
         let symbols = Vec::from_iter(self.inputs.names().iter().map(|name| alphabet.symbol(name)));
@@ -364,6 +364,11 @@ impl Sample {
         );
         let inputs = self.inputs.union(machine.alphabet());
         machine.extended(&inputs)?.with_outputs(&self.outputs)
+    }
+
+    /// Whether `machine`, which numbers its symbols as the sample does, is right on every row.
+    pub(crate) fn is_met_by(&self, machine: &Machine) -> bool {
+        self.rows.iter().all(|row| row.is_met_by(machine))
     }
 
     /// Whether `machine` is right on each row. Symbols are matched by name.

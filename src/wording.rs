@@ -1,4 +1,4 @@
-//! Numbers inside sentences.
+//! Numbers and users' text inside sentences.
 
 /// To the nearest tenth of a percent. Only a perfect score shows as 100%, and only none as 0%.
 pub(crate) fn percent(share: f64) -> String {
@@ -11,6 +11,14 @@ pub(crate) fn percent(share: f64) -> String {
 
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// At most the first `most` characters of `text`, and an ellipsis if there were more.
+pub(crate) fn shortened(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
 }
 
 #[test]

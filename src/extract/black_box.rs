@@ -1,6 +1,6 @@
 //! Extraction from something that only answers words, and whose outputs are not known beforehand.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use rand::RngExt;
 
@@ -10,7 +10,7 @@ use super::extraction::Extraction;
 use super::lstar;
 use super::model::StatefulModel;
 use super::model_oracle::ModelOracle;
-use crate::error::{Error, ErrorKind, Result, ensure_limit, error};
+use crate::error::{Result, ensure_limit, error};
 use crate::monitor::Progress;
 use crate::oracle::BlackBox;
 use crate::random::stream;
@@ -27,6 +27,8 @@ struct WordModel<'a, 'b> {
     inputs: Alphabet,
     outputs: Alphabet,
     longest: Option<usize>,
+    /// Whether it has failed because the black box gave an output that is not in `outputs`.
+    has_new_output: Cell<bool>,
 }
 
 /// The machine, and its fidelity. `config` must ask for active learning with no hidden state.
@@ -51,6 +53,7 @@ pub(crate) fn search_black_box(
             outputs: in_order(black_box.outputs())?,
             black_box: RefCell::new(black_box),
             longest,
+            has_new_output: Cell::new(false),
         };
         let found = ModelOracle::new(&model, progress).and_then(|oracle| {
             let extraction = lstar::extract(&oracle, config)?;
@@ -58,7 +61,7 @@ pub(crate) fn search_black_box(
             Ok((extraction, fidelity))
         });
         match found {
-            Err(error) if error == new_output() => {}
+            Err(_) if model.has_new_output.get() => {}
             other => return other,
         }
     }
@@ -73,10 +76,6 @@ fn look_for_outputs(black_box: &mut dyn BlackBox, longest: Option<usize>, seed: 
     let word = Word::from_iter((0..length).map(|_| rng.random_range(symbols.clone())));
     let beginnings = Vec::from_iter((1..=length).map(|end| word[..end].to_vec()));
     black_box.ask_in_batches(&beginnings).map(drop)
-}
-
-fn new_output() -> Error {
-    error!("the model gave an output that it had not given before").of_kind(ErrorKind::Oracle)
 }
 
 /// An acceptor's outputs, if there are no others; and otherwise sorted, with 9 before 10.
@@ -127,6 +126,7 @@ impl StatefulModel for WordModel<'_, '_> {
         let answers = black_box.ask_in_batches(words)?;
         let renumbered = |answer| self.outputs.symbol(black_box.outputs().name(answer));
         let answers: Option<Vec<_>> = answers.into_iter().map(renumbered).collect();
-        answers.ok_or_else(new_output)
+        self.has_new_output.set(answers.is_none());
+        answers.ok_or_else(|| error!("the model gave an output that it had not given before"))
     }
 }

@@ -1,9 +1,11 @@
 //! The result of extraction.
 
+use std::ops::Deref;
+
 use crate::machine::Machine;
 use crate::word::Word;
 
-/// A minimal machine, and how it was found.
+/// A minimal machine, and how it was found. It has the methods of its [`Machine`].
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Extraction {
@@ -18,6 +20,14 @@ pub struct Extraction {
     pub converged: bool,
     /// If it did not, a word on which the two differ.
     pub counterexample: Option<Word>,
+}
+
+impl Deref for Extraction {
+    type Target = Machine;
+
+    fn deref(&self) -> &Machine {
+        &self.machine
+    }
 }
 
 impl Extraction {

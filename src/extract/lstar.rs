@@ -9,7 +9,7 @@ use super::model_oracle::ModelOracle;
 use crate::error::Result;
 use crate::learn::active::conformance;
 use crate::learn::active::learner::Learner;
-use crate::oracle::{Cache, Limited, Oracle, too_long};
+use crate::oracle::{Cache, Limited, Oracle};
 use crate::random::stream;
 
 pub(super) fn extract(
@@ -17,7 +17,7 @@ pub(super) fn extract(
     config: &ExtractConfig,
 ) -> Result<Extraction> {
     let longest = oracle.longest();
-    let mut uncached = Limited { oracle, longest };
+    let mut uncached = Limited::new(oracle, longest);
     let mut learner = Learner::within(Cache::new(&mut uncached), config.max_states, usize::MAX)?;
     let mut abstraction = (!config.black_box)
         .then(|| Abstraction::new(oracle))
@@ -61,7 +61,7 @@ pub(super) fn extract(
             break false;
         }
         match learner.refine(&word, config.max_states) {
-            Err(error) if error == too_long(longest) => break false,
+            Err(_) if learner.oracle.source().has_refused => break false,
             other => other?,
         }
     };

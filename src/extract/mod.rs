@@ -30,16 +30,16 @@ pub(crate) use sketch::sketch;
 
 use crate::error::{Result, ensure};
 use crate::learn::PartialMachine;
-use crate::machine::Machine;
-use crate::monitor::{Monitor, Progress};
-use crate::network::{Cell, Network};
+use crate::monitor::Progress;
+use crate::network::Cell;
 use model_oracle::ModelOracle;
 
-/// The minimal DFA or Moore machine that best describes `network`; for a controller, a small Mealy
-/// machine.
+/// The minimal DFA or Moore machine that best describes `model`; for a controller, a small Mealy
+/// machine. The model is a [`Network`](crate::Network), or any other [`StatefulModel`].
 ///
-/// A network that has not learned a regular language has no small machine. Then this is the best
-/// one within the budget: [`extract_from`] tells the two cases apart.
+/// A model that has not learned a regular language has no small machine. Then this is the best one
+/// within the budget, and [`Extraction::converged`] is false. An error from the model is passed on
+/// as it is.
 ///
 /// ```
 /// use nerode::{ExtractConfig, Grammar, TrainConfig, extract, train};
@@ -49,23 +49,11 @@ use model_oracle::ModelOracle;
 /// assert_eq!(machine.counterexample(grammar.machine())?, None);
 /// # Ok::<(), nerode::Error>(())
 /// ```
-pub fn extract(network: &Network, config: &ExtractConfig) -> Result<Machine> {
-    Ok(extract_from(network, config, &())?.machine)
+pub fn extract(model: &impl StatefulModel, config: &ExtractConfig) -> Result<Extraction> {
+    search(model, config, &Progress::silent())
 }
 
-/// As [`extract`], from any [`StatefulModel`], whose page has an example.
-///
-/// A spent budget is not an error: see [`Extraction::converged`]. An error from the model is passed
-/// on as it is.
-pub fn extract_from(
-    model: &impl StatefulModel,
-    config: &ExtractConfig,
-    monitor: &dyn Monitor,
-) -> Result<Extraction> {
-    search(model, config, &Progress::new(monitor, "extracting"))
-}
-
-/// As [`extract_from`], as part of some larger work.
+/// Extracts a machine, and tells `progress` how far it is.
 pub(crate) fn search(
     model: &impl StatefulModel,
     config: &ExtractConfig,

@@ -7,12 +7,12 @@ use crate::network::Network;
 use crate::word::{Alphabet, Symbol, Word};
 
 /// A model that reads a word one symbol at a time into a hidden state, and whose machine
-/// [`extract_from`](crate::extract_from) can find. It must always give a word the same output.
+/// [`extract`](crate::extract()) can find. It must always give a word the same output.
 ///
 /// The machine is a DFA if the outputs are `0` and `1`, and otherwise a Moore machine.
 ///
 /// ```
-/// use nerode::{Alphabet, ExtractConfig, Result, StatefulModel, Symbol, extract_from};
+/// use nerode::{Alphabet, ExtractConfig, Result, StatefulModel, Symbol, extract};
 ///
 /// /// Each `a` turns a point a third of the way round a circle.
 /// struct Dial(Alphabet);
@@ -42,7 +42,7 @@ use crate::word::{Alphabet, Symbol, Word};
 ///     }
 /// }
 ///
-/// let found = extract_from(&Dial(Alphabet::new(["a", "b"])?), &ExtractConfig::default(), &())?;
+/// let found = extract(&Dial(Alphabet::new(["a", "b"])?), &ExtractConfig::default())?;
 /// assert!(found.converged);
 /// assert_eq!(found.machine.state_count(), 3);
 /// # Ok::<(), nerode::Error>(())

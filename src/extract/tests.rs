@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::*;
 use crate::error::{Error, ErrorKind};
 use crate::machine::Kind;
+use crate::machine::Machine;
+use crate::monitor::Monitor;
 use crate::network::testing::{every_shape, random_network, transformer_shapes};
 use crate::word::{Alphabet, Symbol, Word};
 
@@ -95,7 +97,7 @@ fn every_method_finds_a_counter_on_a_circle() {
         ..by(Method::Lstar)
     };
     for config in METHODS.map(by).into_iter().chain([black_box]) {
-        let found = extract_from(&Counter::acceptor(3), &config, &()).unwrap();
+        let found = extract(&Counter::acceptor(3), &config).unwrap();
         assert!(found.converged && found.queries > 0 && found.raw_states >= 3);
         assert_eq!(found.machine.counterexample(&truth).unwrap(), None);
     }
@@ -108,7 +110,7 @@ fn a_model_with_named_outputs_gives_a_moore_machine() {
         ..Counter::acceptor(3)
     };
     for method in METHODS {
-        let machine = extract_from(&counter, &by(method), &()).unwrap().machine;
+        let machine = extract(&counter, &by(method)).unwrap().machine;
         assert_eq!((machine.kind(), machine.state_count()), (Kind::Moore, 3));
         assert_eq!(machine.outputs().name(machine.label(&[0, 1, 0])), "two");
     }
@@ -121,11 +123,7 @@ fn a_spent_budget_shows() {
             max_states: 2,
             ..by(method)
         };
-        assert!(
-            !extract_from(&Counter::acceptor(7), &config, &())
-                .unwrap()
-                .converged
-        );
+        assert!(!extract(&Counter::acceptor(7), &config).unwrap().converged);
     }
 }
 
@@ -137,7 +135,7 @@ fn a_faulty_model_gives_an_error() {
                 fault: Some(fault),
                 ..Counter::acceptor(3)
             };
-            extract_from(&counter, &by(method), &()).unwrap_err()
+            extract(&counter, &by(method)).unwrap_err()
         };
         assert_eq!(error(Fault::Fails), Error::new("out of memory"));
         for fault in [
@@ -169,7 +167,12 @@ fn a_stop_at_any_time_gives_the_interrupted_error() {
                 call,
                 calls: AtomicUsize::new(0),
             };
-            match extract_from(&Counter::acceptor(3), &by(method), &monitor) {
+            let found = search(
+                &Counter::acceptor(3),
+                &by(method),
+                &Progress::new(&monitor, "extracting"),
+            );
+            match found {
                 Err(error) => assert_eq!(error.kind(), ErrorKind::Interrupted),
                 Ok(found) => {
                     assert!(found.converged && call > 0 && monitor.calls.into_inner() == call);

@@ -19,7 +19,7 @@
 //! ```
 
 #[cfg(feature = "train")]
-mod black_box;
+pub(crate) mod black_box;
 mod commands;
 mod comparison;
 #[cfg(feature = "train")]

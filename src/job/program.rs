@@ -44,7 +44,7 @@ impl ProgramSettings {
         Ok(())
     }
 
-    /// As [`Self::check_no_program`], where no vote is held either.
+    /// Fails if a program is named or set up, or a vote is asked for.
     pub(super) fn check_unused(&self, exec: &Option<String>, other: &str) -> Result<()> {
         ensure!(
             self.repeats == 1,
@@ -59,7 +59,7 @@ settings! {
     pub struct BoundSettings under "Bound on the states" {
         /// Find every fault of a program that has at most this many states.
         bound: Option<usize> => range(1, 100_000);
-        /// The same, for one that has at most this many more states than the machine.
+        /// Find every fault of a program that has at most this many more states than the machine.
         extra_states: Option<usize> => range(0, 100_000);
     }
 }

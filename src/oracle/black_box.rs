@@ -29,7 +29,7 @@ pub(crate) trait BlackBox: Oracle {
     /// Drops all answers, to free their memory.
     fn forget(&mut self);
 
-    /// As [`Oracle::ask`], with fewer words at a time the longer they are.
+    /// Asks the words in batches, which are the smaller the longer the words are.
     fn ask_in_batches(&mut self, words: &[Word]) -> Result<Vec<Symbol>> {
         let longest = words.iter().map(Vec::len).fold(1, usize::max);
         let mut answers = Vec::with_capacity(words.len());

@@ -13,7 +13,7 @@ pub(super) const LONGEST_LINE: usize = 1 << 24;
 const WAITING_READS: usize = 64;
 /// How long a program is given to end by itself, or to answer once its input has ended.
 const GRACE: Duration = Duration::from_secs(2);
-/// The same for one that has hung, or when the user is waiting.
+/// How long a program is given to end if it has hung, or the user is waiting.
 const SHORT_GRACE: Duration = Duration::from_millis(50);
 /// Ends its process group, unless it reads a line. A server gets a moment to clean up.
 #[cfg(unix)]

@@ -2,7 +2,7 @@
 
 use super::answers::oracle_error;
 use super::remembered::Remembered;
-use super::source::{Said, Source, digit};
+use super::source::{Response, Source, digit};
 use super::vote::Voter;
 use crate::error::{Error, Result, ensure, error};
 use crate::format::words::label;
@@ -64,7 +64,7 @@ impl<F: FnMut(&[&Word]) -> Result<Vec<Reply>>> Closure<F> {
         Ok(Voter::new(closure, inputs, repeats))
     }
 
-    fn said(&self, word: &[Symbol], reply: Reply, kind: Option<Kind>) -> Result<Said> {
+    fn response(&self, word: &[Symbol], reply: Reply, kind: Option<Kind>) -> Result<Response> {
         let (shown_kind, mut names) = match reply {
             Reply::Accepts(accepts) => (Kind::Dfa, vec![digit(accepts)]),
             Reply::Output(name) => (Kind::Moore, vec![name]),
@@ -85,7 +85,7 @@ impl<F: FnMut(&[&Word]) -> Result<Vec<Reply>>> Closure<F> {
         for name in names.iter_mut().filter(|name| name.trim().is_empty()) {
             *name = EMPTY_OUTPUT.to_owned();
         }
-        Ok(Said {
+        Ok(Response {
             kind,
             names,
             is_trace,
@@ -107,7 +107,7 @@ impl<F: FnMut(&[&Word]) -> Result<Vec<Reply>>> Source for Closure<F> {
         &mut self,
         words: &[&Word],
         kind: Option<Kind>,
-        take: &mut dyn FnMut(Said) -> Result<()>,
+        take: &mut dyn FnMut(Response) -> Result<()>,
     ) -> Result<()> {
         for words in words.chunks(self.batch) {
             let replies = (self.ask)(words)?;
@@ -122,7 +122,7 @@ impl<F: FnMut(&[&Word]) -> Result<Vec<Reply>>> Source for Closure<F> {
                 ));
             }
             for (word, reply) in words.iter().zip(replies) {
-                take(self.said(word, reply, kind)?)?;
+                take(self.response(word, reply, kind)?)?;
             }
         }
         Ok(())

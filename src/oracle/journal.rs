@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::lines;
-use super::source::Said;
+use super::source::Response;
 use crate::error::{Error, Result, ensure, error};
 use crate::format::file;
 use crate::format::json::{Stamp, located};
@@ -48,7 +48,7 @@ impl Journal {
         is_stepwise: bool,
         inputs: &Alphabet,
         mut kind: Option<Kind>,
-        mut take: impl FnMut(&[Symbol], &Said) -> Result<()>,
+        mut take: impl FnMut(&[Symbol], &Response) -> Result<()>,
     ) -> Result<Self> {
         let stamp = Stamp::new("nerode-queries", if is_stepwise { 2 } else { 1 });
         let unwritable = |cause| Error::io("cannot write it", &cause).in_file(path);
@@ -65,9 +65,9 @@ impl Journal {
             let text = String::from_utf8_lossy(&bytes[..whole]);
             stamp.parse::<Stamp>(text.lines().next().unwrap_or_default())?;
             for (number, line) in (1..).zip(text.lines()).skip(1) {
-                let taken = entry(line, inputs, kind).and_then(|(word, said)| {
-                    kind = Some(said.kind);
-                    take(&word, &said)
+                let taken = entry(line, inputs, kind).and_then(|(word, response)| {
+                    kind = Some(response.kind);
+                    take(&word, &response)
                 });
                 let help = "delete this file to start afresh";
                 taken.map_err(|error| error.on_line(number).with_help(help))?;
@@ -95,31 +95,36 @@ impl Journal {
         Ok((empty, old))
     }
 
-    pub(super) fn add(&mut self, inputs: &Alphabet, word: &[Symbol], said: &Said) -> Result<()> {
+    pub(super) fn add(
+        &mut self,
+        inputs: &Alphabet,
+        word: &[Symbol],
+        response: &Response,
+    ) -> Result<()> {
         let entry = if self.is_stepwise {
             let names = Vec::from_iter(word.iter().map(|&input| inputs.name(input)));
-            json!([names, said.names])
+            json!([names, response.names])
         } else {
-            json!([inputs.spell(word), lines::as_line(said)])
+            json!([inputs.spell(word), lines::as_line(response)])
         };
-        if self.held.len() <= said.copy {
-            self.held.resize(said.copy + 1, String::new());
+        if self.held.len() <= response.copy {
+            self.held.resize(response.copy + 1, String::new());
         }
-        let earlier = std::mem::replace(&mut self.held[said.copy], format!("{entry}\n"));
+        let earlier = std::mem::replace(&mut self.held[response.copy], format!("{entry}\n"));
         self.file
             .write_all(earlier.as_bytes())
             .map_err(|cause| Error::io("cannot write it", &cause).in_file(&self.path))
     }
 }
 
-fn whole_word(line: &str, inputs: &Alphabet, kind: Option<Kind>) -> Result<(Word, Said)> {
+fn whole_word(line: &str, inputs: &Alphabet, kind: Option<Kind>) -> Result<(Word, Response)> {
     let (word, answer): (String, String) = serde_json::from_str(line).map_err(located)?;
     let word = inputs.parse(&word)?;
-    let said = lines::of_word(&answer, inputs, &word, kind)?;
-    Ok((word, said))
+    let response = lines::of_word(&answer, inputs, &word, kind)?;
+    Ok((word, response))
 }
 
-fn steps(line: &str, inputs: &Alphabet, kind: Option<Kind>) -> Result<(Word, Said)> {
+fn steps(line: &str, inputs: &Alphabet, kind: Option<Kind>) -> Result<(Word, Response)> {
     let (names, mut outputs): (Vec<String>, Vec<_>) =
         serde_json::from_str(line).map_err(located)?;
     let input = |name: &String| {
@@ -135,6 +140,6 @@ fn steps(line: &str, inputs: &Alphabet, kind: Option<Kind>) -> Result<(Word, Sai
         outputs.len() == word.len() + 1,
         "the outputs do not match the inputs"
     );
-    let said = lines::of_steps(&outputs, inputs, &word, kind)?;
-    Ok((word, said))
+    let response = lines::of_steps(&outputs, inputs, &word, kind)?;
+    Ok((word, response))
 }

@@ -1,14 +1,16 @@
 //! An oracle that is asked no word beyond its longest input.
 
 use super::Oracle;
-use super::testable::{Fault, Testable};
+use super::testable::{Divergence, Testable};
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::machine::{Kind, Machine};
 use crate::word::{Alphabet, Symbol, Word};
 
 pub(crate) struct Limited<O> {
-    pub(crate) oracle: O,
-    pub(crate) longest: usize,
+    oracle: O,
+    longest: usize,
+    /// Whether it has failed because a word was too long.
+    pub(crate) has_refused: bool,
 }
 
 /// What a [`Limited`] oracle says to a word that is too long.
@@ -46,7 +48,7 @@ impl<O: Testable> Testable for Limited<O> {
         machine: &Machine,
         words: &[Word],
         keeps: bool,
-    ) -> Result<Vec<Option<Fault>>> {
+    ) -> Result<Vec<Option<Divergence>>> {
         self.check(words)?;
         self.oracle.faults(machine, words, keeps)
     }
@@ -63,8 +65,17 @@ impl<O: Testable> Testable for Limited<O> {
 }
 
 impl<O> Limited<O> {
-    fn check(&self, words: &[Word]) -> Result<()> {
+    pub(crate) fn new(oracle: O, longest: usize) -> Self {
+        Self {
+            oracle,
+            longest,
+            has_refused: false,
+        }
+    }
+
+    fn check(&mut self, words: &[Word]) -> Result<()> {
         if words.iter().any(|word| word.len() > self.longest) {
+            self.has_refused = true;
             return Err(too_long(self.longest));
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! What the lines that a program writes mean, a word at a time or a step at a time.
 
 use super::answers::oracle_error;
-use super::source::{Said, digit};
+use super::source::{Response, digit};
 use crate::error::{Result, error};
 use crate::format::words::{label, one_each};
 use crate::machine::{EMPTY_OUTPUT, Kind, NO_OUTPUT};
@@ -13,7 +13,7 @@ pub(super) fn of_word(
     inputs: &Alphabet,
     word: &[Symbol],
     kind: Option<Kind>,
-) -> Result<Said> {
+) -> Result<Response> {
     let answer = line.trim();
     let kind = kind.unwrap_or_else(|| {
         if label(answer).is_none() && trace(line, word.len()).is_some() {
@@ -38,7 +38,7 @@ pub(super) fn of_word(
              spaces; or, with --kind moore, any one output",
         ));
     };
-    Ok(Said {
+    Ok(Response {
         kind,
         names,
         is_trace: kind == Kind::Mealy,
@@ -47,11 +47,11 @@ pub(super) fn of_word(
 }
 
 /// The line that [`of_word`] reads as `said`.
-pub(super) fn as_line(said: &Said) -> String {
-    if !said.names.iter().any(|name| name.contains([' ', '\t'])) {
-        return said.names.join(" ");
+pub(super) fn as_line(response: &Response) -> String {
+    if !response.names.iter().any(|name| name.contains([' ', '\t'])) {
+        return response.names.join(" ");
     }
-    let names = said.names.iter().map(|name| name.replace('\t', " "));
+    let names = response.names.iter().map(|name| name.replace('\t', " "));
     Vec::from_iter(names).join("\t")
 }
 
@@ -72,7 +72,7 @@ pub(super) fn of_steps(
     inputs: &Alphabet,
     word: &[Symbol],
     kind: Option<Kind>,
-) -> Result<Said> {
+) -> Result<Response> {
     let are_labels = || lines.iter().all(|line| label(line).is_some());
     let kind = kind.unwrap_or_else(|| if are_labels() { Kind::Dfa } else { Kind::Mealy });
     let name = |(read, line): (usize, &String)| {
@@ -90,7 +90,7 @@ pub(super) fn of_steps(
     };
     let outputs = lines.iter().enumerate();
     let outputs = outputs.skip(usize::from(kind == Kind::Mealy));
-    Ok(Said {
+    Ok(Response {
         kind,
         names: outputs.map(name).collect::<Result<_>>()?,
         is_trace: true,

@@ -24,8 +24,8 @@ pub use function::Reply;
 pub(crate) use function::{Closure, Function};
 pub(crate) use limited::{Limited, too_long};
 pub(crate) use program::{Copies, Launch, Program};
-pub(crate) use source::{Said, Source};
-pub(crate) use testable::{Fault, Testable};
+pub(crate) use source::{Response, Source};
+pub(crate) use testable::{Divergence, Testable};
 pub(crate) use vote::Voter;
 
 use crate::error::Result;

@@ -8,7 +8,7 @@ use super::answers::oracle_error;
 use super::child::{Child, LONGEST_LINE, Silence};
 use super::lines;
 use super::remembered::Remembered;
-use super::source::{Said, Source};
+use super::source::{Response, Source};
 use super::vote::Voter;
 use crate::error::{Error, Result, ensure, error};
 use crate::machine::Kind;
@@ -104,7 +104,7 @@ impl<'a> Copies<'a> {
         &mut self,
         words: &[&Word],
         kind: Option<Kind>,
-        take: &mut dyn FnMut(Said) -> Result<()>,
+        take: &mut dyn FnMut(Response) -> Result<()>,
     ) -> Result<()> {
         let copies = self.launch.copies.max(1).min(words.len());
         for copy in self.children.len()..copies {
@@ -130,11 +130,11 @@ impl<'a> Copies<'a> {
                 self.send(copy, words[index..].iter().step_by(copies));
             };
             self.has_answered = true;
-            let said = match self.launch.reset {
+            let response = match self.launch.reset {
                 Some(_) => lines::of_steps(&answer, &self.inputs, word, kind)?,
                 None => lines::of_word(&answer[0], &self.inputs, word, kind)?,
             };
-            take(Said { copy, ..said })?;
+            take(Response { copy, ..response })?;
         }
         self.check_quiet()
     }
@@ -255,7 +255,7 @@ impl Source for Copies<'_> {
         &mut self,
         words: &[&Word],
         kind: Option<Kind>,
-        take: &mut dyn FnMut(Said) -> Result<()>,
+        take: &mut dyn FnMut(Response) -> Result<()>,
     ) -> Result<()> {
         // If the reset gets no answer, the next word's lines would be taken for this one's.
         if self.launch.reset.is_some() && !self.has_answered && words.len() > 1 {

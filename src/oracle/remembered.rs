@@ -6,8 +6,8 @@ use super::Oracle;
 use super::answers::Answers;
 use super::black_box::{BlackBox, claims};
 use super::journal::Journal;
-use super::source::{Said, Source};
-use super::testable::{Fault, Testable};
+use super::source::{Response, Source};
+use super::testable::{Divergence, Testable};
 use super::vote::{Expected, Voter};
 use crate::error::{ErrorKind, Result};
 use crate::machine::{Kind, Machine};
@@ -49,10 +49,10 @@ struct Guess<'a> {
 }
 
 impl Guess<'_> {
-    fn agrees(self, word: &[Symbol], said: &Said) -> bool {
-        let claims = claims(self.machine, word).skip(word.len() + 1 - said.names.len());
+    fn agrees(self, word: &[Symbol], response: &Response) -> bool {
+        let claims = claims(self.machine, word).skip(word.len() + 1 - response.names.len());
         let outputs = self.machine.outputs();
-        claims.eq(said.names.iter().map(|name| outputs.find(name)))
+        claims.eq(response.names.iter().map(|name| outputs.find(name)))
     }
 }
 
@@ -79,12 +79,12 @@ impl Memory {
         !self.lacks(word) && (self.fresh.as_ref()).is_some_and(|own| own.lookup(word).is_none())
     }
 
-    fn record(&mut self, word: &[Symbol], said: &Said) -> Result<()> {
+    fn record(&mut self, word: &[Symbol], response: &Response) -> Result<()> {
         if self.answers.kind.is_none() {
-            self.answers.settle(said.kind);
+            self.answers.settle(response.kind);
         }
         if !word.is_empty() {
-            *self.are_traces.get_or_insert(true) &= said.is_trace;
+            *self.are_traces.get_or_insert(true) &= response.is_trace;
         }
         // Ever fewer of the words are kept: one in two, then one in four.
         let gap = (self.added / KEPT_AT_A_RATE + 1).next_power_of_two();
@@ -92,19 +92,19 @@ impl Memory {
             self.kept.push(word.to_vec());
         }
         self.added += 1;
-        self.answers.record(word, &said.names)
+        self.answers.record(word, &response.names)
     }
 
-    fn add(&mut self, word: &[Symbol], said: &Said) -> Result<()> {
+    fn add(&mut self, word: &[Symbol], response: &Response) -> Result<()> {
         let is_new = self.lacks(word);
         // If this run disagrees with itself, the saved answers are not to blame.
         if let Some(fresh) = &mut self.fresh {
-            fresh.record(word, &said.names)?;
+            fresh.record(word, &response.names)?;
         }
-        let recorded = self.record(word, said);
+        let recorded = self.record(word, response);
         recorded.inspect_err(|error| self.is_contradicted = error.kind() == ErrorKind::Oracle)?;
         match &mut self.journal {
-            Some(journal) if is_new => journal.add(&self.answers.inputs, word, said),
+            Some(journal) if is_new => journal.add(&self.answers.inputs, word, response),
             _ => Ok(()),
         }
     }
@@ -147,9 +147,9 @@ impl<S: Source> Remembered<S> {
         let memory = &mut self.memory;
         let inputs = self.voter.inputs();
         let kind = memory.answers.kind;
-        let journal = Journal::open(path, is_stepwise, inputs, kind, |word, said| {
+        let journal = Journal::open(path, is_stepwise, inputs, kind, |word, response| {
             memory.resumed += 1;
-            memory.record(word, said)
+            memory.record(word, response)
         })?;
         memory.journal = Some(journal);
         memory.fresh = (memory.resumed > 0).then(|| memory.answers.blank(None));
@@ -209,12 +209,12 @@ impl<S: Source> Remembered<S> {
             Vec::new()
         };
         let kind = memory.answers.kind;
-        self.voter.ask(words, kind, &expected, |index, said| {
+        self.voter.ask(words, kind, &expected, |index, response| {
             let word = words[index];
-            if guess.is_some_and(|guess| !guess.keeps && guess.agrees(word, &said)) {
+            if guess.is_some_and(|guess| !guess.keeps && guess.agrees(word, &response)) {
                 return Ok(());
             }
-            memory.add(word, &said)
+            memory.add(word, &response)
         })
     }
 
@@ -274,7 +274,7 @@ impl<S: Source> Testable for Remembered<S> {
         machine: &Machine,
         words: &[Word],
         keeps: bool,
-    ) -> Result<Vec<Option<Fault>>> {
+    ) -> Result<Vec<Option<Divergence>>> {
         self.put_if(Memory::lacks, words, Some(Guess { machine, keeps }))?;
         let faults = words.iter().map(|word| self.first_fault(machine, word));
         Ok(faults.collect())

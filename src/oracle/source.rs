@@ -4,8 +4,8 @@ use crate::error::Result;
 use crate::machine::Kind;
 use crate::word::Word;
 
-/// What was said to one word.
-pub(crate) struct Said {
+/// What a program or a function answered to one word.
+pub(crate) struct Response {
     /// The kind of machine that was expected or, if none was, that this shows.
     pub(super) kind: Kind,
     /// The outputs after the last so many prefixes of the word.
@@ -22,7 +22,7 @@ pub(crate) trait Source {
         &mut self,
         words: &[&Word],
         kind: Option<Kind>,
-        take: &mut dyn FnMut(Said) -> Result<()>,
+        take: &mut dyn FnMut(Response) -> Result<()>,
     ) -> Result<()>;
 }
 

@@ -6,7 +6,7 @@ use crate::machine::Machine;
 use crate::word::{Symbol, Word};
 
 /// The length of the first prefix of a word on which a machine is wrong, and the true output there.
-pub(crate) type Fault = (usize, Symbol);
+pub(crate) type Divergence = (usize, Symbol);
 
 pub(crate) trait Testable: Oracle {
     /// Whether one query shows the output after every input. Such an oracle has its own memory.
@@ -33,7 +33,7 @@ pub(crate) trait Testable: Oracle {
         machine: &Machine,
         words: &[Word],
         keeps: bool,
-    ) -> Result<Vec<Option<Fault>>> {
+    ) -> Result<Vec<Option<Divergence>>> {
         let _ = keeps;
         let fault = |(word, answer): (&Word, Symbol)| {
             (machine.label(word) != answer).then_some((word.len(), answer))
@@ -43,7 +43,7 @@ pub(crate) trait Testable: Oracle {
     }
 }
 
-/// As [`Oracle::ask`], for an oracle that may not keep to its contract.
+/// Asks the words, and fails unless the oracle's answers keep to the contract of [`Oracle::ask`].
 pub(super) fn checked_answers(
     oracle: &mut (impl Oracle + ?Sized),
     words: &[Word],

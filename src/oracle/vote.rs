@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 
 use super::answers::oracle_error;
-use super::source::{Said, Source};
+use super::source::{Response, Source};
 use crate::error::{Result, error};
 use crate::machine::Kind;
 use crate::word::{Alphabet, Word};
@@ -59,13 +59,13 @@ impl<S: Source> Voter<S> {
         words: &[&Word],
         kind: Option<Kind>,
         expected: &[Expected],
-        mut take: impl FnMut(usize, Said) -> Result<()>,
+        mut take: impl FnMut(usize, Response) -> Result<()>,
     ) -> Result<()> {
         if !self.votes() {
             let first = self.asked;
-            return self.source.ask(words, kind, &mut |said| {
+            return self.source.ask(words, kind, &mut |response| {
                 self.asked += 1;
-                take(self.asked - 1 - first, said)
+                take(self.asked - 1 - first, response)
             });
         }
         for first in (0..words.len()).step_by(WORDS_AT_ONCE) {
@@ -75,7 +75,7 @@ impl<S: Source> Voter<S> {
                 self.ask_once_more(words, kind, &mut open)?;
                 for (index, replies) in std::mem::take(&mut open) {
                     match self.decide(words[index], &replies, &expected[index])? {
-                        Some(said) => take(index, said)?,
+                        Some(response) => take(index, response)?,
                         None => open.push((index, replies)),
                     }
                 }
@@ -89,13 +89,13 @@ impl<S: Source> Voter<S> {
         &mut self,
         words: &[&Word],
         kind: Option<Kind>,
-        open: &mut [(usize, Vec<Said>)],
+        open: &mut [(usize, Vec<Response>)],
     ) -> Result<()> {
         let words = Vec::from_iter(open.iter().map(|&(index, _)| words[index]));
-        let kind = kind.or(open[0].1.first().map(|said| said.kind));
+        let kind = kind.or(open[0].1.first().map(|response| response.kind));
         let mut next = 0;
-        self.source.ask(&words, kind, &mut |said| {
-            open[next].1.push(said);
+        self.source.ask(&words, kind, &mut |response| {
+            open[next].1.push(response);
             next += 1;
             self.asked += 1;
             Ok(())
@@ -105,16 +105,18 @@ impl<S: Source> Voter<S> {
     fn decide(
         &mut self,
         word: &Word,
-        replies: &[Said],
+        replies: &[Response],
         expected: &Expected,
-    ) -> Result<Option<Said>> {
+    ) -> Result<Option<Response>> {
         if let Some(names) = tally(replies, expected, self.lead) {
-            let losers = replies.iter().filter(|said| !said.names.ends_with(&names));
+            let losers = replies
+                .iter()
+                .filter(|response| !response.names.ends_with(&names));
             self.outvoted += losers.count();
-            return Ok(Some(Said {
+            return Ok(Some(Response {
                 kind: replies[0].kind,
                 names,
-                is_trace: replies.iter().all(|said| said.is_trace),
+                is_trace: replies.iter().all(|response| response.is_trace),
                 copy: replies[0].copy,
             }));
         }
@@ -131,13 +133,13 @@ impl<S: Source> Voter<S> {
 }
 
 /// The outputs that win, if each does so by enough votes.
-fn tally(replies: &[Said], expected: &Expected, lead: usize) -> Option<Vec<String>> {
-    let length = replies.iter().map(|said| said.names.len()).min()?;
+fn tally(replies: &[Response], expected: &Expected, lead: usize) -> Option<Vec<String>> {
+    let length = replies.iter().map(|response| response.names.len()).min()?;
     let mut returns_at = vec![0; replies.len()];
     let winner_at = |place: usize| {
         let from_end = length - place;
         let names = replies.iter();
-        let names = names.map(|said| &said.names[said.names.len() - from_end]);
+        let names = names.map(|response| &response.names[response.names.len() - from_end]);
         let mut votes: Vec<_> = names
             .clone()
             .zip(&returns_at)
@@ -166,14 +168,15 @@ mod tests {
     use super::*;
 
     fn vote(replies: &[&str], expected: &str) -> Option<String> {
-        let said = |reply: &&str| Said {
+        let response = |reply: &&str| Response {
             kind: Kind::Mealy,
             names: reply.chars().map(String::from).collect(),
             is_trace: true,
             copy: 0,
         };
         let expected = expected.chars().map(|name| Some(name.into())).collect();
-        tally(&Vec::from_iter(replies.iter().map(said)), &expected, 2).map(|names| names.concat())
+        tally(&Vec::from_iter(replies.iter().map(response)), &expected, 2)
+            .map(|names| names.concat())
     }
 
     #[test]

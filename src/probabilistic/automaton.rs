@@ -74,7 +74,7 @@ impl ProbabilisticAutomaton {
     /// What results call it, beside `dfa`, `moore` and `mealy`.
     pub(crate) const KIND: &str = "probabilistic";
 
-    /// As [`Self::of_rows`], for rows that come from a file.
+    /// An automaton from the rows of a file. Fails unless they are valid.
     pub(crate) fn checked(events: Alphabet, mut rows: Vec<Row>, start: State) -> Result<Self> {
         /// Other tools round their probabilities.
         const ROUNDING: f64 = 0.03;

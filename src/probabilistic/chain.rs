@@ -28,7 +28,7 @@ pub(crate) struct MarkovChain {
 }
 
 impl MarkovChain {
-    /// As [`Self::of`], unless the chain would be too large.
+    /// An automaton's Markov chain. Fails if that would be too large.
     pub(crate) fn checked(automaton: &ProbabilisticAutomaton) -> Result<Self> {
         let places = automaton.transitions().map(|(_, event, to, _)| (event, to));
         let leaving = |(_, state): (_, State)| automaton.rows[state as usize].branches.len();

@@ -43,7 +43,7 @@ impl CountModel {
         Self::count(numbers, has_profiles, sessions, width)
     }
 
-    /// The same things counted, in other sessions.
+    /// Counts the same events and differences of events in other sessions.
     pub(crate) fn recounted(&self, sessions: &[&[Symbol]], width: usize) -> Self {
         let numbers = self.tallies.iter().map(|tally| (tally.event, tally.less));
         Self::count(numbers, !self.profiles.is_empty(), sessions, width)

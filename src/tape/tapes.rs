@@ -167,7 +167,7 @@ impl Tape {
         Self::new(name, Holds::Output, symbols)
     }
 
-    /// The same tape, holding an operand at the start and the answer at the end.
+    /// Makes this input tape hold the answer at the end, in place of its operand.
     #[must_use]
     pub fn also_output(mut self) -> Self {
         self.holds = Holds::Both;
@@ -220,7 +220,7 @@ impl Tape {
         names.map(String::as_str)
     }
 
-    /// The same tape, with these symbols in place of its own.
+    /// Replaces the tape's symbols.
     pub(crate) fn listing(mut self, symbols: Vec<String>) -> Self {
         self.symbols = Names::new(symbols);
         self

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::closed_loop::{Controller, EPISODES_AT_ONCE, Move, Played, Wiring};
 use super::problem::Problem;
-use super::source::{Reference, Source, one_of};
+use super::source::{ProblemSource, Reference, one_of};
 use super::split::Split;
 use super::unfold::{unfold, unfold_machine, within};
 use crate::dataset::{Example, UNLABELLED};
@@ -19,6 +19,7 @@ use crate::monitor::Progress;
 use crate::random::{Rng, stream};
 use crate::tape::{Decimal, Environment, START, Tapes, decimal_protocol, protocol};
 use crate::word::Word;
+use crate::wording::shortened;
 
 const USUAL_LENGTHS: RangeInclusive<usize> = 1..=5;
 /// On declared tapes, a demonstration stops after this many steps of its episode.
@@ -54,7 +55,7 @@ pub struct Tutor {
     pub(crate) lengths: RangeInclusive<usize>,
     /// Problems with their answers, which the user has given.
     pub(crate) pairs: Vec<(Problem, Vec<u8>)>,
-    pub(super) source: Source,
+    pub(super) source: ProblemSource,
     /// The files that it was read from, which no job on it may replace.
     pub(crate) files: Vec<PathBuf>,
 }
@@ -104,7 +105,7 @@ impl Tutor {
             protocol: protocol.minimised(),
             lengths: USUAL_LENGTHS,
             pairs: Vec::new(),
-            source: Source::default(),
+            source: ProblemSource::default(),
             files: Vec::new(),
             machine,
             environment,
@@ -113,7 +114,7 @@ impl Tutor {
 
     /// `machine` is what unfolding gave.
     pub(super) fn unfolded(name: &str, tapes: Tapes, machine: Machine) -> Result<Self> {
-        let source = Source::of(&tapes)?;
+        let source = ProblemSource::of(&tapes)?;
         let environment = Environment::declared(Arc::new(tapes), machine.alphabet().clone())?;
         let protocol = protocol(&machine, &environment);
         Ok(Self {
@@ -123,7 +124,7 @@ impl Tutor {
     }
 
     /// Unfolds `step` into a machine, by calling it on every state and observation that `start` can
-    /// lead to.
+    /// lead to. No job calls it again.
     ///
     /// `step` gets a state, and the symbol under each head that the last action read, by the head's
     /// name. That map is empty at the first step. It returns the next state and an action, such as
@@ -153,7 +154,7 @@ impl Tutor {
         Err(error.with_help("no head is read until an action has been taken; `stay` is enough"))
     }
 
-    /// The same task, with another controller for its tutor.
+    /// This task, with `machine` in place of its tutor.
     pub(crate) fn with_machine(&self, machine: &Machine) -> Result<Self> {
         let other = match self.tapes() {
             Some(tapes) => Self::from_machine(&self.name, Tapes::clone(tapes), machine)?,
@@ -381,12 +382,7 @@ impl Tutor {
 
     /// A problem as a message shows it: cut short if it is long.
     pub(super) fn shown(&self, problem: &Problem) -> String {
-        const MOST: usize = 60;
-        let text = self.spell(problem, "");
-        match text.char_indices().nth(MOST) {
-            Some((end, _)) => format!("{}…", &text[..end]),
-            None => text,
-        }
+        shortened(&self.spell(problem, ""), 60)
     }
 }
 

@@ -117,7 +117,7 @@ impl Tutor {
     /// are not written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         #[derive(Serialize)]
-        struct Written<'a> {
+        struct SavedTask<'a> {
             version: u32,
             name: &'a str,
             tutor: &'a str,
@@ -134,7 +134,7 @@ impl Tutor {
             error!("a tutor on the decimal tapes needs no task file: save its machine")
         })?;
         let machine = path.with_extension("dot");
-        let written = Written {
+        let written = SavedTask {
             version: VERSION,
             name: &self.name,
             tutor: &machine.file_name().unwrap_or_default().to_string_lossy(),

@@ -53,17 +53,17 @@ impl fmt::Debug for Reference {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Source {
+pub(super) struct ProblemSource {
     pub(super) reference: Option<Reference>,
     /// For each operand on declared tapes, the DFA of its tape's pattern.
     patterns: Vec<Option<Machine>>,
     /// The only problems that training may see, if there are any, shortest first.
     training: Vec<Problem>,
-    /// The same for validation.
+    /// The only problems that validation may see, if there are any, shortest first.
     validation: Vec<Problem>,
 }
 
-impl Source {
+impl ProblemSource {
     pub(super) fn of(tapes: &Tapes) -> Result<Self> {
         let pattern = |&tape: &usize| {
             let tape = &tapes.tapes[tape];

@@ -22,7 +22,7 @@ pub(crate) enum Split {
 }
 
 impl Split {
-    /// The same whatever the seed, style or task.
+    /// A problem's split, which depends on no seed, style or task.
     fn of(problem: &Problem) -> Self {
         let size = u32::try_from(problem.size()).unwrap_or(u32::MAX);
         if u32::from(problem.radix).saturating_pow(size) < FEWEST_PROBLEMS {

@@ -36,7 +36,7 @@ pub(crate) struct Transitions<'a> {
     coverage: Coverage<'a>,
     /// For each state, the observations on which it acts.
     allowed: Vec<Vec<Symbol>>,
-    /// The same, as one list.
+    /// Every state with every observation on which it acts.
     transitions: Vec<(State, Symbol)>,
     /// Whether it has protocol words as well as episodes.
     has_words: bool,

@@ -121,7 +121,7 @@ pub(super) fn within(cause: Error, place: impl std::fmt::Display) -> Error {
     }
 }
 
-/// As [`unfold`], for a machine whose symbols may be spelled in any way.
+/// The tutor that acts as `machine` does, whose symbols may be spelled in any way.
 pub(super) fn unfold_machine(tapes: &Tapes, machine: &Machine) -> Result<Machine> {
     ensure!(
         machine.kind() == Kind::Mealy,

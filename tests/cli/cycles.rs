@@ -1,7 +1,10 @@
-//! No two files import each other. A name that a `mod.rs` only passes on counts as its own file's.
+//! No file imports itself through any chain of others. A name that a `mod.rs` only passes on counts as its own file's.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+
+use nerode::petgraph::algo::tarjan_scc;
+use nerode::petgraph::graphmap::DiGraphMap;
 
 use crate::layers::sources;
 
@@ -53,6 +56,8 @@ fn is_visibility(text: &str) -> bool {
 fn read(path: &Path) -> File {
     let text = std::fs::read_to_string(path).unwrap();
     let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    // The path in `pub(in crate::a)` is no import.
+    let code = code.replace("pub(in crate::", "pub(in ");
     let lines = code
         .lines()
         .filter(|line| !line.trim_start().starts_with("//"));
@@ -94,7 +99,7 @@ fn defining(files: &BTreeMap<Module, File>, from: &Module, path: &[String]) -> O
 }
 
 #[test]
-fn no_two_files_import_each_other() {
+fn imports_form_no_cycle() {
     let mut files = BTreeMap::new();
     for path in sources(Path::new("src")) {
         if path.extension().unwrap() == "rs" && !path.ends_with("tests.rs") {
@@ -118,7 +123,15 @@ fn no_two_files_import_each_other() {
         imports.extend(targets.map(|target| (module.join("::"), target.join("::"))));
     }
     assert!(imports.len() > 500);
-    let is_mutual = |(a, b): &&(String, String)| a < b && imports.contains(&(b.clone(), a.clone()));
-    let mutual: Vec<_> = imports.iter().filter(is_mutual).collect();
-    assert!(mutual.is_empty(), "{mutual:?}");
+    let graph = DiGraphMap::<_, ()>::from_edges(imports.iter().map(|(from, to)| (from, to)));
+    let mut cycles = tarjan_scc(&graph);
+    cycles.retain(|files| files.len() > 1);
+    let within = |files: &Vec<&String>| {
+        let is_inner = |(from, to): &&(String, String)| {
+            from != to && files.contains(&from) && files.contains(&to)
+        };
+        Vec::from_iter(imports.iter().filter(is_inner))
+    };
+    let cycles = Vec::from_iter(cycles.iter().map(within));
+    assert!(cycles.is_empty(), "{cycles:?}");
 }

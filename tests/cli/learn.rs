@@ -551,13 +551,20 @@ mod functions {
 
     #[test]
     fn a_model_that_drifts_gives_its_small_machine_and_a_word() {
-        let found = nerode::extract_from(&Leaky(alphabet()), &Default::default(), &()).unwrap();
+        let found = nerode::extract(&Leaky(alphabet()), &Default::default()).unwrap();
         let word = found.counterexample.unwrap();
         assert!(!found.converged && found.machine.accepts(&word).unwrap() != leaky(&word));
         let settings = Default::default();
         for result in [
-            job::extract_model(&Leaky(alphabet()), &settings, &()),
-            job::extract_function(asking(leaky), 100, &alphabet(), None, &settings, &()),
+            nerode::internal::extract_model(&Leaky(alphabet()), &settings, &()),
+            nerode::internal::extract_function(
+                asking(leaky),
+                100,
+                &alphabet(),
+                None,
+                &settings,
+                &(),
+            ),
         ] {
             let result = result.unwrap();
             assert!(!result.extraction.converged && result.machine == found.machine);
@@ -584,7 +591,14 @@ mod functions {
             };
             assert_eq!([report.converged, report.word.is_none()], [converges; 2]);
             let limit = Some(longest);
-            let found = job::extract_function(ask, 9, &alphabet(), limit, &Default::default(), &());
+            let found = nerode::internal::extract_function(
+                ask,
+                9,
+                &alphabet(),
+                limit,
+                &Default::default(),
+                &(),
+            );
             assert_eq!(found.unwrap().extraction.converged, converges);
         }
     }
@@ -593,7 +607,14 @@ mod functions {
     fn a_function_with_classes_gives_a_moore_machine() {
         let class = |word: &&Word| Reply::Output((word.iter().sum::<u32>() % 12).to_string());
         let ask = |words: &[&Word]| Ok(words.iter().map(class).collect());
-        let found = job::extract_function(ask, 100, &alphabet(), None, &Default::default(), &());
+        let found = nerode::internal::extract_function(
+            ask,
+            100,
+            &alphabet(),
+            None,
+            &Default::default(),
+            &(),
+        );
         let machine = found.unwrap().machine;
         assert_eq!(machine.state_count(), 12);
         assert_eq!(machine.outputs().names()[9..], ["9", "10", "11"]);

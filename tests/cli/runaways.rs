@@ -27,7 +27,8 @@ fn an_output_that_counts_ends_extraction() {
         Alphabet::new(["a", "b"]).unwrap(),
         ExtractSettings::default(),
     );
-    let found = job::extract_function(ask, 1000, &alphabet, None, &settings, &()).unwrap();
+    let found =
+        nerode::internal::extract_function(ask, 1000, &alphabet, None, &settings, &()).unwrap();
     assert!(!found.extraction.converged && found.counterexample.is_some());
     assert!(found.extraction.states <= 200 && asked < 10_000, "{asked}");
 }

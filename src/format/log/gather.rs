@@ -156,10 +156,10 @@ impl<'a> EventRows<'a> {
             return Ok(());
         }
         let session = composed(&session);
-        let joined = |columns: &[usize], joint: &str| match columns {
+        let joined = |columns: &[usize], delimiter: &str| match columns {
             [only] => row.text(*only),
             _ => Vec::from_iter(columns.iter().map(|&column| row.text(column)))
-                .join(joint)
+                .join(delimiter)
                 .into(),
         };
         let mut time = Time::default();

@@ -14,7 +14,7 @@ use crate::word::{Alphabet, composed};
 /// With fewer rows, it says nothing of a column that none of its cells recurs.
 const FEWEST_TO_RECUR: usize = 5;
 
-pub(super) enum Layout {
+pub(super) enum LogLayout {
     Events(EventColumns),
     /// A session on each row: the column of its name, if there is one, and that of its events.
     Sessions(Option<usize>, usize),
@@ -128,7 +128,7 @@ impl<'a> Columns<'a> {
     }
 }
 
-impl Layout {
+impl LogLayout {
     /// `known` are the events of the automaton that is to judge the log.
     pub(super) fn new(
         shape: &Shape,

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::delimiter::{Delimiter, unquoted};
 use super::gather::Gatherer;
-use super::joint::{Joint, unquoted};
 use super::options::LogOptions;
 use super::time::is_time;
 use crate::error::{Result, error};
@@ -17,7 +17,7 @@ const GAPS: [char; 4] = [' ', '\t', ',', ';'];
 const FEWEST_NAMES: usize = 4;
 
 pub(super) struct Lines {
-    joint: Joint,
+    delimiter: Delimiter,
     /// Whether the next line is a title, or holds the counts with which the file opens.
     has_title: bool,
     has_comments: bool,
@@ -26,13 +26,13 @@ pub(super) struct Lines {
 impl Lines {
     /// For the cells of a table, of which `texts` are the first, or with none for JSON's strings.
     pub(super) fn of_cells(texts: Option<&[&str]>, gatherer: &mut Gatherer) -> Result<Self> {
-        let joint = match texts {
-            _ if gatherer.known.is_some() => Joint::Known,
-            Some(texts) => Joint::of(texts, &mut gatherer.notes)?,
-            None => Joint::Spaces,
+        let delimiter = match texts {
+            _ if gatherer.known.is_some() => Delimiter::Known,
+            Some(texts) => Delimiter::of(texts, &mut gatherer.notes)?,
+            None => Delimiter::Spaces,
         };
         Ok(Self {
-            joint,
+            delimiter,
             has_title: false,
             has_comments: false,
         })
@@ -48,12 +48,13 @@ impl Lines {
         let is_event = |name: &str| known.is_some_and(|known| known.symbol(name).is_some());
         let has_comments = !is_event("#");
         lines.retain(|line| !(has_comments && line.starts_with("# ") || is_padding(line)));
-        if let Some(joint) = Joint::counted(&lines).filter(|_| options.separator.is_none()) {
+        if let Some(delimiter) = Delimiter::counted(&lines).filter(|_| options.separator.is_none())
+        {
             let note = "the first line is read as counts, and each other as a length and a \
                         session; any label is left out";
             gatherer.notes.push(note.to_owned());
             return Ok(Self {
-                joint,
+                delimiter,
                 has_title: true,
                 has_comments,
             });
@@ -90,17 +91,17 @@ impl Lines {
                 Separator::named(mark).name()
             ));
         }
-        let joint = match separator.map(Separator::named) {
-            Some(Separator::Nothing) => Joint::Nothing,
-            Some(separator) if separator.is_space() => Joint::Spaces,
-            Some(separator) => Joint::Mark(separator.text()),
-            None => Self::of_cells(Some(&lines), gatherer)?.joint,
+        let delimiter = match separator.map(Separator::named) {
+            Some(Separator::Nothing) => Delimiter::Nothing,
+            Some(separator) if separator.is_space() => Delimiter::Spaces,
+            Some(separator) => Delimiter::Mark(separator.text()),
+            None => Self::of_cells(Some(&lines), gatherer)?.delimiter,
         };
-        let separator = separator.or((joint == Joint::Nothing).then_some("none"));
+        let separator = separator.or((delimiter == Delimiter::Nothing).then_some("none"));
         gatherer.reading.separator = separator.map(str::to_owned);
         gatherer.reading.name_separator = mark.map(str::to_owned);
         Ok(Self {
-            joint,
+            delimiter,
             has_title,
             has_comments,
         })
@@ -115,7 +116,7 @@ impl Lines {
         gatherer: &mut Gatherer,
     ) -> Result<()> {
         let is_comment = self.has_comments && text.starts_with("# ");
-        let is_empty = self.joint != Joint::Nothing && is_padding(text);
+        let is_empty = self.delimiter != Delimiter::Nothing && is_padding(text);
         if is_comment || is_empty || std::mem::take(&mut self.has_title) {
             return Ok(());
         }
@@ -124,12 +125,12 @@ impl Lines {
             None => (name, text),
         };
         // An automaton finds its events in either form, and may have an accent for an event.
-        let text = if self.joint == Joint::Known {
+        let text = if self.delimiter == Delimiter::Known {
             text.into()
         } else {
             composed(text)
         };
-        let events = self.joint.events(text.trim(), gatherer.known)?;
+        let events = self.delimiter.events(text.trim(), gatherer.known)?;
         gatherer.session(name, line, events)
     }
 }

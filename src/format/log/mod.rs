@@ -1,7 +1,7 @@
 //! Logs: a session on each line, an event on each row of a table or of JSON Lines, or XES.
 
+mod delimiter;
 mod gather;
-mod joint;
 mod layout;
 mod lines;
 mod options;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::gather::{EventRows, Gatherer};
-use super::layout::{EventColumns, Layout, named};
+use super::layout::{EventColumns, LogLayout, named};
 use super::lines::Lines;
 use super::options::LogOptions;
 use super::sessions::Sessions;
@@ -38,9 +38,9 @@ pub(super) fn read(text: Text, options: LogOptions, gatherer: &mut Gatherer) -> 
         return read_sessions(table, None, 0, options, gatherer);
     }
     let options = options.with_earlier_columns(|name| named(header, name).is_ok());
-    let layout = Layout::new(&table.shape, &options, known)?;
+    let layout = LogLayout::new(&table.shape, &options, known)?;
     gatherer.reading = options.told();
-    if let Layout::Events(columns) = &layout {
+    if let LogLayout::Events(columns) = &layout {
         gatherer.reading.time.retain(|name| name == "none");
         gatherer
             .notes
@@ -53,8 +53,8 @@ pub(super) fn read(text: Text, options: LogOptions, gatherer: &mut Gatherer) -> 
         ));
     }
     match layout {
-        Layout::Sessions(name, events) => read_sessions(table, name, events, options, gatherer),
-        Layout::Events(columns) => read_events(table, columns, options, is_live, gatherer),
+        LogLayout::Sessions(name, events) => read_sessions(table, name, events, options, gatherer),
+        LogLayout::Events(columns) => read_events(table, columns, options, is_live, gatherer),
     }
 }
 

@@ -128,13 +128,13 @@ fn time_of_day(text: &str) -> Option<(jiff::civil::Time, Option<Offset>)> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Form<'a> {
+enum TimeFormat<'a> {
     /// So many of its units make a second.
     Number(i128),
     Pattern(&'a str),
 }
 
-impl Form<'_> {
+impl TimeFormat<'_> {
     fn read(self, text: &str) -> Option<(Time, Lacks)> {
         let pattern = match self {
             Self::Number(units) => return Some((Time::of_number(text, units)?, Lacks::Nothing)),
@@ -209,10 +209,14 @@ impl Form<'_> {
 }
 
 /// Every form that `text` may be written in.
-fn forms_of(text: &str) -> Vec<Form<'static>> {
-    let fits = |form: &Form| form.read(text).is_some();
+fn forms_of(text: &str) -> Vec<TimeFormat<'static>> {
+    let fits = |form: &TimeFormat| form.read(text).is_some();
     let Some(Time { seconds, .. }) = Time::of_number(text, 1) else {
-        return DATES.map(Form::Pattern).into_iter().filter(fits).collect();
+        return DATES
+            .map(TimeFormat::Pattern)
+            .into_iter()
+            .filter(fits)
+            .collect();
     };
     let is_recent = text
         .get(..4)
@@ -225,15 +229,15 @@ fn forms_of(text: &str) -> Vec<Form<'static>> {
         .into_iter()
         .find(|units| i128::from(seconds) / units < 10_i128.pow(11));
     let packed = packed
-        .map(|(_, pattern)| Form::Pattern(pattern))
+        .map(|(_, pattern)| TimeFormat::Pattern(pattern))
         .filter(fits);
-    vec![packed.unwrap_or(Form::Number(units.unwrap_or(NANOSECONDS)))]
+    vec![packed.unwrap_or(TimeFormat::Number(units.unwrap_or(NANOSECONDS)))]
 }
 
 /// Whether `text` fits `pattern` or, with none, is a date or a time of day, and no mere number.
 pub(super) fn is_time(text: &str, pattern: Option<&str>) -> bool {
     match pattern {
-        Some(pattern) => Form::Pattern(pattern).read(text).is_some(),
+        Some(pattern) => TimeFormat::Pattern(pattern).read(text).is_some(),
         None => Time::of_number(text, 1).is_none() && !forms_of(text).is_empty(),
     }
 }
@@ -252,7 +256,7 @@ pub(super) struct Clock<'a> {
     /// The form that the user gave, or else the one to take if the first time fits it.
     pattern: Option<&'a str>,
     is_told: bool,
-    forms: Vec<Form<'a>>,
+    forms: Vec<TimeFormat<'a>>,
     /// If the first time fits several forms, every time in each form that still fits.
     pub(super) readings: Vec<Vec<Time>>,
     first: String,
@@ -279,7 +283,7 @@ impl<'a> Clock<'a> {
         if self.forms.is_empty() {
             let given = self
                 .pattern
-                .map(Form::Pattern)
+                .map(TimeFormat::Pattern)
                 .filter(|form| self.is_told || form.read(text).is_some());
             self.forms = given.map_or_else(|| forms_of(text), |form| vec![form]);
             self.readings.resize(
@@ -322,7 +326,7 @@ impl<'a> Clock<'a> {
     /// The one pattern that fits every time, if there is one.
     pub(super) fn pattern(&self) -> Option<&'a str> {
         match self.forms[..] {
-            [Form::Pattern(pattern)] => Some(pattern),
+            [TimeFormat::Pattern(pattern)] => Some(pattern),
             _ => None,
         }
     }
@@ -330,8 +334,8 @@ impl<'a> Clock<'a> {
     /// The error for a log that the first of the readings and the one at `other` order differently.
     pub(super) fn ambiguous(&self, other: usize) -> Error {
         let [first, second] = [0, other].map(|index| match self.forms[index] {
-            Form::Pattern(pattern) => pattern,
-            Form::Number(_) => "%s",
+            TimeFormat::Pattern(pattern) => pattern,
+            TimeFormat::Number(_) => "%s",
         });
         error!(
             "the time {:?} may be written as {first} or as {second}, and so may all the others",

@@ -16,7 +16,7 @@ use crate::word::{Alphabet, Word};
 const RECHECKS: usize = 20;
 /// No word takes more than one part in this many of the symbols.
 const PARTS_FOR_A_KNOWN_LIMIT: usize = 20;
-/// The same for a model that has not said how much it can read.
+/// The smaller part that one word may take if the model has not said how much it can read.
 const PARTS_FOR_NO_LIMIT: usize = 1000;
 const IGNORED: &str = "on a model that is no black box";
 
@@ -38,8 +38,7 @@ settings! {
 impl BlackBoxSettings {
     pub(in crate::job) fn warn_if_given(&self, context: &Context) {
         context.warn_of_ignored("--longest", self.longest.is_some(), IGNORED);
-        let is_given = self.timeout != Self::default().timeout;
-        context.warn_of_ignored("--timeout", is_given, IGNORED);
+        context.warn_of_ignored("--timeout", self.is_given("timeout"), IGNORED);
         context.warn_of_ignored("--reset", self.program.reset.is_some(), IGNORED);
         context.warn_of_ignored("--copies", self.program.copies > 1, IGNORED);
         context.warn_of_ignored("--repeats", self.program.repeats > 1, IGNORED);
@@ -90,10 +89,9 @@ settings! {
 
 impl QuerySettings {
     pub(in crate::job) fn warn_if_given(&self, context: &Context) {
-        let usual = Self::default();
         for (flag, is_given) in [
-            ("--max-queries", self.max_queries != usual.max_queries),
-            ("--max-symbols", self.max_symbols != usual.max_symbols),
+            ("--max-queries", self.is_given("max_queries")),
+            ("--max-symbols", self.is_given("max_symbols")),
         ] {
             context.warn_of_ignored(flag, is_given, IGNORED);
         }

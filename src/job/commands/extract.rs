@@ -46,9 +46,9 @@ pub struct ExtractionReport {
     pub raw_states: usize,
     /// Its agreement with the network on fresh, longer words: the mean over the network's answers.
     pub fidelity: f64,
-    /// The same on words that an acceptor accepts, if any was drawn.
+    /// The fidelity on words that an acceptor accepts, if any was drawn.
     pub fidelity_accepted: Option<f64>,
-    /// The same on those that it rejects.
+    /// The fidelity on words that an acceptor rejects, if any was drawn.
     pub fidelity_rejected: Option<f64>,
     /// The words put to the network in choosing the machine.
     pub queries: usize,

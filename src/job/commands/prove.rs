@@ -356,7 +356,7 @@ impl ProveSettings {
             self.space.is_empty(),
             "a black box shows no hidden state, so leave out --space"
         );
-        let is_bounded = self.proof.max_regions != ProofSettings::default().max_regions;
+        let is_bounded = self.proof.is_given("max_regions");
         for (flag, is_given) in [("--out", self.out.is_some()), ("--max-regions", is_bounded)] {
             context.warn_of_ignored(flag, is_given, "on a black box, which is never proved");
         }

@@ -188,7 +188,7 @@ pub fn score(
     Ok(scores)
 }
 
-/// As [`score`], where each session is handed over as soon as it is whole. Returns how many there
+/// Scores a log, and hands over each session as soon as it is whole. Returns how many there
 /// were, and how many of them were anomalous.
 pub(crate) fn score_each(
     automaton: &Input,

@@ -91,7 +91,7 @@ pub struct ConformanceResult {
 pub struct ConformanceFailure {
     /// The names of its symbols.
     pub inputs: Vec<String>,
-    /// The same, with spaces between them.
+    /// Its symbols as one text, with spaces between them.
     pub word: String,
     /// The machine's state before the last symbol.
     pub state: String,
@@ -123,7 +123,8 @@ pub fn test(
     Ok(result)
 }
 
-/// As [`test()`], where `ask` answers words over the machine's alphabet, at most `batch` at a time.
+/// Runs a machine's conformance suite on a function. `ask` answers words over the machine's
+/// alphabet, at most `batch` at a time.
 ///
 /// ```
 /// use nerode::job::test_function;

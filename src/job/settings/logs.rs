@@ -54,7 +54,7 @@ impl LogSettings {
         })
     }
 
-    pub(crate) fn is_given(&self) -> bool {
+    pub(crate) fn is_any_given(&self) -> bool {
         !self
             .options(None)
             .is_ok_and(|options| !options.names_columns())

@@ -27,7 +27,7 @@ impl ExtractionSettings {
         has_centroids: bool,
         context: &Context,
     ) -> Result<ExtractConfig> {
-        let is_bounded = self.max_states != Self::default().max_states;
+        let is_bounded = self.is_given("max_states");
         let is_clustered = self.method.is_none_or(|method| method == Method::Cluster);
         context.warn_of_ignored(
             "--max-states",

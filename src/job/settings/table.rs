@@ -106,6 +106,9 @@ impl About {
 pub trait Walk {
     /// Calls `visit` on each setting. `about` is what the enclosing group says of this one.
     fn walk(&mut self, about: About, visit: &mut dyn FnMut(About, &mut dyn Value));
+
+    /// Records that the user gave the setting called `key`.
+    fn mark_given(&mut self, _key: &'static str) {}
 }
 
 impl<T: Value> Walk for T {
@@ -132,11 +135,13 @@ pub fn change(
     settings.walk(About::default(), &mut |about, value| {
         let is_meant = about.key == wanted || about.alias == Some(&wanted);
         if let Some(assign) = assign.take_if(|_| is_meant) {
-            result = Some(assign(&about, value).and_then(|()| about.check(value)));
+            let assigned = assign(&about, value).and_then(|()| about.check(value));
+            result = Some(assigned.map(|()| about.key));
         }
         flags.push(about.key);
     });
-    result.unwrap_or_else(|| Err(unknown(key, &wanted, &flags)))
+    settings.mark_given(result.unwrap_or_else(|| Err(unknown(key, &wanted, &flags)))?);
+    Ok(())
 }
 
 fn unknown(key: &str, wanted: &str, known: &[&str]) -> Error {
@@ -185,12 +190,24 @@ macro_rules! settings {
         #[allow(rustdoc::broken_intra_doc_links, reason = "help puts defaults in brackets")]
         pub struct $name {
             $($(#[doc = $help])+ pub $field: $type,)*
+            /// The settings that were given by name: by a flag, a sweep file, Python or `set`.
+            pub(crate) given: Vec<&'static str>,
+        }
+
+        impl $name {
+            /// Whether the user gave the field called `key` by name, even with its default value.
+            #[allow(dead_code, reason = "not every group needs to know")]
+            pub(crate) fn is_given(&self, key: &str) -> bool {
+                assert!([$(stringify!($field)),*].contains(&key), "there is no field {key}");
+                self.given.contains(&key)
+            }
         }
 
         impl Default for $name {
             fn default() -> Self {
                 Self {
                     $($field: None$(.or(Some($default)))?.unwrap_or_default(),)*
+                    given: Vec::new(),
                 }
             }
         }
@@ -213,6 +230,11 @@ macro_rules! settings {
                     };
                     self.$field.walk(about$($(.$method($($argument),*))+)?, visit);
                 )*
+            }
+
+            fn mark_given(&mut self, key: &'static str) {
+                self.given.push(key);
+                $(self.$field.mark_given(key);)*
             }
         }
 

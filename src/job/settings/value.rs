@@ -68,7 +68,7 @@ pub trait Scalar: Sized + 'static {
     /// The error says what was expected.
     fn parse(text: &str) -> Result<Self>;
 
-    /// As [`Self::parse`], where the name of a file need not be Unicode.
+    /// Reads a value that need not be Unicode, as the name of a file need not.
     fn parse_name(text: &OsStr) -> Result<Self> {
         Self::parse(unicode(text)?)
     }

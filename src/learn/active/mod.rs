@@ -14,8 +14,8 @@ mod trial;
 
 pub(crate) use counters::{Counters, Repeat, USUAL_COUNT};
 pub(crate) use refute::{Findings, QueryBudget, refute, shorten_fault};
-pub(crate) use rounds::{Aims, Learned, Stop, learn_knowing};
 pub use rounds::{LearnConfig, learn};
+pub(crate) use rounds::{Learned, Requirements, Stop, learn_knowing};
 pub(crate) use suite::{Bound, Suite};
 pub(crate) use tester::Passed;
 pub(crate) use trial::{Mismatch, Trial};

@@ -7,7 +7,7 @@ use super::tester::{Passed, Tester};
 use crate::error::{ErrorKind, Result, ensure, error};
 use crate::machine::{Kind, Machine};
 use crate::monitor::Progress;
-use crate::oracle::{Cache, Counted, Fault, Limited, Oracle, Testable, too_long};
+use crate::oracle::{Cache, Counted, Divergence, Limited, Oracle, Testable, too_long};
 use crate::random::stream;
 use crate::word::{Alphabet, Symbol, Word};
 
@@ -45,7 +45,7 @@ impl Default for LearnConfig {
 
 /// What a machine must do besides passing the usual tests.
 #[derive(Clone, Copy)]
-pub(crate) struct Aims<'a> {
+pub(crate) struct Requirements<'a> {
     /// It must be right on these, which are tried first.
     pub(crate) known: &'a [Word],
     /// It must pass the suite for this bound, which takes the place of most other tests.
@@ -54,7 +54,7 @@ pub(crate) struct Aims<'a> {
     pub(crate) count_to: usize,
 }
 
-impl Default for Aims<'_> {
+impl Default for Requirements<'_> {
     fn default() -> Self {
         Self {
             known: &[],
@@ -116,7 +116,7 @@ impl Learned {
 pub fn learn(oracle: &mut impl Oracle, config: &LearnConfig) -> Result<Machine> {
     let Learned { machine, outcome } = learn_knowing(
         &mut Counted::new(oracle),
-        Aims::default(),
+        Requirements::default(),
         config,
         &Progress::silent(),
     )?;
@@ -136,10 +136,10 @@ pub fn learn(oracle: &mut impl Oracle, config: &LearnConfig) -> Result<Machine> 
     Err(error!("{error}; the best guess is wrong on {word}").of_kind(ErrorKind::Budget))
 }
 
-/// As [`learn`], with further `aims`. If it is interrupted, it gives its last guess.
+/// Learns a machine that also meets `requirements`. If it is interrupted, it gives its last guess.
 pub(crate) fn learn_knowing(
     oracle: &mut impl Testable,
-    aims: Aims,
+    requirements: Requirements,
     config: &LearnConfig,
     progress: &Progress,
 ) -> Result<Learned> {
@@ -151,7 +151,7 @@ pub(crate) fn learn_knowing(
     ensure!(config.longest != Some(0), "the longest input is at least 1");
     let longest = config.longest.unwrap_or(usize::MAX);
     let oracle = Interruptible { oracle, progress };
-    let mut oracle = Limited { oracle, longest };
+    let mut oracle = Limited::new(oracle, longest);
     let tester = Tester {
         learner: Learner::within(
             Cache::new(&mut oracle),
@@ -159,7 +159,7 @@ pub(crate) fn learn_knowing(
             config.max_queries,
         )?,
         longest,
-        count_to: aims.count_to,
+        count_to: requirements.count_to,
         symbols: 0,
         rng: stream(config.seed, "conformance"),
         progress,
@@ -167,7 +167,7 @@ pub(crate) fn learn_knowing(
     let mut rounds = Rounds {
         guess: tester.learner.hypothesis(),
         tester,
-        aims,
+        requirements,
         config,
         most_states: config.max_states,
         slipped: None,
@@ -191,14 +191,14 @@ struct Rounds<'a, O> {
     tester: Tester<'a, O>,
     /// The latest hypothesis. The learner has none while it is being refined.
     guess: Machine,
-    aims: Aims<'a>,
+    requirements: Requirements<'a>,
     config: &'a LearnConfig,
     most_states: usize,
     /// The first machine that failed only on a pumped word: the answer, if no later one passes.
     slipped: Option<Learned>,
 }
 
-impl<O: Testable> Rounds<'_, O> {
+impl<O: Testable> Rounds<'_, Limited<O>> {
     /// Tests `hypothesis`, and refines it unless learning ends here.
     fn next(&mut self, hypothesis: &Machine) -> Result<Option<Learned>> {
         let states = hypothesis.state_count();
@@ -211,7 +211,7 @@ impl<O: Testable> Rounds<'_, O> {
         };
         failures.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         let Some(shortest) = failures.first() else {
-            (self.tester).confirm(hypothesis, self.aims.bound.is_some(), &passed)?;
+            (self.tester).confirm(hypothesis, self.requirements.bound.is_some(), &passed)?;
             return Ok(Some(Learned {
                 machine: hypothesis.minimised(),
                 outcome: Ok(passed),
@@ -227,7 +227,7 @@ impl<O: Testable> Rounds<'_, O> {
         let usable = self.config.longest.map_or(failures.len(), |_| 1);
         for word in &failures[..usable] {
             match learner.refine(word, self.most_states) {
-                Err(error) if error == too_long(self.tester.longest) => {
+                Err(_) if learner.oracle.source().has_refused => {
                     return Ok(self.slipped.take().or_else(|| wrong(Stop::TooLong)));
                 }
                 other => other?,
@@ -244,7 +244,7 @@ impl<O: Testable> Rounds<'_, O> {
     /// The failures in the first group of tests that has any.
     fn failures(&mut self, hypothesis: &Machine, passed: &mut Passed) -> Result<Vec<Word>> {
         let (tester, budget) = (&mut self.tester, self.config.tests);
-        let known = self.aims.known.to_vec();
+        let known = self.requirements.known.to_vec();
         let mut found = tester.learner.oracle.failures(hypothesis, known, true)?;
         // Once the oracle is known to slip, pumped words are the quickest to fail.
         if found.is_empty() && self.slipped.is_some() {
@@ -252,7 +252,7 @@ impl<O: Testable> Rounds<'_, O> {
         }
         if found.is_empty() {
             let pumped = std::mem::take(&mut passed.tests);
-            found = match self.aims.bound {
+            found = match self.requirements.bound {
                 Some(_) => tester.first_failures(hypothesis, budget, passed)?,
                 None => tester.failures(hypothesis, budget, passed)?,
             };
@@ -272,7 +272,7 @@ impl<O: Testable> Rounds<'_, O> {
             self.slipped = Some(Learned::wrong(hypothesis, Stop::Slips, word));
         }
         found.extend(slip);
-        match self.aims.bound {
+        match self.requirements.bound {
             Some(bound) if found.is_empty() => {
                 tester.failures_within(bound, hypothesis, self.config.max_queries, passed)
             }
@@ -316,7 +316,7 @@ impl<O: Testable> Testable for Interruptible<'_, O> {
         machine: &Machine,
         words: &[Word],
         keeps: bool,
-    ) -> Result<Vec<Option<Fault>>> {
+    ) -> Result<Vec<Option<Divergence>>> {
         self.progress.check()?;
         self.oracle.faults(machine, words, keeps)
     }
@@ -338,9 +338,9 @@ mod tests {
     use super::*;
     use crate::machine::testing::{any_machine, seeded};
 
-    fn learned(mut machine: &Machine, aims: Aims, config: &LearnConfig) -> Learned {
+    fn learned(mut machine: &Machine, requirements: Requirements, config: &LearnConfig) -> Learned {
         let oracle = &mut Counted::new(&mut machine);
-        learn_knowing(oracle, aims, config, &Progress::silent()).unwrap()
+        learn_knowing(oracle, requirements, config, &Progress::silent()).unwrap()
     }
 
     proptest! {
@@ -352,7 +352,7 @@ mod tests {
             tests in 0..150usize,
         ) {
             let config = LearnConfig { tests, ..LearnConfig::default() };
-            let learned = learned(&machine, Aims::default(), &config);
+            let learned = learned(&machine, Requirements::default(), &config);
             let extra_states = learned.outcome.unwrap().extra_states;
             let covered = extra_states.map_or(0, |extra| learned.machine.state_count() + extra);
             let is_equal = learned.machine.counterexample(&machine).unwrap().is_none();
@@ -362,8 +362,8 @@ mod tests {
         #[test]
         fn a_bound_that_holds_needs_no_other_test(machine in any_machine(6)) {
             let config = LearnConfig { tests: 0, ..LearnConfig::default() };
-            let aims = Aims { bound: Some(Bound::States(6)), ..Aims::default() };
-            let learned = learned(&machine, aims, &config);
+            let requirements = Requirements { bound: Some(Bound::States(6)), ..Requirements::default() };
+            let learned = learned(&machine, requirements, &config);
             prop_assert_eq!(learned.machine.counterexample(&machine).unwrap(), None);
         }
     }
@@ -383,8 +383,12 @@ mod tests {
                     max_queries,
                     ..LearnConfig::default()
                 };
-                let found =
-                    learn_knowing(&mut oracle, Aims::default(), &config, &Progress::silent());
+                let found = learn_knowing(
+                    &mut oracle,
+                    Requirements::default(),
+                    &config,
+                    &Progress::silent(),
+                );
                 let Learned { machine, outcome } = found.unwrap();
                 let Err((Stop::Budget, Some(word))) = outcome else {
                     panic!("a {kind} that counts was learned");
@@ -403,11 +407,14 @@ mod tests {
         for (regex, is_known) in [("abcabcba", false), ("abcabcbaabcabcbacc", true)] {
             let lock = Machine::from_regex(regex, None).unwrap();
             let known = Vec::from_iter(is_known.then(|| lock.alphabet().parse(regex).unwrap()));
-            let aims = Aims {
+            let requirements = Requirements {
                 known: &known,
-                ..Aims::default()
+                ..Requirements::default()
             };
-            assert_eq!(learned(&lock, aims, &LearnConfig::default()).machine, lock);
+            assert_eq!(
+                learned(&lock, requirements, &LearnConfig::default()).machine,
+                lock
+            );
         }
     }
 
@@ -416,7 +423,7 @@ mod tests {
         // Any other input begins the count anew, so random words never reach the limit.
         for regex in ["((ab){0,60}(c|d|e|f|g))*", "(a{0,100}(b|c|d|e|f|g))*"] {
             let counter = Machine::from_regex(regex, None).unwrap();
-            let found = learned(&counter, Aims::default(), &LearnConfig::default());
+            let found = learned(&counter, Requirements::default(), &LearnConfig::default());
             assert_eq!(found.machine, counter);
         }
     }

@@ -72,7 +72,8 @@ impl<O: Testable> Tester<'_, O> {
         Ok(self.learner.oracle.against(hypothesis))
     }
 
-    /// The same, by all tests of `budget` but the shares of pumped words and counters.
+    /// The words on which `hypothesis` fails the tests of `budget`, but for the shares of pumped
+    /// words and counters.
     pub(super) fn failures(
         &mut self,
         hypothesis: &Machine,
@@ -112,7 +113,8 @@ impl<O: Testable> Tester<'_, O> {
         Ok(found)
     }
 
-    /// The same, by the suite for `bound`, or for the largest bound that `most_tests` allow.
+    /// The words on which `hypothesis` fails the suite for `bound`, or for the largest bound that
+    /// `most_tests` allow.
     pub(super) fn failures_within(
         &mut self,
         bound: Bound,
@@ -225,7 +227,7 @@ impl<O: Testable> Tester<'_, O> {
         self.shrunk(hypothesis, found)
     }
 
-    /// The same, by the tests for counters.
+    /// Looks for a word on which `hypothesis` fails the tests for counters.
     pub(super) fn counter(
         &mut self,
         hypothesis: &Machine,

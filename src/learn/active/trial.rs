@@ -4,7 +4,7 @@ use super::shrink::shrink;
 use crate::error::{ErrorKind, Result, error};
 use crate::machine::{Kind, Machine};
 use crate::monitor::Progress;
-use crate::oracle::{Said, Source, Voter};
+use crate::oracle::{Response, Source, Voter};
 use crate::word::{Symbol, Word};
 
 /// Batches double from the first size to the second, so that a slow program fails early.
@@ -138,8 +138,8 @@ impl<'a, S: Source> Trial<'a, S> {
             let expected = Vec::from_iter(voted_on.map(expected));
             let kind = Some(machine.kind());
             let batch = Vec::from_iter(batch);
-            self.voter.ask(&batch, kind, &expected, |index, said| {
-                found.extend(mismatch(machine, batch[index], said)?);
+            self.voter.ask(&batch, kind, &expected, |index, response| {
+                found.extend(mismatch(machine, batch[index], response)?);
                 Ok(())
             })?;
         }
@@ -153,15 +153,15 @@ fn outputs<'a>(machine: &'a Machine, word: &'a [Symbol]) -> impl Iterator<Item =
     first.into_iter().chain(machine.trace(word))
 }
 
-fn mismatch(machine: &Machine, word: &[Symbol], said: Said) -> Result<Option<Mismatch>> {
+fn mismatch(machine: &Machine, word: &[Symbol], response: Response) -> Result<Option<Mismatch>> {
     let is_mealy = machine.kind() == Kind::Mealy;
-    if is_mealy && said.names.len() < word.len() {
+    if is_mealy && response.names.len() < word.len() {
         let error = error!("a Mealy machine's tests need one output for each input");
         return Err(error.of_kind(ErrorKind::Oracle));
     }
-    let first = word.len() + 1 - said.names.len();
+    let first = word.len() + 1 - response.names.len();
     let claims = outputs(machine, word).skip(first - usize::from(is_mealy));
-    let mut pairs = (first..).zip(said.names).zip(claims);
+    let mut pairs = (first..).zip(response.names).zip(claims);
     let wrong = pairs.find(|((_, name), claim)| machine.outputs().find(name) != Some(*claim));
     Ok(wrong.map(|((read, output), _)| Mismatch {
         word: word[..read].to_vec(),

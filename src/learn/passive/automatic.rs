@@ -90,14 +90,7 @@ impl<'a> Contest<'a> {
             let is_displacing_a_fit = best.description.errors() == 0
                 && (best.method != method || description.errors() > 0);
             let errors = description.errors();
-            let labels: usize = self
-                .merger
-                .sample
-                .rows
-                .iter()
-                .map(|row| row.earlier.len() + 1)
-                .sum();
-            let is_rash = errors > 0 && labels < FEWEST_TO_OUTVOTE
+            let is_rash = errors > 0 && self.annealer.label_count() < FEWEST_TO_OUTVOTE
                 || machine.state_count() == 1 && (1..=FEW_ERRORS).contains(&errors);
             let saved = description.saves_over(&best.description);
             if is_displacing_a_fit {
@@ -124,7 +117,7 @@ impl<'a> Contest<'a> {
 
     /// Every method that may help; the beam search only if `has_beam`.
     pub(super) fn by_any_method(&mut self, has_beam: bool) -> Result<()> {
-        let Merger { sample, noise, .. } = self.merger;
+        let sample = self.merger.sample;
         let has_labels = sample.kind != Kind::Mealy;
         let is_small = sample.rows.iter().map(|row| row.word.len()).sum::<usize>() < FEW_SYMBOLS;
         if !is_small && has_labels && overlap(sample) < 1.0 && self.annealer.applies() {
@@ -141,39 +134,59 @@ impl<'a> Contest<'a> {
         let quick = full.within(QUICK_STATES);
         let is_huge = sample.rows.len() > MANY_ROWS;
 
-        let mut plain = self.by_merging(if is_huge { quick } else { full })?;
-        if let Some(merged) = plain.as_ref().filter(|_| self.is_explained()) {
-            let machine = merged.machine.as_ref().expect("it is the only candidate");
-            let thin = Support::new(machine, sample).thin_share();
-            let is_large = machine.state_count() >= MANY_STATES;
-            // In traces, a rare output is likelier to be true than mistyped.
-            if !has_labels || thin <= if is_large { MOST_THIN } else { 0.0 } {
-                return Ok(());
-            }
-            if !self.despite_noise(full, NOISE[0].max(noise))? {
-                let may_mend = is_large && noise == 0.0;
-                return if may_mend {
-                    self.beam_after(&full, merged.clone())
-                } else {
-                    Ok(())
-                };
-            }
+        let plain = self.by_merging(if is_huge { quick } else { full })?;
+        if let Some(merged) = plain.as_ref().filter(|_| self.is_explained())
+            && self.is_settled_by(full, merged)?
+        {
+            return Ok(());
         }
         if self.annealer.applies() {
             self.by_annealing()?;
         }
-        let errors = self
-            .best
-            .as_ref()
-            .map_or(u32::MAX, |best| best.description.errors());
+        self.by_slow_merging(full, plain, has_beam)
+    }
+
+    /// Whether `merged`, which explains the sample, needs no annealing: it is well supported, or
+    /// wrong labels do not account for its rare states.
+    fn is_settled_by(&mut self, full: Merger, merged: &Merged) -> Result<bool> {
+        let Merger { sample, noise, .. } = full;
+        // In traces, a rare output is likelier to be true than mistyped.
+        if sample.kind == Kind::Mealy {
+            return Ok(true);
+        }
+        let machine = merged.machine.as_ref().expect("it is the only candidate");
+        let is_large = machine.state_count() >= MANY_STATES;
+        if Support::new(machine, sample).thin_share() <= if is_large { MOST_THIN } else { 0.0 } {
+            return Ok(true);
+        }
+        if self.despite_noise(full, NOISE[0].max(noise))? {
+            return Ok(false);
+        }
+        if is_large && noise == 0.0 {
+            self.beam_after(&full, merged.clone())?;
+        }
+        Ok(true)
+    }
+
+    /// The last resorts, for a sample that no machine yet both fits and explains. `plain` is EDSM's
+    /// first run.
+    fn by_slow_merging(
+        &mut self,
+        full: Merger,
+        mut plain: Option<Merged>,
+        has_beam: bool,
+    ) -> Result<()> {
+        let Merger { sample, noise, .. } = full;
+        let errors = (self.best.as_ref()).map_or(u32::MAX, |best| best.description.errors());
         if errors == 0 && self.is_explained() || sample.rows.len() < FEW_LABELS {
             return Ok(());
         }
-        let may_guess_noise = has_labels && noise == 0.0;
+        let is_huge = sample.rows.len() > MANY_ROWS;
+        let may_guess_noise = sample.kind != Kind::Mealy && noise == 0.0;
         let guessed_noise =
             (f64::from(errors) / sample.rows.len() as f64).clamp(NOISE[0], NOISE[1]);
         if may_guess_noise {
-            self.despite_noise(quick, guessed_noise)?;
+            self.despite_noise(full.within(QUICK_STATES), guessed_noise)?;
         }
         if is_huge && !self.is_explained() {
             plain = self.by_merging(full)?;
@@ -210,9 +223,9 @@ impl<'a> Contest<'a> {
             ..merger.within(states)
         };
         let machine = merger.run(self.progress)?.machine;
-        let fits_all =
-            |machine: &Machine| merger.sample.rows.iter().all(|row| row.is_met_by(machine));
-        let is_noisy = machine.as_ref().is_some_and(|machine| !fits_all(machine));
+        let is_noisy = machine
+            .as_ref()
+            .is_some_and(|it| !merger.sample.is_met_by(it));
         Ok(is_noisy && self.enter(Strategy::Edsm, machine))
     }
 
@@ -241,9 +254,10 @@ impl<'a> Contest<'a> {
             self.enter(Strategy::Beam, merged.machine.clone());
             if let Some(machine) = &merged.machine {
                 let mended = self.annealer.mend(machine, &mut self.rng, progress);
-                let fits_all =
-                    |machine: &Machine| merger.sample.rows.iter().all(|row| row.is_met_by(machine));
-                self.enter(Strategy::Beam, mended.filter(fits_all));
+                self.enter(
+                    Strategy::Beam,
+                    mended.filter(|it| merger.sample.is_met_by(it)),
+                );
             }
             progress.check().map(|()| self.is_explained())
         })

@@ -1,4 +1,7 @@
 //! One run of state merging on a sample.
+//!
+//! Its engine, `partial`, serves RPNI, EDSM, noisy labels, logs, demonstrations and extracted
+//! controllers, and finds the conflicts that the exact search is told of.
 
 use super::partial::PartialMachine;
 use crate::error::Result;

@@ -30,7 +30,10 @@ choices! {
 
 impl Strategy {
     pub(crate) fn is_for_logs(self) -> bool {
-        matches!(self, Self::Alergia | Self::Likelihood)
+        match self {
+            Self::Alergia | Self::Likelihood => true,
+            Self::Auto | Self::Mdl | Self::Beam | Self::Edsm | Self::Rpni | Self::Sat => false,
+        }
     }
 
     pub(super) fn check_available(self) -> Result<()> {

@@ -92,18 +92,23 @@ impl PassiveConfig {
             strategy != Strategy::Beam || sample.kind != Kind::Mealy,
             "beam is for labelled words, not for traces"
         );
+        let (takes_noise, finds_noise) = match strategy {
+            Strategy::Auto | Strategy::Mdl => (true, true),
+            Strategy::Edsm | Strategy::Rpni => (true, false),
+            Strategy::Beam | Strategy::Sat | Strategy::Alergia | Strategy::Likelihood => {
+                (false, false)
+            }
+        };
         if self.noise > 0.0 {
             ensure!(
                 sample.kind != Kind::Mealy,
                 "--noise is for labelled words, not for traces"
             );
             ensure!(
-                !matches!(strategy, Strategy::Sat | Strategy::Beam),
+                takes_noise,
                 "{name} fits every label, so --noise needs edsm or rpni"
             );
-        } else if !matches!(strategy, Strategy::Auto | Strategy::Mdl)
-            || sample.outvoted_share() > MOST_CONFLICTS
-        {
+        } else if !finds_noise || sample.outvoted_share() > MOST_CONFLICTS {
             sample.check_consistent()?;
         }
         Ok(())

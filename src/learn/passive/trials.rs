@@ -33,7 +33,7 @@ pub(crate) struct Folds<'a> {
 }
 
 /// How a way to merge did on the first folds.
-pub(crate) struct Trial {
+pub(crate) struct Validation {
     pub(crate) merging: Merging,
     pub(crate) perplexity: f64,
     /// The machine that was learned without each of those folds.
@@ -107,7 +107,7 @@ impl<'a> Folds<'a> {
     }
 
     /// The candidate under which held-out sessions are likeliest.
-    pub(crate) fn best(&self, candidates: &[Merging], progress: &Progress) -> Result<Trial> {
+    pub(crate) fn best(&self, candidates: &[Merging], progress: &Progress) -> Result<Validation> {
         let trials = self.each(candidates.len(), |index| {
             let merging = candidates[index];
             let mut machines = Vec::new();
@@ -118,7 +118,7 @@ impl<'a> Folds<'a> {
                 mean.add(machine.perplexity(&held), &held);
                 machines.push(machine);
             }
-            Ok(Trial {
+            Ok(Validation {
                 merging,
                 perplexity: mean.value(),
                 machines,
@@ -147,7 +147,7 @@ impl<'a> Folds<'a> {
     /// held-out session is to a machine and to counts that have not seen it.
     pub(crate) fn detector(
         &self,
-        trial: &Trial,
+        trial: &Validation,
         false_alarms: f64,
         progress: &Progress,
     ) -> Result<Detector> {

@@ -1,4 +1,6 @@
 //! Looking up 64 bytes at once in a table of up to 255, with the processor's byte shuffle.
+//!
+//! A state fits in a byte, so one lookup steps 64 words. Most moves are dropped after those first 64.
 
 /// How many words are run side by side.
 pub(super) const LANES: usize = 64;

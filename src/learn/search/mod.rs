@@ -35,7 +35,7 @@ use bits::{Bits, Weights};
 use chain::Found;
 use lanes::PADDING;
 use prior::{Prior, listed_bits};
-use rounds::Search;
+use rounds::{MOST_ROUNDS, Search};
 use sites::Sites;
 use table::{MOST_STATES, Table};
 use tightness::{Tightness, has_near_misses};
@@ -65,6 +65,9 @@ const MOST_CODES: usize = PADDING as usize;
 /// Of a larger sample, so many words are searched on, or words of so many symbols in all.
 const MOST_WORDS: usize = 1 << 17;
 const MOST_SYMBOLS: usize = 1 << 22;
+/// A table that is too large for byte shuffles is mended for only so many rounds. One that is nearly
+/// right needs no more, and one that is not would shed a few bits in every round.
+const SLOW_ROUNDS: usize = 3;
 /// More classes than this are a slow start.
 const MOST_FIRST_CLASSES: usize = 16;
 
@@ -104,6 +107,7 @@ struct Plan<'a> {
     blanks: &'a [Table],
     goal: Weights,
     most_states: usize,
+    most_rounds: usize,
 }
 
 /// Searches for the machines of one sample, and measures them.
@@ -156,6 +160,11 @@ impl<'a> Annealer<'a> {
     /// Whether it can search this sample.
     pub(super) fn applies(&self) -> bool {
         self.balance.len() <= MOST_CODES && !self.originals.is_empty()
+    }
+
+    /// The labels of all words, or the outputs of all traces.
+    pub(super) fn label_count(&self) -> usize {
+        self.balance.iter().sum::<u32>() as usize
     }
 
     /// The bits of the labels with no machine to help.
@@ -230,6 +239,7 @@ impl<'a> Annealer<'a> {
                     blanks,
                     goal,
                     most_states,
+                    most_rounds: MOST_ROUNDS,
                 },
                 rng,
                 progress,
@@ -289,18 +299,24 @@ impl<'a> Annealer<'a> {
         rng: &mut Rng,
         progress: &Progress,
     ) -> Option<Machine> {
-        let table = Table::of_machine(machine, &self.originals).filter(|_| self.applies());
+        let table = Table::of_machine(machine, &self.originals).filter(|_| self.applies())?;
         let examples = self.examples(rng);
         let goal = Weights {
             tightness: 0.0,
             ..GOAL
         };
+        let is_vectorised = table.next.len() <= usize::from(PADDING);
         let plan = Plan {
             examples: &examples,
-            start: &table?,
+            start: &table,
             blanks: &[],
             goal,
             most_states: self.most_states,
+            most_rounds: if is_vectorised {
+                MOST_ROUNDS
+            } else {
+                SLOW_ROUNDS
+            },
         };
         Some(self.machine(&self.anneal(plan, rng, progress)))
     }
@@ -312,6 +328,7 @@ impl<'a> Annealer<'a> {
             blanks,
             goal,
             most_states,
+            most_rounds,
         } = plan;
         let is_dfa = self.sample.kind == Kind::Dfa;
         let report = |found: &Found| {
@@ -327,6 +344,7 @@ impl<'a> Annealer<'a> {
             goal: goal.times(1.0, 1.0, f64::from(is_dfa)),
             arch: pulp::Arch::new(),
             most_states,
+            most_rounds,
             should_stop: &|| progress.should_stop(),
             report: &report,
         };

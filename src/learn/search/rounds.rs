@@ -25,7 +25,7 @@ const LEAST_GAIN: f64 = 4.0;
 /// A stage ends after so many such rounds in a row, or so many rounds in all.
 const PATIENCE: usize = 2;
 const PATIENCE_WITH_ERRORS: usize = 6;
-const MOST_ROUNDS: usize = 32;
+pub(super) const MOST_ROUNDS: usize = 32;
 /// A machine that is wrong on a few labels may lack only a part of the rule. So the search then goes
 /// on for more rounds, and each that finds nothing makes the chains longer by this share.
 const PATIENCE_WHEN_CLOSE: usize = 10;
@@ -50,6 +50,8 @@ pub(super) struct Search<'a> {
     pub(super) goal: Weights,
     pub(super) arch: pulp::Arch,
     pub(super) most_states: usize,
+    /// The most rounds in one stage.
+    pub(super) most_rounds: usize,
     pub(super) should_stop: &'a (dyn Fn() -> bool + Sync),
     /// It is told of the best machine after each round.
     pub(super) report: &'a dyn Fn(&Found),
@@ -113,7 +115,7 @@ impl Search<'_> {
             _ => PATIENCE_WITH_ERRORS,
         };
         let mut idle = 0;
-        for round in 0..MOST_ROUNDS {
+        for round in 0..self.most_rounds {
             let moves = MOVES + MOVES_PER_STATE * best.table.states.min(MOST_STATES_FOR_MOVES);
             let lengthening = if is_close(&best) {
                 1.0 + LENGTHENING * idle as f64

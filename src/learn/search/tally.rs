@@ -20,7 +20,7 @@ pub(super) struct Tally {
     width: usize,
     /// The table, with each target as the number of its first cell.
     lookup: Lookup,
-    /// The same for a table that is too large for `lookup`, and otherwise empty.
+    /// The table in 16 bits if it is too large for `lookup`, and otherwise empty.
     wide: Vec<u16>,
     /// The first cell of each word's last state, plus its label.
     ends: Vec<Bytes>,

@@ -188,6 +188,7 @@ fn the_result_depends_on_neither_the_threads_nor_the_instructions() {
                 goal: GOAL.times(0.3, 1.0, 1.0),
                 arch,
                 most_states: 100,
+                most_rounds: rounds::MOST_ROUNDS,
                 should_stop: &|| false,
                 report: &|_| {},
             };

@@ -24,7 +24,7 @@ type Shares = [f64; 4];
 pub(super) struct Tightness {
     /// For each length, how many words are rejected and how many accepted.
     lengths: Vec<[f64; 2]>,
-    /// The same counts for all lengths together.
+    /// The rejected and the accepted words of all lengths together.
     totals: [f64; 2],
     /// The lengths at which the sample would have an accepted word, if the language had one.
     telling: Range<usize>,

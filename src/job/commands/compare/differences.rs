@@ -121,7 +121,7 @@ impl Comparison {
         self.draw_edits(&self.edits(&Progress::silent())?, titles, &[], format)
     }
 
-    /// As [`Self::draw`], without the loops whose outputs are `hidden`.
+    /// Draws the differences, without the loops whose outputs are `hidden`.
     pub(crate) fn draw_edits(
         &self,
         edits: &Edits,

@@ -74,7 +74,7 @@ pub struct CompareResult {
     pub alphabets_differ: bool,
     /// Of two DFAs, the shortest few words that only the first accepts.
     pub only_first: Vec<String>,
-    /// The same for the second.
+    /// Of two DFAs, the shortest few words that only the second accepts.
     pub only_second: Vec<String>,
     /// Every distinct difference, shortest first.
     pub differences: Vec<DistinctDifference>,

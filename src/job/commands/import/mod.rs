@@ -43,7 +43,7 @@ settings! {
         /// The tensor that holds a learned first hidden state, or each layer's in turn [default:
         /// found by its name].
         h0: Vec<String> => value("NAME");
-        /// The same for an LSTM's cell state.
+        /// The tensor that holds an LSTM's first cell state, or each layer's in turn.
         c0: Vec<String> => value("NAME");
         /// The index that the module reads before each word.
         start_token: Option<usize> => value("INDEX");
@@ -102,7 +102,7 @@ pub fn import(
     assemble(tensors, path, settings, &context)
 }
 
-/// As [`import`], for tensors in memory.
+/// Imports a network from tensors in memory.
 pub fn import_state_dict(
     tensors: StateDict,
     settings: &ImportSettings,

@@ -75,7 +75,7 @@ pub fn info(
         Identity::GrammarFile(_) => ("grammar", machine()?),
         Identity::Tutor(_) => ("task", machine()?),
         Identity::WeightsFile(path) => ("safetensors", of_weights(path)?),
-        Identity::Text if settings.unlabelled || settings.log.is_given() => {
+        Identity::Text if settings.unlabelled || settings.log.is_any_given() => {
             let options = LogOptions {
                 separator: options.separator,
                 ..settings.log.options(options.format)?

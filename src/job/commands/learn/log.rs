@@ -42,10 +42,11 @@ settings! {
 }
 
 impl UnlabelledSettings {
-    pub(super) fn check_unused(&self) -> Result<()> {
+    /// `reason` ends the sentence that refuses them.
+    pub(super) fn check_unused(&self, reason: &str) -> Result<()> {
         ensure!(
-            self.significance.is_none() && self.false_alarms == USUAL_FALSE_ALARMS,
-            "--significance and --false-alarms need --unlabelled"
+            self.significance.is_none() && !self.is_given("false_alarms"),
+            "--significance and --false-alarms {reason}"
         );
         Ok(())
     }
@@ -74,7 +75,7 @@ pub struct LogReport {
     /// each step. Without the setting `test`, it is that of the best candidate, on the held-out
     /// sessions that chose it.
     pub perplexity: Option<f64>,
-    /// The same for n-grams of 1 to 4 events, with Witten and Bell's smoothing.
+    /// The perplexities of n-grams of 1 to 4 events, with Witten and Bell's smoothing.
     pub ngram_perplexities: Vec<f64>,
     /// The time to learn, to choose and to set the thresholds.
     pub seconds: f64,
@@ -85,7 +86,7 @@ pub(super) struct Request<'a> {
     pub(super) sample: &'a SampleSettings,
     pub(super) options: LogOptions<'a>,
     pub(super) max_states: usize,
-    pub(crate) seed: u64,
+    pub(super) seed: u64,
 }
 
 impl Request<'_> {
@@ -97,8 +98,12 @@ impl Request<'_> {
         let test = match self.sample.method {
             Strategy::Alergia => Some(MergeTest::Alergia),
             Strategy::Likelihood => Some(MergeTest::Likelihood),
-            method if method == Strategy::default() => None,
-            method => {
+            Strategy::Auto => None,
+            method @ (Strategy::Mdl
+            | Strategy::Beam
+            | Strategy::Edsm
+            | Strategy::Rpni
+            | Strategy::Sat) => {
                 let error = error!("{} needs labels", method.name());
                 return Err(error.with_help("a log's methods are alergia and likelihood"));
             }

@@ -26,6 +26,7 @@ use crate::probabilistic::ProbabilisticAutomaton;
 use crate::word::Word;
 pub use log::{LogReport, UnlabelledSettings};
 pub use oracle::{OracleSettings, QueryReport};
+use sample::Rows;
 pub use sample::{FitReport, SampleSettings};
 
 settings! {
@@ -121,40 +122,62 @@ pub fn learn(
     settings.check()?;
     settings.oracle.check_unused()?;
     let method = settings.sample.method;
-    let is_unlabelled =
-        settings.unlabelled.unlabelled || method.is_for_logs() || data.is_log_in_memory();
-    if is_unlabelled
-        && !(method == Strategy::Mdl || method == Strategy::Auto && settings.asks_for_dfa())
-    {
-        return learn_automaton(&data, settings, &context);
+    if !(settings.unlabelled.unlabelled || method.is_for_logs() || data.is_log_in_memory()) {
+        return learn_from_labels(&data, settings, &context);
     }
-    settings.unlabelled.check_unused()?;
-    let alphabet = Symbols::given(&settings.alphabet)?;
+    ensure!(
+        settings.read.label_file.is_none(),
+        "--label-file is not for a log with no labels"
+    );
+    ensure!(
+        settings.read.kind.is_none_or(|kind| kind == Kind::Dfa),
+        "a log with no labels gives a probabilistic automaton or, with --kind dfa, a DFA"
+    );
+    // A significance asks for merging by frequencies, whose automaton then gives the DFA.
+    let is_annealed = settings.asks_for_dfa() && settings.unlabelled.significance.is_none();
+    if method == Strategy::Mdl || method == Strategy::Auto && is_annealed {
+        learn_from_accepted(&data, settings, &context)
+    } else {
+        learn_automaton(&data, settings, &context)
+    }
+}
+
+fn learn_from_labels(
+    data: &Input,
+    settings: &LearnSettings,
+    context: &Context,
+) -> Result<LearnResult> {
+    settings.unlabelled.check_unused("need --unlabelled")?;
     let columns = settings.log_options()?;
-    let request = sample::Request {
-        settings: &settings.sample,
-        options: settings.read.options()?,
-        columns: (is_unlabelled || columns.names_columns()).then_some(columns),
-        alphabet: alphabet.as_ref(),
-        max_states: settings.max_states,
-        seed: settings.seed,
-        keeps_best_so_far: settings.out.is_some(),
-        is_unlabelled,
+    let rows = match columns.names_columns() {
+        true => Rows::Traces(columns),
+        false => Rows::Labelled,
     };
-    let sample = request.read(&data, &context)?;
+    let request = settings.for_sample(rows, settings.sample.method)?;
+    let sample = request.read(data, context)?;
     // Only now is the data known to be an input, and a refusal should not wait for the work.
     settings.check()?;
-    let (machine, report) = request.learn(&sample, data.place(), &context)?;
+    let (machine, report) = request.learn(&sample, data.place(), context)?;
     let held_out = report.held_out;
-    let result = settings.finish(machine, Evidence::Sample(report), &context)?;
-    // With no rejected words, the majority label is always right.
-    if !is_unlabelled {
-        held_out.warn(
-            result.path.as_deref().unwrap_or(data.place()).display(),
-            &context,
-        );
-    }
+    let result = settings.finish(machine, Evidence::Sample(report), context)?;
+    let place = result.path.as_deref().unwrap_or(data.place());
+    held_out.warn(place.display(), context);
     Ok(result)
+}
+
+/// The DFA of least description length for a log's sessions, all of which it accepts.
+fn learn_from_accepted(
+    data: &Input,
+    settings: &LearnSettings,
+    context: &Context,
+) -> Result<LearnResult> {
+    let unlabelled = &settings.unlabelled;
+    unlabelled.check_unused("are for a probabilistic automaton, and this is to be a DFA")?;
+    let request = settings.for_sample(Rows::Accepted(settings.log_options()?), Strategy::Mdl)?;
+    let sample = request.read(data, context)?;
+    settings.check()?;
+    let (machine, report) = request.learn(&sample, data.place(), context)?;
+    settings.finish(machine, Evidence::Sample(report), context)
 }
 
 fn learn_automaton(
@@ -162,15 +185,10 @@ fn learn_automaton(
     settings: &LearnSettings,
     context: &Context,
 ) -> Result<LearnResult> {
-    let LearnSettings { write, read, .. } = settings;
-    let out = settings.out.as_deref();
+    let (write, out) = (&settings.write, settings.out.as_deref());
     ensure!(
-        settings.alphabet.is_none() && read.label_file.is_none(),
-        "--alphabet and --label-file are not for a log with no labels"
-    );
-    ensure!(
-        read.kind.is_none_or(|kind| kind == Kind::Dfa),
-        "a log with no labels gives a probabilistic automaton or, with --kind dfa, a DFA"
+        settings.alphabet.is_none(),
+        "--alphabet is not for merging a log's states: its events are those that it has"
     );
     write.check(out)?;
     let request = log::Request {
@@ -217,7 +235,7 @@ pub fn learn_from_oracle(
     settings.finish(machine, Evidence::Queries(report), &context)
 }
 
-/// As [`learn_from_oracle`], where `ask` answers words over the setting `alphabet`, at most
+/// Learns a machine by asking a function. `ask` answers words over the setting `alphabet`, at most
 /// `batch` at a time. Its first answer shows the kind of machine, unless the setting `kind` does.
 ///
 /// ```
@@ -262,12 +280,25 @@ impl LearnSettings {
         self.read.kind.is_some() || self.write.automaton_format(self.out.as_deref()).is_err()
     }
 
+    fn for_sample<'a>(&'a self, rows: Rows<'a>, method: Strategy) -> Result<sample::Request<'a>> {
+        Ok(sample::Request {
+            settings: &self.sample,
+            options: self.read.options()?,
+            rows,
+            method,
+            alphabet: Symbols::given(&self.alphabet)?,
+            max_states: self.max_states,
+            seed: self.seed,
+            keeps_best_so_far: self.out.is_some(),
+        })
+    }
+
     fn for_oracle(&self) -> Result<oracle::Request<'_>> {
         self.check()?;
         self.sample.check_unused()?;
-        self.unlabelled.check_unused()?;
+        self.unlabelled.check_unused("need --unlabelled")?;
         ensure!(
-            !self.unlabelled.unlabelled && !self.log.is_given(),
+            !self.unlabelled.unlabelled && !self.log.is_any_given(),
             "--unlabelled and the names of columns are for a log, and cannot be used with an oracle"
         );
         Ok(oracle::Request {

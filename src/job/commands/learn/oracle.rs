@@ -12,7 +12,7 @@ use crate::format::{ReadOptions, file};
 use crate::job::input::Input;
 use crate::job::program::{BoundSettings, ProgramSettings, note_troubles};
 use crate::job::settings::{Symbols, settings};
-use crate::learn::active::{Aims, Stop, USUAL_COUNT, learn_knowing};
+use crate::learn::active::{Requirements, Stop, USUAL_COUNT, learn_knowing};
 use crate::learn::{LearnConfig, Learned, Passed, confirmed_words};
 use crate::machine::{Kind, Machine};
 use crate::oracle::{Counted, Function, Oracle, Program, Reply, Testable};
@@ -54,9 +54,9 @@ settings! {
 
 impl OracleSettings {
     pub(super) fn check_unused(&self) -> Result<()> {
-        let budgets = |own: &Self| (own.tests, own.max_queries, own.timeout);
+        let budgets = ["tests", "max_queries", "timeout"];
         ensure!(
-            self.known.is_none() && budgets(self) == budgets(&Self::default()),
+            self.known.is_none() && !budgets.iter().any(|key| self.is_given(key)),
             "--known, --tests, --max-queries and --timeout are for an oracle, and cannot be used \
              with data"
         );
@@ -65,7 +65,7 @@ impl OracleSettings {
             "--longest is for an oracle, and cannot be used with data"
         );
         ensure!(
-            self.start.is_none() && self.count_to == USUAL_COUNT && self.bound.given()?.is_none(),
+            self.start.is_none() && !self.is_given("count_to") && self.bound.given()?.is_none(),
             "--start, --count-to, --bound and --extra-states are for an oracle, and cannot be \
              used with data"
         );
@@ -86,11 +86,11 @@ pub struct QueryReport {
     /// Whether the machine passed its tests. If not, it is known to be wrong, or the work was
     /// interrupted.
     pub converged: bool,
-    /// Whether it was, so that this is only the last guess.
+    /// Whether the work was interrupted, so that this is only the last guess.
     pub interrupted: bool,
     /// If one is known, a word on which it is wrong, with spaces between its symbols.
     pub counterexample: Option<String>,
-    /// The same word, over the machine's alphabet.
+    /// The counterexample, over the machine's alphabet.
     #[serde(skip)]
     pub word: Option<Word>,
     /// The conformance tests that it passed.
@@ -107,7 +107,7 @@ pub struct QueryReport {
     pub longest: Option<usize>,
     /// The oracle equals the machine unless it has more extra states than this.
     pub extra_states: Option<usize>,
-    /// The same, as a sentence.
+    /// What the tests guarantee, as a sentence.
     pub guarantee: String,
     /// The time of it all, the oracle's included.
     pub seconds: f64,
@@ -143,7 +143,7 @@ pub(super) struct Request<'a> {
 }
 
 /// All that is read before the oracle is asked anything.
-struct Givens {
+struct PriorKnowledge {
     alphabet: Alphabet,
     kind: Option<Kind>,
     known: Option<Known>,
@@ -157,9 +157,9 @@ pub(super) fn from_oracle(
 ) -> Result<(Machine, QueryReport)> {
     let OracleSettings { exec, program, .. } = request.settings;
     program.check_unused(exec, "an oracle")?;
-    let givens = request.read(Some(oracle.inputs().clone()), "an oracle", context)?;
+    let prior = request.read(Some(oracle.inputs().clone()), "an oracle", context)?;
     let mut counted = Counted::new(oracle);
-    let (machine, mut report) = request.learn(&mut counted, &givens, "oracle", context)?;
+    let (machine, mut report) = request.learn(&mut counted, &prior, "oracle", context)?;
     report.queries = counted.asked();
     warn_if_spent(&report, "oracle", context);
     Ok((machine, report))
@@ -173,14 +173,14 @@ pub(super) fn from_function(
 ) -> Result<(Machine, QueryReport)> {
     let OracleSettings { exec, program, .. } = request.settings;
     program.check_no_program(exec, "a function")?;
-    let givens = request.read(Symbols::given(request.alphabet)?, "a function", context)?;
-    let inputs = givens.alphabet.clone();
-    let mut function = Function::new(ask, batch, program.repeats, inputs, givens.kind)?;
-    let (mut machine, mut report) = request.learn(&mut function, &givens, "oracle", context)?;
+    let prior = request.read(Symbols::given(request.alphabet)?, "a function", context)?;
+    let inputs = prior.alphabet.clone();
+    let mut function = Function::new(ask, batch, program.repeats, inputs, prior.kind)?;
+    let (mut machine, mut report) = request.learn(&mut function, &prior, "oracle", context)?;
     report.queries = function.voter.asked;
     report.outvoted = function.voter.outvoted;
     warn_if_spent(&report, "oracle", context);
-    if givens.kind.is_none() {
+    if prior.kind.is_none() {
         // A function that gives only 0 and 1 means an acceptor.
         machine = machine.simplest();
     }
@@ -194,11 +194,11 @@ pub(super) fn from_program(
     context: &Context,
 ) -> Result<(Machine, QueryReport, Option<PathBuf>)> {
     let settings = request.settings;
-    let givens = request.read(Symbols::given(request.alphabet)?, "--exec", context)?;
+    let prior = request.read(Symbols::given(request.alphabet)?, "--exec", context)?;
     let progress = context.progress("learning");
     let launch = settings.program.launch(command, settings.timeout);
-    let inputs = givens.alphabet.clone();
-    let mut program = Program::start(launch, inputs, givens.kind, request.out, &progress)?;
+    let inputs = prior.alphabet.clone();
+    let mut program = Program::start(launch, inputs, prior.kind, request.out, &progress)?;
     let journal = program.journal().map(Path::to_owned);
     if let Some(journal) = journal.as_ref().filter(|_| program.resumed() > 0) {
         let note = error!(
@@ -207,14 +207,14 @@ pub(super) fn from_program(
         );
         context.note(note.in_file(journal));
     }
-    let mut learned = request.learn_and_recheck(&mut program, &givens, context);
-    if let Some(old) = program.drop_stale_answers(givens.kind)? {
+    let mut learned = request.learn_and_recheck(&mut program, &prior, context);
+    if let Some(old) = program.drop_stale_answers(prior.kind)? {
         let note = error!(
             "the program no longer gives these saved answers, so they are set aside, and learning \
              starts afresh"
         );
         context.note(note.in_file(old));
-        learned = request.learn_and_recheck(&mut program, &givens, context);
+        learned = request.learn_and_recheck(&mut program, &prior, context);
     }
     let resumed = program.resumed();
     if let Some(journal) = journal
@@ -234,7 +234,12 @@ pub(super) fn from_program(
 
 impl Request<'_> {
     /// An earlier machine gives the alphabet and the kind, where no setting does.
-    fn read(&self, alphabet: Option<Alphabet>, oracle: &str, context: &Context) -> Result<Givens> {
+    fn read(
+        &self,
+        alphabet: Option<Alphabet>,
+        oracle: &str,
+        context: &Context,
+    ) -> Result<PriorKnowledge> {
         self.settings.bound.given()?;
         let options = ReadOptions {
             kind: self.options.kind,
@@ -256,7 +261,7 @@ impl Request<'_> {
         let known = known.transpose()?;
         // Only now are those files known to be inputs, and a refusal should not wait for the work.
         self.out.map(file::check_writable).transpose()?;
-        Ok(Givens {
+        Ok(PriorKnowledge {
             alphabet,
             kind: self.options.kind.or(earlier.as_ref().map(Machine::kind)),
             known,
@@ -277,7 +282,7 @@ impl Request<'_> {
     fn learn_and_recheck(
         &self,
         program: &mut Program,
-        givens: &Givens,
+        prior: &PriorKnowledge,
         context: &Context,
     ) -> Result<(Machine, QueryReport)> {
         let started = Instant::now();
@@ -285,7 +290,7 @@ impl Request<'_> {
         program.recheck(RECHECKS_OF_SAVED)?;
         // One answer to three symbols shows an acceptor, and three a Mealy machine.
         program.settle_kind(self.settings.longest.unwrap_or(3).min(3))?;
-        let (machine, mut report) = self.learn(program, givens, "program", context)?;
+        let (machine, mut report) = self.learn(program, prior, "program", context)?;
         let rechecked = match report.converged {
             true => program.recheck(RECHECKS_AFTER_SUCCESS),
             false if report.interrupted => Ok(()),
@@ -302,19 +307,19 @@ impl Request<'_> {
     fn known_words(
         &self,
         oracle: &mut impl Oracle,
-        givens: &Givens,
+        prior: &PriorKnowledge,
         noun: &str,
         context: &Context,
     ) -> Result<Vec<Word>> {
-        let mut words = match givens.known.as_ref().zip(self.settings.known.as_ref()) {
+        let mut words = match prior.known.as_ref().zip(self.settings.known.as_ref()) {
             None => Vec::new(),
             Some((Known::Bare(words), _)) => words.clone(),
             Some((Known::Answered(sample), input)) => confirmed_words(oracle, sample, noun)
                 .map_err(|error| error.in_file(input.place()))?,
         };
-        if let Some(earlier) = &givens.earlier {
+        if let Some(earlier) = &prior.earlier {
             let progress = context.progress("learning");
-            words.extend(words_of(earlier, &givens.alphabet, &progress)?);
+            words.extend(words_of(earlier, &prior.alphabet, &progress)?);
         }
         let shortest = usize::from(oracle.kind() == Kind::Mealy);
         let lengths = shortest..=self.settings.longest.unwrap_or(usize::MAX);
@@ -326,13 +331,13 @@ impl Request<'_> {
     fn learn(
         &self,
         oracle: &mut impl Testable,
-        givens: &Givens,
+        prior: &PriorKnowledge,
         noun: &str,
         context: &Context,
     ) -> Result<(Machine, QueryReport)> {
         let started = Instant::now();
-        let aims = Aims {
-            known: &self.known_words(oracle, givens, noun, context)?,
+        let requirements = Requirements {
+            known: &self.known_words(oracle, prior, noun, context)?,
             bound: self.settings.bound.given()?,
             count_to: self.settings.count_to,
         };
@@ -344,7 +349,7 @@ impl Request<'_> {
             seed: self.seed,
         };
         let Learned { machine, outcome } =
-            learn_knowing(oracle, aims, &config, &context.progress("learning"))?;
+            learn_knowing(oracle, requirements, &config, &context.progress("learning"))?;
         let states = machine.state_count();
         let passed = outcome.as_ref().ok().copied();
         let guarantee = match &outcome {
@@ -355,7 +360,7 @@ impl Request<'_> {
             .err()
             .map_or((None, None), |(stop, word)| (Some(stop), word));
         let extra_states = passed.and_then(|passed| passed.extra_states);
-        let wanted = aims.bound.map(|bound| bound.beyond(states));
+        let wanted = requirements.bound.map(|bound| bound.beyond(states));
         if wanted == Some(None) {
             let warning = error!("the {noun} has at least {states} states: more than --bound");
             context.warn(warning);

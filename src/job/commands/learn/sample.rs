@@ -43,7 +43,7 @@ settings! {
 impl SampleSettings {
     pub(super) fn check_unused(&self) -> Result<()> {
         ensure!(
-            self.method == Strategy::default() && self.noise == 0.0 && self.test.is_none(),
+            self.method == Strategy::Auto && self.noise == 0.0 && self.test.is_none(),
             "--method, --noise and --test are for data, and cannot be used with an oracle"
         );
         Ok(())
@@ -79,18 +79,27 @@ pub struct FitReport {
     pub held_out: HeldOut,
 }
 
+/// What the rows of the data are.
+#[derive(Clone, Copy)]
+pub(super) enum Rows<'a> {
+    /// Words with their labels, or whole traces.
+    Labelled,
+    /// The steps of traces, as a log whose columns the user has named.
+    Traces(LogOptions<'a>),
+    /// A log's sessions, all of which are accepted.
+    Accepted(LogOptions<'a>),
+}
+
 pub(super) struct Request<'a> {
     pub(super) settings: &'a SampleSettings,
     pub(super) options: ReadOptions<'a>,
-    /// Those of a log of inputs and outputs, if the user has named any.
-    pub(super) columns: Option<LogOptions<'a>>,
-    pub(super) alphabet: Option<&'a Alphabet>,
+    pub(super) rows: Rows<'a>,
+    pub(super) method: Strategy,
+    pub(super) alphabet: Option<Alphabet>,
     pub(super) max_states: usize,
     pub(crate) seed: u64,
     /// Whether a search that is stopped gives its best machine, and not an error.
     pub(super) keeps_best_so_far: bool,
-    /// Whether the sample is a log's sessions, all of which are accepted.
-    pub(super) is_unlabelled: bool,
 }
 
 impl Request<'_> {
@@ -100,22 +109,22 @@ impl Request<'_> {
         options: ReadOptions,
         context: &Context,
     ) -> Result<Cow<'i, Sample>> {
-        if let Some(columns) = self.columns.filter(|_| self.is_unlabelled) {
-            let log = data.log(columns, context)?;
-            let words = log.sessions().map(|session| (session.to_vec(), true));
-            let sample = Sample::new(log.alphabet().clone(), words);
-            return sample
-                .map(Cow::Owned)
-                .map_err(|error| error.in_file(data.place()));
-        }
-        let Some(columns) = self.columns else {
-            return data.sample(options, self.alphabet, context);
+        let logged = match self.rows {
+            Rows::Labelled => return data.sample(options, self.alphabet.as_ref(), context),
+            Rows::Traces(columns) => data.logged_traces(columns, context)?,
+            Rows::Accepted(columns) => {
+                let log = data.log(columns, context)?;
+                let words = log.sessions().map(|session| (session.to_vec(), true));
+                let sample = Sample::new(log.alphabet().clone(), words);
+                sample.map_err(|error| error.in_file(data.place()))?
+            }
         };
-        let traces = data.logged_traces(columns, context)?;
-        match self.alphabet {
-            Some(alphabet) => traces.over(alphabet).map(Cow::Owned),
-            None => Ok(Cow::Owned(traces)),
-        }
+        let sample = match &self.alphabet {
+            Some(alphabet) => logged.over(alphabet),
+            None => Ok(logged),
+        };
+        let sample = sample.map_err(|error| error.in_file(data.place()));
+        sample.map(Cow::Owned)
     }
 
     pub(super) fn read<'i>(&self, data: &'i Input, context: &Context) -> Result<Cow<'i, Sample>> {
@@ -138,11 +147,7 @@ impl Request<'_> {
     ) -> Result<(Machine, FitReport)> {
         let in_sample = |error: Error| error.in_file(place);
         let config = PassiveConfig {
-            strategy: if self.is_unlabelled {
-                Strategy::Mdl
-            } else {
-                self.settings.method
-            },
+            strategy: self.method,
             noise: self.settings.noise,
             max_states: self.max_states,
             max_conflicts: self.settings.max_conflicts as i32,
@@ -150,7 +155,7 @@ impl Request<'_> {
             has_beam: true,
         };
         config.check(sample).map_err(in_sample)?;
-        if !self.is_unlabelled {
+        if !matches!(self.rows, Rows::Accepted(_)) {
             sample.check_both_labels().map_err(in_sample)?;
         }
         let test = self.settings.test.as_ref();
@@ -165,6 +170,9 @@ impl Request<'_> {
             (fitted, started.elapsed().as_secs_f64())
         };
         let fit_part = |has_beam| {
+            if !is_held_out {
+                return None;
+            }
             let (rest, held) = sample.split(&mut stream(self.seed, "held out"))?;
             let progress = context.progress("learning for the held-out score");
             let fitted = PassiveConfig { has_beam, ..config }
@@ -172,7 +180,6 @@ impl Request<'_> {
                 .ok()?;
             Some(HeldOut::new(&fitted.machine, &held))
         };
-        let fit_part = |has_beam| is_held_out.then(|| fit_part(has_beam))?;
         let ((fitted, seconds), mut trial) = rayon::join(fit_all, || fit_part(false));
         // The trial gets the long beam search only if that is what found the machine.
         let by_beam = fitted

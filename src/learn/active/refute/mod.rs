@@ -13,7 +13,7 @@ use crate::monitor::Progress;
 use crate::oracle::BlackBox;
 use crate::random::{Rng, stream};
 use crate::word::Word;
-use questions::{BATCH, Fault, Questions};
+use questions::{BATCH, Counterexample, Questions};
 use shorten::{shorten, uniform};
 
 /// The short words get one part in this many of the budget, and so do the conformance tests.
@@ -27,7 +27,7 @@ const REPLAYS: usize = 8;
 /// What a search has shown.
 pub(crate) struct Findings {
     /// The shortest that was found.
-    pub(crate) fault: Option<Fault>,
+    pub(crate) fault: Option<Counterexample>,
     /// The model is right on every word that is shorter than this.
     pub(crate) right_below: usize,
     /// The longest random word that was asked.

@@ -38,7 +38,7 @@ impl QueryBudget {
 
 /// A word on which the model is wrong.
 #[derive(Debug, Clone)]
-pub(crate) struct Fault {
+pub(crate) struct Counterexample {
     pub(crate) word: Word,
     /// The model's last output, among its own outputs.
     pub(crate) output: Symbol,
@@ -52,7 +52,7 @@ pub(super) struct Questions<'a> {
     /// The model is right on every word that is shorter than this.
     pub(super) right_below: usize,
     /// The shortest so far.
-    pub(super) fault: Option<Fault>,
+    pub(super) fault: Option<Counterexample>,
 }
 
 impl<'a> Questions<'a> {
@@ -98,7 +98,7 @@ impl<'a> Questions<'a> {
             word.truncate(read);
             if self.fault_length().is_none_or(|shortest| read < shortest) {
                 let word = word.clone();
-                self.fault = Some(Fault { word, output });
+                self.fault = Some(Counterexample { word, output });
             }
             wrong.push(word);
         }

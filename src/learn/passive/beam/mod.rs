@@ -29,10 +29,10 @@ const PATIENCE: usize = 6;
 const EDSM_STEP: usize = 3;
 /// Runs that gain nothing end after so much work, if that comes first.
 const PATIENT_WORK: usize = 300_000_000;
-/// No beam is widened once all the work has passed the first number, and no run is begun after the
-/// second.
+/// No beam is widened once all the work has passed this.
 const BEAM_WORK: usize = 1_500_000_000;
-const ALL_WORK: usize = 6_000_000_000;
+/// No runs are begun that would take all the work past this, which is under a minute.
+const ALL_WORK: usize = 5_000_000_000;
 const FIRST_WIDTH: usize = 8;
 const MOST_WIDTH: usize = 1 << 15;
 /// A beam expects a state for so many words.
@@ -104,6 +104,7 @@ impl<'a> BeamSearch<'a> {
             let mut strong = run.merges.clone();
             strong.retain(|&(evidence, _)| evidence >= STRONG);
             strong.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let next_work = RUNS * EDSM_STEP * run.work;
             idle += 1;
             if run.states < fewest {
                 (fewest, idle, work_at_gain) = (run.states, 0, self.work);
@@ -114,7 +115,11 @@ impl<'a> BeamSearch<'a> {
             // A run that was cut off at the limit of states cannot show a gain.
             let is_finished = self.best.machine.is_some();
             let is_spent = is_finished && self.work - work_at_gain > PATIENT_WORK;
-            if strong.len() < RUNS || idle >= PATIENCE || is_spent || self.work > ALL_WORK {
+            if strong.len() < RUNS
+                || idle >= PATIENCE
+                || is_spent
+                || self.work + next_work > ALL_WORK
+            {
                 return Ok(());
             }
             let firsts = [(); RUNS].map(|()| {

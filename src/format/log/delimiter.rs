@@ -14,7 +14,7 @@ use crate::word::{Alphabet, SPACE};
 const MARKS: [&str; 3] = ["\t", ",", ";"];
 
 #[derive(Clone, PartialEq)]
-pub(super) enum Joint {
+pub(super) enum Delimiter {
     Mark(String),
     Spaces,
     /// Each character is an event.
@@ -55,8 +55,8 @@ fn spaced(text: &str) -> Vec<&str> {
     parts
 }
 
-impl Joint {
-    /// The one joint that fits these lines. A mark that is part of an event, as in `SYN(V,V) ACK`,
+impl Delimiter {
+    /// The one delimiter that fits these lines. A mark that is part of an event, as in `SYN(V,V) ACK`,
     /// or of a word, as in `1,234.50`, parts nothing.
     pub(super) fn of(lines: &[&str], notes: &mut Vec<String>) -> Result<Self> {
         let texts = || lines.iter().copied();
@@ -78,41 +78,41 @@ impl Joint {
                 .with_help(format!("pass --separator='{a}' or --separator='{b}'"))
         })?;
         let is_list = |line: &str| line.starts_with('[') && line.contains(['\'', '"', ',']);
-        let joint = match mark {
+        let delimiter = match mark {
             Some(mark) => Self::Mark(mark.to_owned()),
             None if texts().any(is_list) || has(" ") > 0 && !are_words => Self::Spaces,
             None => Self::Nothing,
         };
-        if joint == Self::Nothing && texts().any(|line| line.len() > 1) {
+        if delimiter == Self::Nothing && texts().any(|line| line.len() > 1) {
             let unspaced = "the lines have no spaces, so each character is read as an event";
             notes.push(if has(" ") > 0 { SPACE_NOTE } else { unspaced }.to_owned());
         }
         let labels: Option<FxHashSet<bool>> = texts()
-            .map(|line| label(joint.events(line, None).ok()?.last()?))
+            .map(|line| label(delimiter.events(line, None).ok()?.last()?))
             .collect();
-        if joint != Self::Nothing && labels.is_some_and(|labels| labels.len() == 2) {
+        if delimiter != Self::Nothing && labels.is_some_and(|labels| labels.len() == 2) {
             let note = "each line ends in what may be a label, and that is read as an event; if \
                         it is a label, leave out --unlabelled";
             notes.push(note.to_owned());
         }
-        Ok(joint)
+        Ok(delimiter)
     }
 
-    /// The joint of a file whose first line holds counts, if most of the others give their lengths.
+    /// The delimiter of a file whose first line holds counts, if most of the others give their lengths.
     pub(super) fn counted(lines: &[&str]) -> Option<Self> {
         let (first, rest) = lines.split_first()?;
         let (_, _, has_attributes) = counts::header(first)?;
-        let fitting = |joint: &Self| {
+        let fitting = |delimiter: &Self| {
             rest.iter()
-                .filter(|line| joint.events(line, None).is_ok())
+                .filter(|line| delimiter.events(line, None).is_ok())
                 .count()
         };
-        let joints = [2, 1].map(|numbers| Self::Counted {
+        let delimiters = [2, 1].map(|numbers| Self::Counted {
             numbers,
             has_attributes,
         });
-        let joint = joints.into_iter().max_by_key(fitting)?;
-        (rest.len() > 1 && 10 * fitting(&joint) >= 9 * rest.len()).then_some(joint)
+        let delimiter = delimiters.into_iter().max_by_key(fitting)?;
+        (rest.len() > 1 && 10 * fitting(&delimiter) >= 9 * rest.len()).then_some(delimiter)
     }
 
     /// The events in `text`. `known` are those of the automaton that is to judge them.
