@@ -11,7 +11,7 @@ use super::text;
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_limit, error};
 
 const MOST_BYTES: u64 = 1 << 30;
-/// As in Linux.
+/// The most symbolic links that are followed in a row, as in Linux.
 const MOST_LINKS: usize = 40;
 
 thread_local! {
@@ -24,10 +24,10 @@ thread_local! {
 #[derive(Clone, Default)]
 pub(crate) struct Inputs(Arc<Mutex<BTreeSet<PathBuf>>>);
 
-/// While one lasts, its thread adds what it reads to some [`Inputs`], and replaces or removes none
-/// of those.
+/// While a guard lasts, its thread adds the files that it reads to some [`Inputs`], and refuses to
+/// replace or remove those.
 pub(crate) struct InputGuard {
-    /// Those of the enclosing guard.
+    /// The inputs of the enclosing guard.
     outer: Option<Inputs>,
 }
 
@@ -56,7 +56,8 @@ fn with_inputs<T>(
     Some(work(&mut inputs, real))
 }
 
-/// For a file that was read before the job began, or by other means than those here.
+/// Records a file as an input of the job, if it was read before the job began or not through this
+/// module.
 pub(crate) fn note_input(path: &Path) {
     with_inputs(path, BTreeSet::insert);
 }
@@ -128,7 +129,8 @@ pub(crate) fn parse_bytes<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>
     parse_own_bytes(path, parse)
 }
 
-/// As [`parse_bytes`], for a file that nerode keeps for itself, and may go on to replace.
+/// Hands the bytes of one of nerode's own working files to `parse`. The file does not count as an
+/// input, so the job may replace it.
 pub(crate) fn parse_own_bytes<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     let parsed = whole(path, |file| file).and_then(|bytes| parse(&bytes));
     parsed.map_err(|error| error.in_file(path))
@@ -149,14 +151,15 @@ fn whole<R: Read>(path: &Path, through: impl FnOnce(std::fs::File) -> R) -> Resu
     Ok(bytes)
 }
 
-/// As [`parse_bytes`], for UTF-8, or UTF-16 with a byte order mark.
+/// Hands the file's text to `parse`, and names the file in any error. The file is UTF-8, or UTF-16
+/// with a byte order mark.
 pub(crate) fn parse_text<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     note_input(path);
     let parsed = whole(path, text::decoded).and_then(|bytes| parse(text::checked(&bytes)?));
     parsed.map_err(|error| error.in_file(path))
 }
 
-/// As [`parse_text`], for a file that must hold something, with every line ending in LF alone.
+/// Hands the file's text to `parse`, with every line ending in LF alone. An empty file is an error.
 pub(crate) fn parse_lines<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     parse_text(path, |text| {
         ensure!(!text.trim().is_empty(), "the file is empty");
@@ -196,7 +199,7 @@ pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_from(path, bytes.as_ref())
 }
 
-/// As [`write`], for all that `source` holds.
+/// Replaces the file in one step with all that `source` holds.
 pub(crate) fn write_from(path: &Path, mut source: impl Read) -> Result<()> {
     let (mut draft, target) = draft_for(path)?;
     // Not every file system has modes, and the result matters more than its mode.

@@ -209,7 +209,7 @@ fn wiki_label(html: &str) -> Option<String> {
 pub(crate) struct Layout(Graph);
 
 impl Layout {
-    /// By the engine that the graph names, or else by `dot`.
+    /// Lays a graph out with the engine that it names, or else with `dot`.
     pub(crate) fn new(dot: &str) -> Result<Self> {
         let mut graph = graphviz_pure::parse_dot(dot)
             .map_err(located)?

@@ -15,7 +15,7 @@ const MOST_DEPTH: usize = 100;
 /// The attribute, which JFLAP ignores, of a label that is one symbol whatever it looks like.
 const LITERAL: &str = "literal";
 
-/// In the pixels of JFLAP's canvas.
+/// The margin round the drawing and the distance between states, in the pixels of JFLAP's canvas.
 const MARGIN: f64 = 80.0;
 const STATE_SPACING: f64 = 130.0;
 

@@ -9,7 +9,7 @@ use crate::word::{Alphabet, Symbol};
 /// Each `-` among the inputs doubles a rule's transitions.
 const MOST_BITS: usize = 16;
 const MOST_TRANSITIONS: usize = 2_000_000;
-/// As a source, every state; as a target, none in particular.
+/// The wildcards for a state. As a source, one means every state; as a target, none in particular.
 const ANY: [&str; 3] = ["*", "-", "ANY"];
 
 fn lines(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {

@@ -32,7 +32,8 @@ impl ReadOptions<'_> {
         }
     }
 
-    /// As [`Self::advice`], for a file that may be a log. `flags` may be empty.
+    /// The advice for a file that may be a log: what can be done in any command, and then with
+    /// `flags`, which may be empty.
     pub(super) fn advice_or_log(&self, anywhere: impl Display, flags: &str) -> String {
         let flags = format!("{flags}; if this is a log, and has no labels, pass --unlabelled");
         self.advice(anywhere, flags.trim_start_matches("; "))

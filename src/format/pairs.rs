@@ -14,7 +14,7 @@ use crate::word::{Alphabet, Word};
 
 /// A column with no more answers than this, such as `yes` and `no`, has a token for each.
 const MOST_CLASSES: usize = 20;
-/// And so many rows for each answer, or they are just a few short strings.
+/// The fewest rows for each answer at which answers are single tokens, and not a few short strings.
 const ROWS_FOR_A_CLASS: usize = 4;
 /// A model could not read one input in so many, if each of those had a token of its own.
 const ROWS_FOR_A_RARE_TOKEN: usize = 10;
@@ -35,7 +35,7 @@ const ROWS_FOR_A_RARE_TOKEN: usize = 10;
 pub struct Pairs {
     pub(crate) inputs: Alphabet,
     pub(crate) outputs: Alphabet,
-    /// In the file's order, with its repeats.
+    /// The pairs in the file's order, with its repeats.
     pub(crate) rows: Vec<Pair>,
     /// What the reader had to guess.
     pub(crate) notes: Vec<String>,

@@ -9,7 +9,7 @@ pub(super) fn radius(count: usize) -> f64 {
     0.5 / (PI / count.max(2) as f64).sin()
 }
 
-/// In radians. The first state is on the left.
+/// The angle of a state, in radians. The first state is on the left.
 pub(super) fn angle(state: State, count: usize) -> f64 {
     PI - TAU * f64::from(state) / count as f64
 }

@@ -14,7 +14,7 @@ use crate::word::{Alphabet, Symbol, Word};
 #[derive(Clone, Copy)]
 pub(crate) enum SuiteFormat {
     JsonLines,
-    /// With this byte between its columns.
+    /// A table, with this byte between its columns.
     Table(u8),
 }
 

@@ -19,7 +19,7 @@ pub(super) fn input_label(name: &str) -> String {
     name.replace(' ', SPACE)
 }
 
-/// The same for an output.
+/// How an output is written in AT&T text and in its table.
 pub(super) fn output_label(name: &str) -> String {
     input_label(if name == EMPTY_OUTPUT { EMPTY } else { name })
 }
@@ -51,7 +51,7 @@ impl SymbolTable {
         file::parse_lines(path, |text| Self::parse(text, path))
     }
 
-    /// The same table, for the labels of the file `machine`.
+    /// Records that this table is for the labels of the file `machine`.
     pub(super) fn serving(self, machine: &Path) -> Self {
         let own = beside(machine).canonicalize().ok();
         Self {

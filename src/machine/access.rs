@@ -10,7 +10,7 @@ use crate::word::{Symbol, Word};
 
 /// A shortest word to each state that a search met; of several, the first in the alphabet's order.
 pub(crate) struct AccessWords<S = State> {
-    /// Nearest first.
+    /// The states that were met, nearest to the start first.
     reached: Vec<S>,
     /// The last step of each word. The empty word has none.
     origins: FxHashMap<S, Option<(S, Symbol)>>,

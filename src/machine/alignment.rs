@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::monitor::Progress;
 use crate::word::{Symbol, Word};
 
-/// A difference that is one step further away counts for this much.
+/// The discount on a difference for each step that it is further away.
 const DISCOUNT: f32 = 0.8;
 const ROUNDS: usize = 12;
 
@@ -30,8 +30,9 @@ enum Lead {
 }
 
 impl<'a> Alignment<'a> {
-    /// The better of two: pairs are taken in the order in which they are met, or the most alike
-    /// first. The former goes wrong where a changed transition is the shortest way to its target.
+    /// Aligns the states in two ways, and keeps the better: taking pairs in the order in which they
+    /// are met, or the most alike first. The first way goes wrong where a changed transition is the
+    /// shortest way to its target.
     pub(super) fn best(product: &'a Product, progress: &Progress) -> Result<Self> {
         let predecessors = Predecessors::new(&product.machine);
         let mut order = Vec::from_iter(product.numbers());
@@ -57,7 +58,7 @@ impl<'a> Alignment<'a> {
         self.is_aligned[pair as usize]
     }
 
-    /// Nearest first.
+    /// The aligned pairs, nearest to the start first.
     pub(super) fn pairs(&self) -> impl Iterator<Item = State> {
         self.product.numbers().filter(|&pair| self.is_aligned(pair))
     }

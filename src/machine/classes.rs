@@ -3,7 +3,7 @@
 use super::{Kind, Machine, numbered};
 use crate::word::{Alphabet, Symbol};
 
-/// So many characters in a row are written as a range.
+/// The fewest consecutive characters that are written as a range.
 const LEAST_RANGE: usize = 3;
 
 impl Machine {

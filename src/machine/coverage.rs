@@ -27,9 +27,9 @@ pub(crate) struct Coverage<'a> {
     pub(crate) separators: Separators<'a>,
     /// The length of the shortest word to each state. These ascend, as states are breadth-first.
     depths: Vec<usize>,
-    /// In order of source.
+    /// All edges, in order of their source.
     edges: Vec<MergedEdge>,
-    /// For each state, the edges that end in it, in that order too.
+    /// For each state, the edges that end in it, in order of their source.
     incoming: Vec<Vec<usize>>,
 }
 

@@ -24,7 +24,7 @@ const MOST_SYMBOLS: usize = 2_000_000;
 pub(crate) struct Edit {
     /// A shortest word to the two.
     pub(crate) after: Word,
-    /// `None` for their own outputs.
+    /// The input of the changed transition, or `None` if the states' own outputs differ.
     pub(crate) input: Option<Symbol>,
     pub(crate) is_of_target: bool,
     /// The words of the differences that it makes, shortest first. There is at least one.
@@ -34,7 +34,7 @@ pub(crate) struct Edit {
 /// All that sets two machines apart.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Edits {
-    /// By the length of their shortest words.
+    /// The edits, ordered by the length of their shortest words.
     pub(crate) list: Vec<Edit>,
     /// Whether no limit was met.
     pub(crate) is_complete: bool,

@@ -33,7 +33,7 @@ impl Machine {
         Ok(self.counterexamples(other, 1)?.pop())
     }
 
-    /// As [`Self::counterexample`], but the search goes on until it has met `most` of them.
+    /// Up to `most` words on which the two machines differ, from one search.
     pub(crate) fn counterexamples(&self, other: &Self, most: usize) -> Result<Vec<Word>> {
         let is_mealy = self.kind == Kind::Mealy;
         ensure!(

@@ -13,7 +13,7 @@ const MOST_BYTES: usize = 1_000_000;
 /// A bound on the bytes of all the expressions that are formed on the way, and so on time.
 const MOST_WORK: usize = 100 * MOST_BYTES;
 const MOST_STATES: usize = 5000;
-/// Up to so many states, two orders of elimination are tried, and the shorter regex is kept.
+/// The most states for which two orders of elimination are tried, to keep the shorter regex.
 const FEW_STATES: usize = 100;
 
 /// A generalised NFA, whose edges are labelled with expressions. It has the states of a DFA, and

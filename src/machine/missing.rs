@@ -12,8 +12,8 @@ impl Machine {
             && self.emissions(state).iter().all(is_void)
     }
 
-    /// The same machine, with an empty reply wherever it has no output. A program answers every
-    /// input, so that is the nearest that it can come to a missing transition.
+    /// Replaces each missing output by an empty reply. A program answers every input, so an empty
+    /// reply is the nearest that it can come to a missing transition.
     pub(crate) fn silent_where_missing(self) -> Self {
         if self.outputs.symbol(NO_OUTPUT).is_none() {
             return self;

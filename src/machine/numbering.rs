@@ -39,7 +39,7 @@ impl<S: Clone + Eq + Hash> BreadthFirst<S> {
 }
 
 impl<S: Clone, N: Numbers<S>> BreadthFirst<S, N> {
-    /// As [`BreadthFirst::new`], with an empty store of numbers in place of the hash map.
+    /// Starts a search that keeps its numbers in `numbers`, an empty store, and not in a hash map.
     pub(super) fn with_numbers(start: S, numbers: N) -> Self {
         let mut search = Self {
             numbers,

@@ -8,10 +8,10 @@ const MOST_TRANSITIONS: usize = 1_000_000;
 
 /// The pairs of states to which one word leads in two machines.
 pub(super) struct Product {
-    /// Its states are the pairs, and then a sink for those past the limit. It says 1 where the two
-    /// give different outputs.
+    /// The product machine. Its states are the pairs, and then a sink for those past the limit. Its
+    /// output is 1 where the two machines' outputs differ.
     pub(super) machine: Machine,
-    /// Nearest first.
+    /// The pairs of states, nearest to the start first.
     pub(super) pairs: Vec<[State; 2]>,
     /// Whether no pair is past the limit.
     pub(super) is_whole: bool,

@@ -117,7 +117,7 @@ pub(super) fn character(alphabet: &Alphabet, symbol: Symbol) -> char {
 #[derive(Default)]
 struct VerboseFlag {
     is_on: bool,
-    /// What it was outside each open group.
+    /// The value of the flag outside each open group.
     outer: Vec<bool>,
     open_classes: usize,
 }

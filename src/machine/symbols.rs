@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::word::Alphabet;
 
 impl Machine {
-    /// The same machine, with its inputs numbered as in `inputs`, which must hold the same names.
+    /// Renumbers the inputs as in `inputs`, which must hold the same names.
     pub(crate) fn reordered(&self, inputs: &Alphabet) -> Result<Self> {
         let columns = inputs.matched_with(&self.inputs)?;
         let reorder = |table: &[u32]| {
@@ -27,8 +27,8 @@ impl Machine {
         })
     }
 
-    /// The same Mealy machine over `inputs`, which holds all of its own. New symbols loop with no
-    /// output.
+    /// Extends a Mealy machine to `inputs`, which must hold all its symbols. New symbols loop with
+    /// no output.
     pub(crate) fn widened(&self, inputs: &Alphabet) -> Result<Self> {
         let is_subset = self
             .inputs
@@ -57,7 +57,8 @@ impl Machine {
         })
     }
 
-    /// The same machine over `inputs`, which holds all of its own. New symbols lead to a sink.
+    /// Extends the machine to `inputs`, which must hold all its symbols. New symbols lead to a
+    /// sink.
     pub(crate) fn extended(&self, inputs: &Alphabet) -> Result<Self> {
         if inputs.len() == self.inputs.len() {
             return self.reordered(inputs);
@@ -119,7 +120,7 @@ impl Machine {
         }
     }
 
-    /// The same machine, with its outputs numbered as in `first`, and any others after those.
+    /// Renumbers the outputs as in `first`, with any others after those.
     pub(crate) fn with_outputs(&self, first: &Alphabet) -> Result<Self> {
         let mut outputs = first.clone();
         let numbers = self

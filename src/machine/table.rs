@@ -14,7 +14,8 @@ pub struct Transition {
     pub input: Symbol,
     /// The state that it enters.
     pub target: State,
-    /// Its own output in a Mealy machine, and otherwise its target's, in [`Machine::outputs`].
+    /// The output, in [`Machine::outputs`]: the transition's in a Mealy machine, and otherwise its
+    /// target's.
     pub output: Symbol,
 }
 

@@ -15,16 +15,17 @@ pub(super) type Transition = (String, Option<String>);
 pub(super) enum Syntax {
     /// A label is one transition, whose input ends at the first slash.
     Single,
-    /// It may list several, with commas or on separate lines.
+    /// A label may list several transitions, with commas or on separate lines.
     Listed,
-    /// The same in another tool's file, where an input may hold a slash.
+    /// A label from another tool, which may list several transitions, and whose inputs may hold a
+    /// slash.
     Foreign,
-    /// The same, but a [`SPACED_SLASH`] comes before every output.
+    /// A label from another tool, in which a [`SPACED_SLASH`] comes before every output.
     Spaced,
 }
 
 impl Syntax {
-    /// That of another tool's file with these labels.
+    /// Finds how the labels of another tool's file are cut up.
     pub(super) fn of<'a>(labels: impl Iterator<Item = &'a str>) -> Self {
         let is_spaced = |line: &str| line.contains(SPACED_SLASH) || line.ends_with(" /");
         match labels.flat_map(lines).all(is_spaced) {

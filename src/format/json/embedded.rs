@@ -1,4 +1,4 @@
-//! For `#[serde(with)]`: a machine inside another document.
+//! A machine inside another JSON document, for use with `#[serde(with)]`.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 

@@ -31,8 +31,8 @@ impl<'a> LogOptions<'a> {
             || !(self.event.is_empty() && self.time.is_empty())
     }
 
-    /// The same options, with the earlier log's columns where the user has named none. `has` says
-    /// whether this log has a column.
+    /// Fills in the earlier log's columns where the user has named none. `has` says whether this
+    /// log has a column.
     pub(super) fn with_earlier_columns(mut self, has: impl Fn(&str) -> bool) -> Self {
         let Some(earlier) = self.earlier else {
             return self;

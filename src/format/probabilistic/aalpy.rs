@@ -7,7 +7,7 @@ use crate::probabilistic::{MarkovChain, Meaning};
 /// The labels of the two nodes that are no event.
 const BEFORE: &str = "<start>";
 const AFTER: &str = "<end>";
-/// A graph says what it is within so many bytes.
+/// How many bytes of a graph show whether it is a Markov chain.
 const OPENING_BYTES: usize = 4096;
 
 /// Whether the edges' labels are probabilities as Python writes them. A DFA's may be `0` and `1`.

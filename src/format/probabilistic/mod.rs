@@ -12,7 +12,7 @@ use crate::error::{Result, error};
 use crate::machine::ParsedMachine;
 use crate::probabilistic::ProbabilisticAutomaton;
 
-/// So much of a file shows whether it holds one.
+/// How many bytes of a file show whether it holds a probabilistic automaton.
 const HEAD_BYTES: usize = 1 << 20;
 
 /// `None` if `text` holds no probabilistic automaton.
@@ -26,7 +26,7 @@ pub(crate) fn format_of(text: &str) -> Option<InputFormat> {
     }
 }
 
-/// As [`format_of`], for a plain file.
+/// The format of the probabilistic automaton in a plain file, or `None` if it holds none.
 pub(crate) fn format_in(path: &Path) -> Option<InputFormat> {
     let mut head = Vec::new();
     text::decoded(&file::head(path, HEAD_BYTES)[..])
@@ -50,7 +50,7 @@ impl ProbabilisticAutomaton {
         file::parse_lines(path.as_ref(), Self::parse)
     }
 
-    /// As [`Self::load`], for text in memory.
+    /// Reads text in memory, in any format that [`Self::load`] takes.
     pub fn parse(text: &str) -> Result<Self> {
         match format_of(text) {
             Some(InputFormat::Json) => json::parse(text),

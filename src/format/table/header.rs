@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::names::{ANSWER, EVENT, EVENTS, INPUT, REQUEST, RESPONSE, SESSION, TIME, label, plain};
 use crate::word::Alphabet;
 
-/// A header is looked for in so many rows.
+/// How many of the first rows may be the header.
 const MOST_TITLES: usize = 20;
 
 /// What the reader of a table wants of it.

@@ -9,7 +9,7 @@ use crate::format::guess::best;
 pub(crate) struct Role {
     /// What such a column holds, as a message says it.
     holds: &'static str,
-    /// Its names, with `>` after those that win over the rest.
+    /// The names of such a column, with `>` after those that win over the rest.
     names: &'static str,
     /// What else may stand at the end of a name.
     endings: &'static [&'static str],

@@ -29,7 +29,7 @@ use Separator::{Csv, FirstSpace, LastSpace, Nothing, Plain};
 const SCAN: &str = " OUT:";
 
 impl<'a> Separator<'a> {
-    /// Those that are tried, unless the user names one.
+    /// The separators that are tried, unless the user names one.
     const USUAL: [Self; 14] = [
         Csv(b'\t'),
         Csv(b','),
@@ -47,7 +47,8 @@ impl<'a> Separator<'a> {
         Nothing,
     ];
 
-    /// Those that may part the cells of `text`, where `given` is the one that the user has named.
+    /// The separators that may split the cells of `text`. `given` is the one that the user has
+    /// named.
     pub(super) fn to_try(text: &str, given: Option<&'a str>) -> Vec<Self> {
         let mut all = match given.map(Self::named) {
             None => Self::USUAL.to_vec(),
@@ -84,7 +85,7 @@ impl<'a> Separator<'a> {
         }
     }
 
-    /// As it stands in a file.
+    /// The separator as it is written in a file.
     pub(crate) fn text(self) -> String {
         match self {
             Csv(byte) => char::from(byte).to_string(),

@@ -15,9 +15,9 @@ use crate::word::{Alphabet, Symbol, Word};
 const MISSING: [&str; 9] = [
     "na", "n/a", "#n/a", "nan", "null", "none", "?", "unknown", "<na>",
 ];
-/// So many different answers are classes, however seldom each comes.
+/// Up to this many different answers are classes, however seldom each comes.
 pub(super) const FEW_CLASSES: usize = 20;
-/// More different answers are classes only if their column says so.
+/// More different answers than this are classes only if their column says so.
 const MOST_CLASSES: usize = 500;
 
 /// The name of an entry's class. pandas saves whole numbers as `2.0` if their column has a gap, so

@@ -16,7 +16,7 @@ impl Sample {
         Ok(read(path.as_ref(), ReadOptions::default(), None)?.sample)
     }
 
-    /// As [`Sample::load`], for text in memory. Its format is told from its content.
+    /// Reads labelled words or traces from text in memory. Its format is told from its content.
     ///
     /// ```
     /// let traces = nerode::Sample::parse("input,output\ncoin push,ok open\npush,shut")?;
@@ -34,7 +34,7 @@ impl Pairs {
         file::parse_lines(path.as_ref(), |text| read_pairs(path.as_ref(), text, None))
     }
 
-    /// As [`Pairs::load`], for text in memory.
+    /// Reads pairs from text in memory, in any form that [`Pairs::load`] takes.
     pub fn parse(text: &str) -> Result<Self> {
         read_pairs(Path::new(""), &file::with_line_feeds(text), None)
     }

@@ -6,7 +6,7 @@ use crate::word::{Alphabet, Symbol};
 
 /// Stands for "any number of times".
 const MANY: u32 = u32::MAX;
-/// Ends are taken out of so many alternatives at most, since each is compared with each.
+/// The most alternatives from which shared ends are factored out, since each is compared with each.
 const MOST_CHOICES: usize = 32;
 
 /// Alternatives. The empty term is the empty word.
@@ -26,9 +26,9 @@ pub(super) struct Factor {
 
 struct Atom {
     text: String,
-    /// If it matches one of some symbols, those.
+    /// The symbols that it matches, if it matches single symbols only.
     symbols: Vec<Symbol>,
-    /// If it is a term in brackets, that term.
+    /// The term inside, if it is a term in brackets.
     term: Term,
 }
 
@@ -148,7 +148,8 @@ impl<'a> Syntax<'a> {
         Factor::once(text, symbols, Term::new())
     }
 
-    /// The same concatenation, with `aa*` as `a+`, `aa?` as `a{1,2}`, and `ab(ab)*` as `(ab)+`.
+    /// Shortens a concatenation by writing `aa*` as `a+`, `aa?` as `a{1,2}`, and `ab(ab)*` as
+    /// `(ab)+`.
     pub(super) fn joined(self, factors: Term) -> Term {
         let mut term = Term::new();
         for mut factor in factors {
@@ -225,7 +226,7 @@ impl<'a> Syntax<'a> {
         Factor::once(text, Vec::new(), term)
     }
 
-    /// The same alternatives, with any two that can be written as one so written.
+    /// Merges any two alternatives that can be written as one.
     fn shortened(self, choices: Vec<Term>) -> Vec<Term> {
         if choices.len() > MOST_CHOICES {
             return choices;

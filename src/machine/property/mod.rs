@@ -48,7 +48,7 @@ pub(crate) struct Property<'a> {
     automaton: Machine,
     /// For each of the automaton's states, whether a run that ends there breaks the property.
     is_broken: Vec<bool>,
-    /// Why it may hold without meaning what its author did.
+    /// Warnings that the property may hold without meaning what its author did.
     pub(crate) doubts: Vec<Error>,
 }
 

@@ -140,7 +140,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// What follows `{`.
+    /// Parses a repetition's counts, after its `{`.
     fn counts(&mut self) -> Result<(u32, Option<u32>)> {
         let read = |inside: &str| {
             let (least, most) = inside.split_once(',').unwrap_or((inside, inside));
@@ -217,7 +217,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// What follows `[`.
+    /// Parses a set of steps, after its `[`.
     fn class(&mut self, half: Half) -> Result<Test> {
         let is_negated = self.eat('^', half);
         let mut members = vec![self.test(half)?];

@@ -34,7 +34,8 @@ impl Finding {
 
 /// A machine's runs, and the places where it does not say how they go on.
 pub(crate) struct Runs {
-    /// Its outputs include all that an open one may turn out to be.
+    /// The machine, whose outputs are extended by all that an unspecified output may turn out to
+    /// be.
     pub(crate) machine: Machine,
     /// For each output, those that it may turn out to be. `None` if it may be anything at all.
     possible: Vec<Option<Vec<Symbol>>>,

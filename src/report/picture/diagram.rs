@@ -7,7 +7,7 @@ use crate::report::figure::label;
 /// The Graphviz attribute that sets the font.
 pub(super) const FONT: (&str, &str) = ("fontname", "Helvetica");
 pub(super) const ACCEPTING_FILL: &str = "#e3eefa";
-/// The rest of a longer text is cut.
+/// The greatest length of a text. The rest is cut.
 const MOST_CHARACTERS: usize = 200;
 
 /// One automaton in a picture. All text is plain, and a colour that is empty is black.
@@ -17,7 +17,7 @@ pub(crate) struct Diagram {
     pub(crate) title: String,
     pub(crate) start: usize,
     pub(crate) nodes: Vec<Node>,
-    /// At most one from each node to each.
+    /// The edges, of which at most one leads from one node to another.
     pub(crate) edges: Vec<Edge>,
     /// Written below the picture.
     pub(crate) notes: Vec<Line>,
@@ -37,9 +37,9 @@ pub(crate) struct Edge {
     pub(crate) source: usize,
     pub(crate) target: usize,
     pub(crate) lines: Vec<Line>,
-    /// Also that of the lines that have none.
+    /// The colour of the edge, and of the label's lines that have none of their own.
     pub(crate) colour: String,
-    /// In points. 0 is the usual width.
+    /// The edge's width in points, or 0 for the usual one.
     pub(crate) width: f64,
 }
 
@@ -47,7 +47,7 @@ pub(crate) struct Edge {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Line {
     pub(crate) text: String,
-    /// Follows a slash.
+    /// The output, which is written after a slash.
     pub(crate) output: Option<String>,
     pub(crate) colour: String,
 }

@@ -11,9 +11,9 @@ use crate::word::{Alphabet, Symbol};
 
 const LINE_WIDTH: usize = 24;
 const MOST_LINES: usize = 12;
-/// So many characters are listed, even if they make a range.
+/// The most characters that are listed one by one, even if they make a range.
 const MOST_LISTED: usize = 3;
-/// Of the inputs with one mark, so many lines are written.
+/// The most lines that are written for the inputs that share a mark.
 const MOST_MARKED_LINES: usize = 8;
 
 /// The label of an edge, with its marked inputs at the top. `is_whole` says that every transition

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 
 type Point = [f64; 2];
 
-/// Letters reach so far above and below their baseline, as a share of the font's size.
+/// How far letters reach above and below their baseline, as a share of the font's size.
 const ASCENT: f64 = 0.75;
 const DESCENT: f64 = 0.2;
 /// A curve is followed in this many straight pieces.
@@ -54,7 +54,7 @@ struct Area {
 }
 
 impl Area {
-    /// The smallest that holds these points. With none, it meets nothing.
+    /// The smallest rectangle that holds these points. With no point, it meets nothing.
     fn around<'a>(points: impl IntoIterator<Item = &'a Point>) -> Self {
         let (mut least, mut most) = ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
         for point in points {
@@ -97,7 +97,7 @@ struct Figure {
     is_node: bool,
     texts: Vec<Area>,
     strokes: Vec<Vec<Point>>,
-    /// Holds all the strokes.
+    /// The rectangle that holds all the strokes.
     bounds: Area,
 }
 

@@ -10,7 +10,7 @@ use crate::format::dot::Dot;
 const OUTPUT_COLOUR: &str = "#00609a";
 const LABEL_FILL: &str = "#f2f2f2";
 const STATE_FILL: &str = "#fff8e1";
-/// A longer line has its output on the next.
+/// A line that is longer than this has its output on the next line.
 const LINE_WIDTH: usize = 28;
 
 #[derive(Debug, Clone, Copy)]

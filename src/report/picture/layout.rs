@@ -12,7 +12,8 @@ const LONG_LINE: usize = 16;
 const MANY_LINES: usize = 3;
 /// With more edges than this, long labels beside them make a picture too wide to read.
 const MOST_LONG_EDGES: usize = 16;
-/// With more than this, even short ones are seldom clear, and to find that out is slow.
+/// With more edges than this, even short labels beside them are seldom clear, and to find that out
+/// is slow.
 const MOST_SHORT_EDGES: usize = 48;
 
 #[derive(Debug, Clone, Copy)]
@@ -55,7 +56,7 @@ pub(super) fn clearest(diagrams: &[Diagram], blank: &Dot) -> Result<Picture> {
     Ok(best.expect("there are styles").1)
 }
 
-/// The most familiar first.
+/// The styles to try, the most familiar first.
 fn styles(diagrams: &[Diagram]) -> Vec<Style> {
     let is_long = |edge: &Edge| {
         edge.lines.len() > MANY_LINES || edge.lines.iter().any(|line| line.width() > LONG_LINE)

@@ -6,12 +6,12 @@ use super::diagram::Line;
 use crate::machine::{Edits, Kind, Machine, State};
 use crate::word::{Symbol, Word};
 
-/// The later one wins, where a place has both.
+/// A kind of mark. Where a place has both, the later variant wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Mark {
     /// A difference shows here.
     Effect,
-    /// Its output or its target is not the other machine's.
+    /// The output or the target here is not the other machine's.
     Change,
 }
 

@@ -52,7 +52,8 @@ impl Diagram {
 }
 
 impl Picture {
-    /// Its DOT is meant for the eye, and not for other tools to read as a machine.
+    /// Draws the machines side by side. The picture's DOT is meant for the eye, and not for other
+    /// tools to read as a machine.
     pub(super) fn of_machines(panels: &[Panel], dots_per_inch: Option<u32>) -> Result<Self> {
         for panel in panels {
             check_drawable(panel.machine)?;

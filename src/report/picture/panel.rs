@@ -10,7 +10,7 @@ use crate::machine::{Kind, Machine, NO_OUTPUT, State};
 use crate::word::Symbol;
 use crate::wording::counted;
 
-/// Of the outputs of hidden loops, so many are named.
+/// The most outputs of hidden loops that the caption names.
 const MOST_NAMED: usize = 4;
 /// A picture is crowded if more transitions than this enter its sink.
 const MOST_INTO_SINK: usize = 12;
@@ -62,8 +62,8 @@ impl<'a> Panel<'a> {
         loops.map(|step| (step.source, step.input)).collect()
     }
 
-    /// For each state, whether it is left out. In a crowded picture of a DFA, those are from which no
-    /// word is accepted.
+    /// For each state, whether it is left out. A crowded picture of a DFA leaves out the states
+    /// from which no word is accepted.
     fn hidden_sinks(&self) -> Vec<bool> {
         let machine = self.machine;
         let mut is_sink = vec![false; machine.state_count()];
@@ -78,8 +78,8 @@ impl<'a> Panel<'a> {
         is_sink
     }
 
-    /// All but the hidden loops, and the transitions with no mark that are missing or enter a hidden
-    /// sink.
+    /// The edges to draw. Hidden loops are left out, and so are unmarked transitions that are
+    /// missing or enter a hidden sink.
     pub(super) fn bundles(&self) -> Vec<Bundle> {
         let hidden = self.hidden_loops();
         let is_sink = self.hidden_sinks();

@@ -9,6 +9,7 @@ use super::panel::{Bundle, Panel};
 use super::{edge_label, layout};
 use crate::format::dot::{Dot, START, escape, node_id};
 use crate::machine::{Kind, Machine, NO_OUTPUT, State};
+use crate::wording::shortened;
 
 /// Okabe and Ito's colours, less the one that marks a change.
 const EDGE_COLOURS: [&str; 6] = [
@@ -153,13 +154,13 @@ impl<'a> SpringPanel<'a> {
 
     fn draw_state(&self, state: State, id: &str, is_filled: bool, dot: &mut Dot) {
         let machine = self.panel.machine;
-        let name = escape(&shortened(&machine.state_name(state)), "");
+        let name = escape(&shortened(&machine.state_name(state), LONGEST_NAME), "");
         let (label, shape, fill) = match machine.kind() {
             Kind::Dfa if machine.state_output(state) == 1 => (name, "doublecircle", FILLS[0]),
             Kind::Dfa | Kind::Mealy => (name, "circle", "white"),
             Kind::Moore => {
                 let output = machine.state_output(state);
-                let class = escape(&shortened(machine.outputs().name(output)), "");
+                let class = escape(&shortened(machine.outputs().name(output), LONGEST_NAME), "");
                 let fill = if is_filled {
                     FILLS[output as usize]
                 } else {
@@ -198,16 +199,10 @@ fn is_sink(machine: &Machine, state: State) -> bool {
     })
 }
 
-fn shortened(name: &str) -> String {
-    name.char_indices()
-        .nth(LONGEST_NAME)
-        .map_or(name.to_owned(), |(end, _)| format!("{}…", &name[..end]))
-}
-
 /// Each name after a sign in its colour.
 fn legend_line(sign: &str, names: &[String], colours: &[&str]) -> String {
     let entry = |(name, colour): (&String, &&str)| {
-        let name = shortened(name);
+        let name = shortened(name, LONGEST_NAME);
         format!(
             r#"<font color="{colour}" point-size="24">{sign}</font> {}"#,
             encode_safe(&name)
