@@ -1,5 +1,6 @@
 //! The jobs that ask a Python function.
 
+use nerode::internal::{extract_function, extract_model};
 use nerode::job;
 use nerode::{Alphabet, Error, Result, Word};
 use pyo3::prelude::*;
@@ -63,11 +64,11 @@ fn run<'py>(
             job::lengths_of_function(ask, batch, &alphabet, &read(given)?, watcher)?.into()
         }
         ("extract", None) => {
-            job::extract_function(ask, batch, &alphabet, longest, &read(given)?, watcher)?.into()
+            extract_function(ask, batch, &alphabet, longest, &read(given)?, watcher)?.into()
         }
         ("extract", Some(stepper)) => {
             let model = Stateful::new(oracle, stepper, alphabet, longest, caller)?;
-            job::extract_model(&model, &read(given)?, watcher)?.into()
+            extract_model(&model, &read(given)?, watcher)?.into()
         }
         (other, _) => return Err(Error::new(format!("{other} takes no function"))),
     })

@@ -6,7 +6,6 @@ pub(crate) mod extraction;
 pub(super) mod shortening;
 
 pub use asking::{BlackBoxSettings, QuerySettings};
-pub use extraction::*;
 
 use super::commands::lengths::{LengthsResult, LengthsSettings};
 use super::commands::prove::{ProveResult, ProveSettings};
