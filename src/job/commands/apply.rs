@@ -4,20 +4,17 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::checkpoint::{Checkpoint, Seq2SeqModel, Writer};
+use crate::checkpoint::{Checkpoint, Seq2SeqModel};
 use crate::context::Context;
 use crate::error::{Result, ensure, error};
 use crate::job::input::{Identity, Input, Object};
 use crate::job::settings::{DeviceChoice, ReadSettings, settings};
 use crate::machine::Machine;
-use crate::monitor::{Monitor, Progress};
+use crate::monitor::Monitor;
 use crate::network::Network;
-use crate::random::stream;
-use crate::seq2seq::Generator;
-use crate::seq2seq::pairs::PairModel;
 use crate::task::Task;
 use crate::train::Model;
-use crate::tutor::{Controller, Environment, Level, Problem, spell};
+use crate::tutor::{Controller, Environment, Level, Problem};
 use crate::word::Word;
 
 /// How many lines are answered between two looks at the monitor.
@@ -97,7 +94,7 @@ pub fn apply(
     Ok(answers)
 }
 
-/// As [`apply`], but each answer is handed to `take`, and none is kept.
+/// Answers each word or problem, and hands each answer to `take` in place of keeping it.
 pub fn apply_each(
     input: &Input,
     lines: &[impl AsRef<str>],
@@ -228,10 +225,15 @@ impl<'a> Responder<'a> {
         let controller = match &self.source {
             Answerer::Seq2Seq(model) => {
                 let progress = self.context.progress("answering");
-                return match model.writer() {
-                    Writer::Styled(generator) => in_writing(generator, &lines, answers, &progress),
-                    Writer::Pairs(model) => in_own_tokens(model, &lines, answers, &progress),
-                };
+                return model.complete(&lines, &progress, |completion| {
+                    answers.push(Answer {
+                        input: completion.input,
+                        output: completion.output,
+                        trace: None,
+                        as_typed: completion.as_typed,
+                        written: Some(completion.written),
+                    });
+                });
             }
             other => other.controller().expect("all others are controllers"),
         };
@@ -379,63 +381,4 @@ fn network_outputs(network: &Network, words: &[Word]) -> Vec<Word> {
         }
     });
     traces
-}
-
-fn in_own_tokens(
-    model: &PairModel,
-    lines: &[&str],
-    answers: &mut Vec<Answer>,
-    progress: &Progress,
-) -> Result<()> {
-    let (inputs, fault) = parse_each(lines, |line| model.parse(line));
-    let outputs = &model.metadata.outputs;
-    for ((written, input), line) in model
-        .answer(&inputs, progress)?
-        .iter()
-        .zip(&inputs)
-        .zip(lines)
-    {
-        answers.push(Answer {
-            input: model.metadata.inputs.spell(input),
-            output: written.answer().map(|answer| outputs.spell(answer)),
-            trace: None,
-            as_typed: written
-                .answer()
-                .map(|answer| model.spell_like(answer, line)),
-            written: Some(outputs.spell(written.answer().unwrap_or(&written.tokens))),
-        });
-    }
-    fault
-}
-
-fn in_writing(
-    generator: &dyn Generator,
-    lines: &[&str],
-    answers: &mut Vec<Answer>,
-    progress: &Progress,
-) -> Result<()> {
-    let format = generator.prompt_format();
-    let (examples, fault) = parse_each(lines, |line| {
-        let problem = format.parse(line)?;
-        let digits = problem.len();
-        match generator.beyond(digits) {
-            Some(reason) => Err(error!(
-                "the model cannot represent {digits} digits: {reason}"
-            )),
-            None => Ok(format.write(&problem, &mut stream(0, "names"))),
-        }
-    });
-    let attempts = generator.evaluate(&examples, progress)?;
-    for (((written, _), example), line) in attempts.into_iter().zip(examples).zip(lines) {
-        let digits = format.read(&written);
-        let spelled = |gap| digits.as_ref().map(|digits| spell(digits, gap));
-        answers.push(Answer {
-            input: example.prompt,
-            output: spelled(" "),
-            trace: None,
-            as_typed: spelled(gap_in(line, u8::is_ascii_digit)),
-            written: Some(written),
-        });
-    }
-    fault
 }
