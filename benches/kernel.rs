@@ -1,11 +1,13 @@
-//! One training step of an SR-GRU, a second-order network and a Transformer.
+//! One training step of an SR-GRU, a second-order network, a linear recurrence and a Transformer.
 //!
-//! Each is timed with our fused kernels and in plain candle.
+//! Each is timed with our fused kernels, and most also in plain candle.
 
 use std::cell::LazyCell;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use nerode::internal::{population_steps, second_order_step, training_step, transformer_step};
+use nerode::internal::{
+    linear_step, population_steps, second_order_step, training_step, transformer_step,
+};
 use rayon::prelude::*;
 
 const MEMBERS: usize = 70;
@@ -31,6 +33,13 @@ fn steps(criterion: &mut Criterion) {
         for (name, fused) in [("fused", true), ("plain", false)] {
             let mut step = lazily(|| second_order_step(symbols, fused));
             let id = format!("{name}-second-order-{symbols}");
+            criterion.bench_function(&id, |bencher| bencher.iter(&mut *step));
+        }
+    }
+    for hidden in [32, 128] {
+        for delta_steps in 0..=2 {
+            let mut step = lazily(|| linear_step(hidden, delta_steps));
+            let id = format!("linear-{hidden}-{delta_steps}");
             criterion.bench_function(&id, |bencher| bencher.iter(&mut *step));
         }
     }

@@ -82,6 +82,30 @@ pub fn second_order_step(symbols: usize, fused: bool) -> impl FnMut() -> f32 {
     recurrent_step(shape, fused.then(Fused::default))
 }
 
+/// A function that takes one whole step of a linear recurrence on words of 40 bits. With no delta
+/// steps, it is diagonal.
+pub fn linear_step(hidden: usize, delta_steps: usize) -> impl FnMut() -> f32 {
+    let cell = if delta_steps == 0 {
+        Cell::Diagonal
+    } else {
+        Cell::Delta
+    };
+    let shape = Shape {
+        delta_steps,
+        negative_eigenvalues: true,
+        ..Shape::single_layer(cell, 2, hidden, 2)
+    };
+    let mut rng = stream(0, "benchmark");
+    let mut optimiser = optimiser(shape, 0.005, Some(Fused::default()), &mut rng);
+    let examples = examples(&shape, 40, &mut rng);
+    move || {
+        optimiser
+            .step(Batch::new(&examples, None))
+            .expect("a step")
+            .expect("a finite gradient")
+    }
+}
+
 fn sr_gru(hidden: usize, centroids: usize) -> Shape {
     Shape {
         centroids,

@@ -99,6 +99,12 @@ impl Hyperparameters {
                 most_placings: 4,
                 longest_stage: usize::MAX,
             },
+            // A linear recurrence has no attractors, so noise would only pile up in its state.
+            Cell::Diagonal | Cell::Delta => Self {
+                noise: 0.0,
+                shrink: 0.0,
+                ..GATED
+            },
             Cell::Attention => Self {
                 shrink: 0.0,
                 ..GATED

@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 
+use crate::network::recurrent::linear::SYMBOL_GAIN;
 use crate::network::{Cell, Part, Shape};
 use crate::random::Rng;
 
@@ -12,6 +13,7 @@ pub(crate) fn weights(shape: &Shape, rng: &mut Rng) -> Vec<f32> {
     for (part, _) in shape.parts() {
         let bound = match part {
             Part::InputWeight(_) | Part::Embedding | Part::Places | Part::Relative => 1.0,
+            Part::SymbolGates(_) => 4.0 / SYMBOL_GAIN,
             Part::Coefficients => (3.0 / shape.bases as f32).sqrt(),
             Part::Bases => 0.5 / (shape.hidden as f32).sqrt(),
             _ => (shape.hidden as f32).sqrt().recip(),

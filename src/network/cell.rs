@@ -19,6 +19,10 @@ pub(crate) enum Cell {
     SecondOrder,
     /// No recurrence, but a Transformer's blocks.
     Attention,
+    /// A linear recurrence whose matrix is diagonal, as in minGRU and Mamba.
+    Diagonal,
+    /// The delta rule, as in DeltaNet and DeltaProduct.
+    Delta,
 }
 
 /// The cells of one family share a layout of weights, a runner and a training kernel.
@@ -28,6 +32,8 @@ pub(crate) enum Family {
     FirstOrder,
     /// The symbol chooses the matrix that multiplies the hidden vector.
     SecondOrder,
+    /// The gates read the input alone, so the step is linear in the state.
+    Linear,
     Transformer,
 }
 
@@ -36,6 +42,7 @@ impl Cell {
         match self {
             Self::Gru | Self::Lstm | Self::Tanh | Self::Relu => Family::FirstOrder,
             Self::SecondOrder => Family::SecondOrder,
+            Self::Diagonal | Self::Delta => Family::Linear,
             Self::Attention => Family::Transformer,
         }
     }
@@ -48,15 +55,18 @@ impl Cell {
             Self::Tanh | Self::Relu => "rnn",
             Self::SecondOrder => "second-order",
             Self::Attention => "transformer",
+            Self::Diagonal => "diagonal",
+            Self::Delta => "delta",
         }
     }
 
-    /// The blocks of rows in its input weights and in its hidden weights.
+    /// The blocks of rows in its input weights and in its hidden weights. Zero if it has neither.
     pub(crate) fn gates(self) -> usize {
         match self {
             Self::Gru => 3,
             Self::Lstm => 4,
-            Self::Tanh | Self::Relu | Self::SecondOrder | Self::Attention => 1,
+            Self::Tanh | Self::Relu | Self::SecondOrder => 1,
+            Self::Attention | Self::Diagonal | Self::Delta => 0,
         }
     }
 
@@ -66,7 +76,9 @@ impl Cell {
     pub(crate) fn has_cuda_recurrence(self) -> bool {
         match self {
             Self::Gru | Self::Lstm | Self::Tanh => true,
-            Self::Relu | Self::SecondOrder | Self::Attention => false,
+            Self::Relu | Self::SecondOrder | Self::Attention | Self::Diagonal | Self::Delta => {
+                false
+            }
         }
     }
 }

@@ -128,14 +128,21 @@ impl Network {
 mod tests {
     use crate::format::json::Stamp;
     use crate::network::testing::{
-        every_shape, extended_shapes, random_network, transformer_shapes,
+        every_shape, extended_shapes, linear_shapes, random_network, transformer_shapes,
     };
     use crate::network::{Family, Network, Shape, storage};
     use crate::word::Word;
 
     #[test]
     fn a_word_reaches_the_same_bits_alone_in_a_batch_and_step_by_step() {
-        for shape in [every_shape(), extended_shapes(), transformer_shapes()].concat() {
+        for shape in [
+            every_shape(),
+            extended_shapes(),
+            linear_shapes(),
+            transformer_shapes(),
+        ]
+        .concat()
+        {
             let network = random_network(shape, 0);
             let words: Vec<_> = network.alphabet().words().take(150).collect();
             let mut batched = vec![network.start(); words.len()];
@@ -158,7 +165,12 @@ mod tests {
         let shapes = [every_shape(), extended_shapes()].concat();
         let is_first_order = |shape: &Shape| shape.cell.family() == Family::FirstOrder;
         let wide = shapes.into_iter().filter(is_first_order);
-        for (shape, hidden) in wide.zip([48, 67, 130, 515].into_iter().cycle()) {
+        let wide = wide.zip([48, 67, 130, 515].into_iter().cycle());
+        let linear = linear_shapes().into_iter().map(|shape| Shape {
+            readout: shape.readout + 50,
+            ..shape
+        });
+        for (shape, hidden) in wide.chain(linear.zip([56, 520].into_iter().cycle())) {
             let network = random_network(Shape { hidden, ..shape }, 0);
             let words: Vec<_> = network.alphabet().words().skip(13).take(20).collect();
             let points = |words: &[Word]| {
@@ -197,7 +209,7 @@ mod tests {
 
     #[test]
     fn every_network_is_read_back_as_it_was_stored() {
-        let shapes = [every_shape(), extended_shapes()].concat();
+        let shapes = [every_shape(), extended_shapes(), linear_shapes()].concat();
         for shape in shapes.into_iter().filter(|shape| !shape.controller) {
             let network = random_network(shape, 0);
             let stamp = Stamp::new("test", 1);

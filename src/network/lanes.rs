@@ -64,6 +64,12 @@ impl<S: Simd> Lanes<S> {
         Self::new(self.simd, self.simd.max_f32s(self.values, other.values))
     }
 
+    /// `1 / √self`.
+    #[inline(always)]
+    pub(crate) fn inverse_root(self) -> Self {
+        self.constant(1.0) / Self::new(self.simd, self.simd.sqrt_f32s(self.values))
+    }
+
     #[inline(always)]
     pub(crate) fn sum(self) -> f32 {
         self.simd.reduce_sum_f32s(self.values)

@@ -29,7 +29,7 @@ pub(crate) use matrix::squared_distance;
 pub(crate) use part::Part;
 pub(crate) use point::{Point, largest};
 pub(crate) use runner::Runner;
-pub(crate) use shape::{Shape, check_weights};
+pub(crate) use shape::{HEAD_SIZE, Shape, check_weights};
 pub use transformer::positions::Positions;
 
 use std::sync::Arc;
@@ -59,7 +59,7 @@ pub struct Network {
     tapes: Option<Arc<Tapes>>,
     /// Only a second-order network has these.
     padded_weights: Option<Arc<PaddedWeights>>,
-    /// Only a first-order network uses this.
+    /// Only first-order networks and linear recurrences use this.
     prepared: Prepared,
     /// Only an imported network has one.
     module: Option<Arc<Module>>,

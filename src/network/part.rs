@@ -14,6 +14,13 @@ pub(crate) enum Part {
     Bases,
     /// Each symbol's factor for each of a second-order cell's bases.
     Coefficients,
+    /// What each symbol, and then the mark that begins a word, adds to a linear recurrence's gates.
+    SymbolGates(usize),
+    /// What the readout of the layer below adds to those gates.
+    InputGates(usize),
+    /// The ReLU layer that follows a linear recurrence.
+    Readout(usize),
+    ReadoutBias(usize),
     /// Each layer's hidden vector before any symbol is read.
     Start,
     /// Each layer's cell state before any symbol is read, where that is not zero.
@@ -59,6 +66,10 @@ impl std::fmt::Display for Part {
             Self::Peepholes => write!(f, "peepholes"),
             Self::Bases => write!(f, "bases"),
             Self::Coefficients => write!(f, "coefficients"),
+            Self::SymbolGates(layer) => write!(f, "layers.{layer}.symbols.weight"),
+            Self::InputGates(layer) => write!(f, "layers.{layer}.below.weight"),
+            Self::Readout(layer) => write!(f, "layers.{layer}.readout.weight"),
+            Self::ReadoutBias(layer) => write!(f, "layers.{layer}.readout.bias"),
             Self::Start => write!(f, "start"),
             Self::StartMemory => write!(f, "start_memory"),
             Self::Places => write!(f, "positions.weight"),

@@ -5,7 +5,8 @@ use crate::word::Symbol;
 /// Where a network is after some word.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Point {
-    /// Each layer's hidden vector, then each layer's cell state. For a Transformer, one summary
+    /// Each layer's hidden vector, then each layer's cell state. A linear recurrence's output and
+    /// state count as those two. For a Transformer, one summary
     /// vector and then its cache. A language model has one more number at the end: 0 in a live
     /// state, and 1 in the dead state, where all the others are 0.
     pub(crate) state: Vec<f32>,

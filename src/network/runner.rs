@@ -1,6 +1,7 @@
 //! A batch of words going through a network of any kind, one symbol at a time.
 
 use super::recurrent::first_order::FirstOrderRunner;
+use super::recurrent::linear_runner::LinearRunner;
 use super::recurrent::second_order::SecondOrderRunner;
 use super::transformer::state::TransformerState;
 use super::{Family, Network, Point};
@@ -15,6 +16,7 @@ pub(crate) struct Runner<'a> {
 enum LaneStates<'a> {
     FirstOrder(FirstOrderRunner<'a>),
     SecondOrder(SecondOrderRunner<'a>),
+    Linear(LinearRunner<'a>),
     Transformer(Vec<TransformerState>),
 }
 
@@ -24,6 +26,7 @@ impl<'a> Runner<'a> {
         let states = match network.shape().cell.family() {
             Family::FirstOrder => LaneStates::FirstOrder(FirstOrderRunner::new(network, words)),
             Family::SecondOrder => LaneStates::SecondOrder(SecondOrderRunner::new(network, words)),
+            Family::Linear => LaneStates::Linear(LinearRunner::new(network, words)),
             Family::Transformer => {
                 LaneStates::Transformer(vec![TransformerState::new(network); words])
             }
@@ -36,6 +39,7 @@ impl<'a> Runner<'a> {
         match &mut self.states {
             LaneStates::FirstOrder(batch) => batch.reset(),
             LaneStates::SecondOrder(batch) => batch.reset(),
+            LaneStates::Linear(batch) => batch.reset(),
             LaneStates::Transformer(states) => states.fill(TransformerState::new(self.network)),
         }
     }
@@ -45,6 +49,7 @@ impl<'a> Runner<'a> {
         match &mut self.states {
             LaneStates::FirstOrder(batch) => batch.step(symbols),
             LaneStates::SecondOrder(batch) => batch.step(symbols),
+            LaneStates::Linear(batch) => batch.step(symbols),
             LaneStates::Transformer(states) => {
                 for (state, &symbol) in states.iter_mut().zip(symbols) {
                     state.read(self.network, Some(symbol));
@@ -59,6 +64,7 @@ impl<'a> Runner<'a> {
         match &self.states {
             LaneStates::FirstOrder(batch) => batch.output(lane),
             LaneStates::SecondOrder(batch) => batch.output(lane),
+            LaneStates::Linear(batch) => batch.output(lane),
             LaneStates::Transformer(states) => states[lane].output,
         }
     }
@@ -75,6 +81,7 @@ impl<'a> Runner<'a> {
         match &self.states {
             LaneStates::FirstOrder(batch) => batch.point(lane),
             LaneStates::SecondOrder(batch) => batch.point(lane),
+            LaneStates::Linear(batch) => batch.point(lane),
             LaneStates::Transformer(states) => states[lane].point(),
         }
     }
@@ -84,6 +91,7 @@ impl<'a> Runner<'a> {
         match &mut self.states {
             LaneStates::FirstOrder(batch) => batch.resume(lane, point),
             LaneStates::SecondOrder(batch) => batch.resume(lane, point),
+            LaneStates::Linear(batch) => batch.resume(lane, point),
             LaneStates::Transformer(states) => {
                 states[lane] = TransformerState::at(point, self.network.shape().hidden)
             }

@@ -19,7 +19,13 @@ const MAX_CELL_NUMBERS: usize = 100_000_000;
 const MAX_UNITS: usize = 4096;
 const MAX_SYMBOLS: usize = 65_536;
 const MAX_LAYERS: usize = 16;
+const MAX_DELTA_STEPS: usize = 16;
 const MAX_PLACES: usize = 1 << 17;
+/// The size of a key, a value and a query in each head of the delta rule.
+pub(crate) const HEAD_SIZE: usize = 8;
+/// A linear recurrence's readout has a unit for each class, and for every four of its own, but at
+/// least this many.
+const LEAST_READOUT: usize = 32;
 /// With no window, all offsets from this one on share a bias.
 const FARTHEST_OFFSET: usize = 15;
 
@@ -65,8 +71,17 @@ pub(crate) struct Shape {
     /// The matrices from which a second-order cell makes each symbol's.
     #[serde(default)]
     pub(crate) bases: usize,
+    /// The delta rule's updates for each symbol; zero in any other cell.
+    #[serde(default)]
+    pub(crate) delta_steps: usize,
+    /// Whether the eigenvalues of a linear recurrence's step reach down to −1, and not only to 0.
+    #[serde(default)]
+    pub(crate) negative_eigenvalues: bool,
+    /// The ReLU units that follow each linear recurrence; zero in any other cell.
+    #[serde(default)]
+    pub(crate) readout: usize,
     /// Whether an LSTM's cell state starts as [`Part::StartMemory`], copied exactly, and not as
-    /// zero. That part is empty otherwise.
+    /// zero. A linear recurrence always has that part.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) start_memory: bool,
     /// The head's layers before its last. The first reads the top layer's hidden vector.
@@ -97,6 +112,12 @@ impl Shape {
             positions: Positions::default(),
             places: 0,
             bases: 0,
+            delta_steps: 0,
+            negative_eigenvalues: false,
+            readout: match cell.family() {
+                Family::FirstOrder | Family::SecondOrder | Family::Transformer => 0,
+                Family::Linear => (hidden / 4).max(classes).clamp(LEAST_READOUT, MAX_UNITS),
+            },
             start_memory: false,
             head: HeadLayers::default(),
             language_model: None,
@@ -107,11 +128,10 @@ impl Shape {
     /// Refuses a shape that passes a limit, or whose fields do not go together.
     pub(crate) fn check(&self) -> Result<()> {
         let is_second_order = self.cell == Cell::SecondOrder;
-        let bases = if is_second_order {
-            1..=MAX_UNITS
-        } else {
-            0..=0
-        };
+        let is_linear = self.cell.family() == Family::Linear;
+        let only_if = |is_present, most| if is_present { 1..=most } else { 0..=0 };
+        let bases = only_if(is_second_order, MAX_UNITS);
+        let delta_steps = only_if(self.cell == Cell::Delta, MAX_DELTA_STEPS);
         let places = usize::from(self.positions.has_table())..=MAX_PLACES;
         let head = self.head.iter();
         let head = head.map(|layer| ("units in a layer of its head", layer.units, 1..=MAX_UNITS));
@@ -122,6 +142,8 @@ impl Shape {
             ("centroids", self.centroids, 0..=MAX_UNITS),
             ("embedding units", self.embedding, 0..=MAX_UNITS),
             ("bases", self.bases, bases),
+            ("delta steps", self.delta_steps, delta_steps),
+            ("readout units", self.readout, only_if(is_linear, MAX_UNITS)),
             ("layers", self.layers, 1..=MAX_LAYERS),
             ("positions in its window", self.window, 0..=MAX_UNITS),
             ("positions in its table", self.places, places),
@@ -151,6 +173,19 @@ impl Shape {
             ensure!(self.classes == 2, "a language model accepts or rejects");
             model.check(self.symbols)?;
         }
+        ensure!(
+            is_linear || !self.negative_eigenvalues,
+            "only a linear recurrence has a range of eigenvalues"
+        );
+        ensure!(
+            !is_linear || (self.centroids == 0 && self.embedding == 0),
+            "a linear recurrence has no centroids and no embedding"
+        );
+        ensure!(
+            self.cell != Cell::Delta || self.hidden.is_multiple_of(HEAD_SIZE),
+            "the delta rule has heads of {HEAD_SIZE} units, so its width is a multiple of that, not {}",
+            self.hidden
+        );
         if is_second_order {
             ensure!(
                 self.layers == 1 && self.embedding == 0,
@@ -219,8 +254,12 @@ impl Shape {
 
     /// The size of what a layer of the head reads. The last layer's number is `head.len()`.
     pub(crate) fn head_input(&self, layer: usize) -> usize {
+        let top = match self.cell.family() {
+            Family::FirstOrder | Family::SecondOrder | Family::Transformer => self.hidden,
+            Family::Linear => self.readout,
+        };
         let below = self.head.iter().take(layer).last();
-        below.map_or(self.hidden, |below| below.units)
+        below.map_or(top, |below| below.units)
     }
 
     /// The shape and the weights that are left when the head's rows for hints are dropped.
@@ -230,8 +269,15 @@ impl Shape {
         (shape, shape.parts().map(kept).collect::<Vec<_>>().concat())
     }
 
+    /// The rows of all of one layer's gates.
     pub(crate) fn gate_rows(&self) -> usize {
-        self.cell.gates() * self.hidden
+        match self.cell {
+            Cell::Diagonal => 2 * self.hidden,
+            Cell::Delta => {
+                self.hidden + self.delta_steps * (2 * self.hidden + self.hidden / HEAD_SIZE)
+            }
+            cell => cell.gates() * self.hidden,
+        }
     }
 
     /// A GRU keeps the input's share of its candidate apart, in this many rows before the gates.
@@ -261,6 +307,8 @@ impl Shape {
                 self.language_model.is_none()
             }
             Cell::Attention => self.window > 0 && !self.carries,
+            // The checker lacks their equations, and they have no attractors to keep states apart.
+            Cell::Diagonal | Cell::Delta => false,
         }
     }
 
@@ -290,12 +338,12 @@ impl Shape {
         }
     }
 
-    /// The size of one layer's cell state.
+    /// The size of one layer's cell state, which in a linear recurrence is all of its state.
     pub(crate) fn memory(&self) -> usize {
-        if self.cell == Cell::Lstm {
-            self.hidden
-        } else {
-            0
+        match self.cell {
+            Cell::Lstm | Cell::Diagonal => self.hidden,
+            Cell::Delta => self.hidden * HEAD_SIZE,
+            Cell::Gru | Cell::Tanh | Cell::Relu | Cell::SecondOrder | Cell::Attention => 0,
         }
     }
 
@@ -352,11 +400,15 @@ impl Shape {
         let rows = self.gate_rows();
         let width = self.hidden;
         let hidden = Some(self.hidden);
-        let attends = self.cell == Cell::Attention;
+        let (nonlinear_layers, linear_layers, blocks) = match self.cell.family() {
+            Family::FirstOrder | Family::SecondOrder => (self.layers, 0, 0),
+            Family::Linear => (0, self.layers, 0),
+            Family::Transformer => (0, 0, self.layers),
+        };
         let only = |scheme, rows| if self.positions == scheme { rows } else { 0 };
         let offsets = only(Positions::Offsets, HEADS);
         let relative = only(Positions::Deberta, 2);
-        let embedding = match (attends, self.embedding) {
+        let embedding = match (blocks > 0, self.embedding) {
             // The symbols, the mark that begins a word, and a controller's actions.
             (true, _) => (
                 Part::Embedding,
@@ -366,33 +418,41 @@ impl Shape {
             (false, 0) => (Part::Embedding, 0, None),
             (false, columns) => (Part::Embedding, self.symbols, Some(columns)),
         };
-        let cells = (0..self.layers)
-            .filter(move |_| !attends)
-            .flat_map(move |layer| {
-                [
-                    (
-                        Part::InputWeight(layer),
-                        rows,
-                        Some(self.input_width(layer)),
-                    ),
-                    (Part::HiddenWeight(layer), rows, hidden),
-                    (Part::InputBias(layer), rows, None),
-                    (Part::HiddenBias(layer), rows, None),
-                ]
-            });
-        let blocks = (0..self.layers)
-            .filter(move |_| attends)
-            .flat_map(move |layer| {
-                [
-                    (Part::Qkv(layer), 3 * width, hidden),
-                    (Part::Offsets(layer), offsets, Some(self.offsets())),
-                    (Part::RelativeQk(layer), relative * width, hidden),
-                    (Part::Project(layer), width, hidden),
-                    (Part::Expand(layer), 4 * width, hidden),
-                    (Part::ExpandBias(layer), 4 * width, None),
-                    (Part::Contract(layer), width, Some(4 * width)),
-                ]
-            });
+        let cells = (0..nonlinear_layers).flat_map(move |layer| {
+            [
+                (
+                    Part::InputWeight(layer),
+                    rows,
+                    Some(self.input_width(layer)),
+                ),
+                (Part::HiddenWeight(layer), rows, hidden),
+                (Part::InputBias(layer), rows, None),
+                (Part::HiddenBias(layer), rows, None),
+            ]
+        });
+        let recurrences = (0..linear_layers).flat_map(move |layer| {
+            [
+                (Part::SymbolGates(layer), rows, Some(self.symbols + 1)),
+                (
+                    Part::InputGates(layer),
+                    layer.min(1) * rows,
+                    Some(self.readout),
+                ),
+                (Part::Readout(layer), self.readout, hidden),
+                (Part::ReadoutBias(layer), self.readout, None),
+            ]
+        });
+        let blocks = (0..blocks).flat_map(move |layer| {
+            [
+                (Part::Qkv(layer), 3 * width, hidden),
+                (Part::Offsets(layer), offsets, Some(self.offsets())),
+                (Part::RelativeQk(layer), relative * width, hidden),
+                (Part::Project(layer), width, hidden),
+                (Part::Expand(layer), 4 * width, hidden),
+                (Part::ExpandBias(layer), 4 * width, None),
+                (Part::Contract(layer), width, Some(4 * width)),
+            ]
+        });
         let head_layers = self.head.iter().enumerate().flat_map(|(index, layer)| {
             let columns = Some(self.head_input(index));
             [
@@ -401,9 +461,14 @@ impl Shape {
             ]
         });
         let head_input = Some(self.head_input(self.head.len()));
-        let start_memories = if self.start_memory { self.layers } else { 0 };
+        let start_memories = if self.start_memory {
+            self.layers
+        } else {
+            linear_layers
+        };
         std::iter::once(embedding)
             .chain(cells)
+            .chain(recurrences)
             .chain(blocks)
             .chain([
                 (Part::Places, self.places, hidden),
@@ -416,14 +481,14 @@ impl Shape {
                     self.bases.min(1) * self.symbols,
                     Some(self.bases),
                 ),
-                (Part::Start, if attends { 0 } else { self.layers }, hidden),
+                (Part::Start, nonlinear_layers, hidden),
                 (Part::Carry, if self.carries { width } else { 0 }, hidden),
                 (Part::HeadWeight, self.head_rows(), head_input),
                 (Part::HeadBias, self.head_rows(), None),
             ])
             .chain(head_layers)
             .chain([
-                (Part::StartMemory, start_memories, hidden),
+                (Part::StartMemory, start_memories, Some(self.memory())),
                 (Part::Centroids, self.centroids, hidden),
             ])
     }

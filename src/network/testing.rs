@@ -2,7 +2,8 @@
 
 use rand::RngExt;
 
-use super::{Activation, Cell, HeadLayer, LanguageModel, Network, Positions, Shape};
+use super::recurrent::linear::SYMBOL_GAIN;
+use super::{Activation, Cell, HeadLayer, LanguageModel, Network, Part, Positions, Shape};
 use crate::random::stream;
 use crate::word::Alphabet;
 
@@ -66,7 +67,37 @@ pub(crate) fn transformer_shapes() -> Vec<Shape> {
     ]
 }
 
-/// Every kind of recurrent network.
+/// Linear recurrences: each cell in one layer and in several, and with a large alphabet.
+pub(crate) fn linear_shapes() -> Vec<Shape> {
+    let diagonal = Shape {
+        readout: 9,
+        ..Shape::single_layer(Cell::Diagonal, 3, 7, 2)
+    };
+    let delta = Shape {
+        delta_steps: 1,
+        ..Shape::single_layer(Cell::Delta, 3, 16, 2)
+    };
+    let deep = |shape: Shape| Shape {
+        layers: 3,
+        delta_steps: 3 * shape.delta_steps,
+        negative_eigenvalues: true,
+        ..shape
+    };
+    let large = |shape| Shape {
+        symbols: 20,
+        ..shape
+    };
+    vec![
+        diagonal,
+        delta,
+        deep(diagonal),
+        deep(delta),
+        large(delta),
+        large(deep(diagonal)),
+    ]
+}
+
+/// Every kind of first-order and second-order network.
 pub(crate) fn every_shape() -> Vec<Shape> {
     let stacked = [Cell::Gru, Cell::Lstm, Cell::Tanh, Cell::Relu].map(|cell| Shape {
         layers: 2,
@@ -133,9 +164,20 @@ pub(crate) fn decoder_shapes() -> Vec<Shape> {
 
 pub(crate) fn random_weights(shape: Shape, seed: u64) -> Vec<f32> {
     let mut rng = stream(seed, "weights");
-    (0..shape.size())
-        .map(|_| rng.random_range(-0.8..0.8))
-        .collect()
+    let mut weights = Vec::new();
+    for (part, _) in shape.parts() {
+        let gain = if let Part::SymbolGates(_) = part {
+            SYMBOL_GAIN
+        } else {
+            1.0
+        };
+        weights.extend(
+            shape
+                .range(part)
+                .map(|_| rng.random_range(-0.8..0.8) / gain),
+        );
+    }
+    weights
 }
 
 pub(crate) fn random_network(shape: Shape, seed: u64) -> Network {

@@ -44,6 +44,10 @@ choices! {
         SecondOrder = "second-order",
         /// A second-order cell whose state is a mixture of learned centroids.
         SrSecondOrder = "sr-second-order",
+        /// A linear recurrence with a diagonal matrix, as in minGRU and Mamba.
+        Diagonal = "diagonal",
+        /// The delta rule, a linear recurrence as in DeltaNet and DeltaProduct.
+        Delta = "delta",
     }
 }
 
@@ -71,6 +75,8 @@ impl Architecture {
             Self::Rnn => Cell::Tanh,
             Self::SecondOrder | Self::SrSecondOrder => Cell::SecondOrder,
             Self::Transformer | Self::SrTransformer => Cell::Attention,
+            Self::Diagonal => Cell::Diagonal,
+            Self::Delta => Cell::Delta,
         }
     }
 
@@ -113,8 +119,14 @@ pub struct TrainConfig {
     pub hidden: usize,
     /// The most centroids in a state-regularized network: about the most states it can hold.
     pub centroids: usize,
-    /// A Transformer's blocks. By default one if it has a window, and otherwise two.
+    /// The layers of a linear recurrence or a Transformer. By default one; two in a Transformer
+    /// with no window.
     pub layers: Option<usize>,
+    /// The updates for each symbol in [`Architecture::Delta`]. By default one, which is DeltaNet;
+    /// more is DeltaProduct.
+    pub delta_steps: Option<usize>,
+    /// Whether the eigenvalues of a linear recurrence's step reach down to −1, and not only to 0.
+    pub negative_eigenvalues: bool,
     /// How many positions a Transformer attends to, its own included. By default all; two in
     /// [`Architecture::SrTransformer`].
     pub window: Option<usize>,
@@ -125,11 +137,12 @@ pub struct TrainConfig {
     pub validation_length: Option<usize>,
     /// Which labels training sees.
     pub labels: Labels,
-    /// The standard deviation of the noise that hardens the hidden state during training.
+    /// The standard deviation of the noise that hardens the hidden state during training. Not
+    /// applied to a plain Transformer or a linear recurrence.
     pub hidden_noise: f32,
     /// How far each step pulls the recurrent weights towards zero; keep gates are pulled shut ten
-    /// times as hard. Not applied to Transformers or second-order cells, nor to an
-    /// [`Architecture::SrGru`] on a grammar.
+    /// times as hard. Not applied to Transformers, second-order cells or linear recurrences, nor
+    /// to an [`Architecture::SrGru`] on a grammar.
     pub shrink: f32,
     /// The highest learning rate. By default 0.01, or in a second-order cell 0.02 over the square
     /// root of the width.
@@ -167,6 +180,8 @@ impl Default for TrainConfig {
             hidden: 32,
             centroids: architecture.hyperparameters().centroids,
             layers: None,
+            delta_steps: None,
+            negative_eigenvalues: false,
             window: None,
             lengths: 0..=20,
             validation_length: None,
@@ -196,6 +211,19 @@ impl TrainConfig {
         ensure!(
             (longest..=most).contains(&self.longest_validated()),
             "the validation length lies between the longest training length, {longest}, and {most}"
+        );
+        let family = self.architecture.cell().family();
+        ensure!(
+            matches!(family, Family::Linear | Family::Transformer) || self.layers.unwrap_or(1) == 1,
+            "only a Transformer or a linear recurrence is trained with several layers"
+        );
+        ensure!(
+            self.delta_steps.is_none() || self.architecture == Architecture::Delta,
+            "--delta-steps needs --arch delta"
+        );
+        ensure!(
+            !self.negative_eigenvalues || family == Family::Linear,
+            "--negative-eigenvalues needs --arch diagonal or --arch delta"
         );
         if self.recipe == Recipe::Ordinary {
             ensure!(
@@ -282,7 +310,7 @@ impl TrainConfig {
             Family::Transformer => 4 * self.lengths.end() * self.layers.unwrap_or(2),
             Family::FirstOrder => 1,
             // There is no kernel for a GPU.
-            Family::SecondOrder => 0,
+            Family::SecondOrder | Family::Linear => 0,
         };
         self.hidden
             .saturating_pow(2)
@@ -294,10 +322,6 @@ impl TrainConfig {
         let regularised = self.architecture.has_centroids();
         let attends = cell == Cell::Attention;
         let carries = self.architecture == Architecture::SrTransformer;
-        ensure!(
-            attends || self.layers.unwrap_or(1) == 1,
-            "only a Transformer is trained with several layers"
-        );
         ensure!(
             self.window != Some(0),
             "a window holds at least one position"
@@ -312,6 +336,8 @@ impl TrainConfig {
                 .unwrap_or(if attends && window == 0 { 2 } else { 1 }),
             window,
             carries,
+            delta_steps: self.delta_steps.unwrap_or((cell == Cell::Delta).into()),
+            negative_eigenvalues: self.negative_eigenvalues,
             bases: if self.architecture.is_second_order() {
                 (dataset.inputs().len()).min(FEWEST_BASES.max(self.hidden / 8))
             } else {
@@ -325,12 +351,13 @@ impl TrainConfig {
             )
         };
         shape.check()?;
-        let attention = if attends {
-            shape.layers * (60 * shape.hidden + 60 * self.lengths.end())
-        } else {
-            0
-        };
-        let per_position = BATCH * (7 * shape.hidden + shape.centroids + shape.symbols + attention);
+        let in_layers = shape.layers
+            * match cell.family() {
+                Family::FirstOrder | Family::SecondOrder => 0,
+                Family::Linear => shape.gate_rows() + shape.memory() + 2 * shape.readout,
+                Family::Transformer => 60 * shape.hidden + 60 * self.lengths.end(),
+            };
+        let per_position = BATCH * (7 * shape.hidden + shape.centroids + shape.symbols + in_layers);
         ensure_limit!(
             per_position * self.lengths.end() <= MOST_ACTIVATIONS,
             "a training step of this size and length passes the limit of 4 GB"

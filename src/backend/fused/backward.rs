@@ -14,7 +14,7 @@ pub(super) struct BackwardStep<'a> {
     /// A GRU's hidden vector, replaced by the gradient that bypasses the gates.
     pub(super) hidden: &'a mut [f32],
     /// An LSTM's cell state before the step, then after it.
-    pub(super) memories: &'a [f32],
+    pub(super) memories: [&'a [f32]; 2],
     /// The cell state's gradient, updated in place.
     pub(super) memory: &'a mut [f32],
     pub(super) peepholes: &'a [f32],
@@ -40,7 +40,7 @@ pub(super) fn cell_with<S: Simd>(simd: S, kind: Cell, rows: &mut [f32], step: Ba
                 *value = if *value > 0.0 { incoming } else { 0.0 };
             }
         }
-        Cell::SecondOrder | Cell::Attention => {
+        Cell::SecondOrder | Cell::Attention | Cell::Diagonal | Cell::Delta => {
             unreachable!("no such cell is trained here")
         }
     }
@@ -79,8 +79,8 @@ fn lstm<S: Simd>(simd: S, rows: &mut [f32], step: BackwardStep<'_>) {
             let f = Lanes::load(simd, forget, at);
             let g = Lanes::load(simd, candidate, at);
             let o = Lanes::load(simd, output, at);
-            let before = Lanes::load(simd, step.memories, at);
-            let after = Lanes::load(simd, step.memories, size + at);
+            let before = Lanes::load(simd, step.memories[0], at);
+            let after = Lanes::load(simd, step.memories[1], at);
             let squashed = after.tanh();
             let shown = Lanes::load(simd, step.cell_output, at) * o;
             let d_output = shown * squashed * o.complement();

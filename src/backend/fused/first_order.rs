@@ -180,11 +180,8 @@ impl FirstOrderWorkspace {
             matrices.head.add_times(cell_output, logits, lanes);
         }
         if position + 1 < batch.positions {
-            let size = self.memory.size;
-            self.memory.data.copy_within(
-                position * size..(position + 1) * size,
-                (position + 1) * size,
-            );
+            let (memory_before, memory) = self.memory.pair(position);
+            memory.copy_from_slice(memory_before);
             let step = ForwardStep {
                 peepholes: pass.part(Part::Peepholes),
                 hidden: if shape.centroids > 0 {
@@ -192,7 +189,7 @@ impl FirstOrderWorkspace {
                 } else {
                     carried
                 },
-                memory: self.memory.at(position + 1),
+                memory,
                 out: self.cell_output.at(position + 1),
                 lanes,
             };
@@ -225,7 +222,7 @@ impl FirstOrderWorkspace {
                 } else {
                     cell_output
                 },
-                memories: &self.memory.data[position * self.memory.size..],
+                memories: [self.memory.get(position), self.memory.get(position + 1)],
                 memory: &mut self.d_memory,
                 peepholes: pass.part(Part::Peepholes),
                 peephole_gradient: &mut gradient[shape.range(Part::Peepholes)],

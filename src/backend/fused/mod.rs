@@ -8,8 +8,9 @@ mod attention;
 mod backward;
 mod first_order;
 mod folded;
+mod linear;
+mod linear_backward;
 mod loss;
-
 mod products;
 mod second_order;
 #[cfg(test)]
@@ -24,6 +25,7 @@ use super::Member;
 use super::batch::Batch;
 use crate::network::{Family, Shape};
 use first_order::FirstOrderWorkspace;
+use linear::LinearWorkspace;
 use second_order::SecondOrderWorkspace;
 use transformer::TransformerWorkspace;
 
@@ -40,6 +42,7 @@ pub(super) enum Fused {
 pub(super) struct Buffers {
     first_order: FirstOrderWorkspace,
     second_order: SecondOrderWorkspace,
+    linear: LinearWorkspace,
     transformer: TransformerWorkspace,
     #[cfg(feature = "cuda")]
     cuda: super::cuda::CudaWorkspace,
@@ -65,6 +68,7 @@ impl Fused {
                 Family::FirstOrder | Family::SecondOrder => {
                     shape.layers == 1 && shape.head.is_empty()
                 }
+                Family::Linear => true,
                 Family::Transformer => !shape.carries && shape.hints == 0,
             }
     }
@@ -99,6 +103,7 @@ impl Fused {
                             .second_order
                             .run(shape, temperature, weights, &batch)
                     }
+                    Family::Linear => buffers.linear.run(shape, weights, &batch),
                     Family::Transformer => buffers.transformer.run(shape, weights, &batch),
                 }
             }

@@ -11,13 +11,14 @@ use std::ops::Range;
 use pulp::{Arch, Simd};
 
 use crate::network::aligned::Aligned;
+use crate::network::lanes::WIDEST;
 use crate::network::matrix::Matrix;
 
 /// The rows of a tile: the part of a result that is summed in registers.
 const ROWS: usize = 4;
 /// So many numbers stay in the second-level cache while others stream past.
 const CACHED: usize = 1 << 16;
-/// From this many features, `gemm` is faster at a gradient.
+/// From this many features, `gemm` is faster at a gradient, unless there are very few lanes.
 const WIDE: usize = 96;
 
 /// A matrix for each position, feature × lane.
@@ -25,18 +26,22 @@ const WIDE: usize = 96;
 pub(super) struct History {
     pub(super) data: Aligned,
     pub(super) size: usize,
+    /// From one position's matrix to the next.
+    stride: usize,
     lanes: usize,
 }
 
 impl History {
     pub(super) fn prepare(&mut self, rows: usize, lanes: usize, positions: usize) {
         self.size = rows * lanes;
+        // At an odd number of cache lines, one feature's positions do not evict each other.
+        self.stride = ((self.size / WIDEST) | 1) * WIDEST;
         self.lanes = lanes;
-        self.data.resize(self.size * positions);
+        self.data.resize(self.stride * positions);
     }
 
     fn positions(&self) -> usize {
-        self.data.len() / self.size
+        self.data.len() / self.stride
     }
 
     #[inline(always)]
@@ -47,8 +52,18 @@ impl History {
         }
     }
 
+    pub(super) fn get(&self, position: usize) -> &[f32] {
+        &self.data[position * self.stride..][..self.size]
+    }
+
+    /// The matrix at `position`, and the next one.
+    pub(super) fn pair(&mut self, position: usize) -> (&mut [f32], &mut [f32]) {
+        let (first, second) = self.data[position * self.stride..].split_at_mut(self.stride);
+        (&mut first[..self.size], &mut second[..self.size])
+    }
+
     pub(super) fn at(&mut self, position: usize) -> &mut [f32] {
-        &mut self.data[position * self.size..][..self.size]
+        &mut self.data[position * self.stride..][..self.size]
     }
 }
 
@@ -98,6 +113,23 @@ fn product_with<S: Simd>(
     lanes: usize,
     add: bool,
 ) {
+    // With a constant width, the compiler drops the bounds checks from the innermost loop.
+    if lanes == WIDEST {
+        product_of_width(simd, weights, right, out, WIDEST, add);
+    } else {
+        product_of_width(simd, weights, right, out, lanes, add);
+    }
+}
+
+#[inline(always)]
+fn product_of_width<S: Simd>(
+    simd: S,
+    weights: &Bands,
+    right: &[f32],
+    out: &mut [f32],
+    lanes: usize,
+    add: bool,
+) {
     let right = S::as_simd_f32s(&right[..weights.columns * lanes]).0;
     let out = S::as_mut_simd_f32s(out).0;
     let vectors = lanes / S::F32_LANES;
@@ -105,32 +137,33 @@ fn product_with<S: Simd>(
     for (band, out) in bands.zip(out.chunks_mut(ROWS * vectors)) {
         let mut first = 0;
         while first < vectors {
-            let right = &right[first..];
             let out = &mut out[first..];
             first += match vectors - first {
                 4.. if S::REGISTER_COUNT >= 32 => {
-                    fill::<S, 4>(simd, band, right, out, vectors, add)
+                    fill::<S, 4>(simd, band, right, first, out, vectors, add)
                 }
-                2.. => fill::<S, 2>(simd, band, right, out, vectors, add),
-                _ => fill::<S, 1>(simd, band, right, out, vectors, add),
+                2.. => fill::<S, 2>(simd, band, right, first, out, vectors, add),
+                _ => fill::<S, 1>(simd, band, right, first, out, vectors, add),
             };
         }
     }
 }
 
-/// Fills the first `WIDTH` vectors of a band's rows, which are `stride` apart. Returns `WIDTH`.
+/// Fills the first `WIDTH` vectors of a band's rows in `out`, from the vectors of `right` that
+/// begin at `first`. The rows of both are `stride` apart. Returns `WIDTH`.
 #[inline(always)]
 fn fill<S: Simd, const WIDTH: usize>(
     simd: S,
     band: &[[f32; ROWS]],
     right: &[S::f32s],
+    first: usize,
     out: &mut [S::f32s],
     stride: usize,
     add: bool,
 ) -> usize {
     let mut sums = [[simd.splat_f32s(0.0); WIDTH]; ROWS];
-    for (index, factors) in band.iter().enumerate() {
-        let values = &right[index * stride..][..WIDTH];
+    for (factors, row) in band.iter().zip(right.chunks_exact(stride)) {
+        let values = &row[first..][..WIDTH];
         for (sums, &factor) in sums.iter_mut().zip(factors) {
             let factor = simd.splat_f32s(factor);
             for (sum, &value) in sums.iter_mut().zip(values) {
@@ -153,12 +186,12 @@ pub(super) fn add_outer(left: Features, right: Features, out: &mut [f32], stride
     if left.rows.is_empty() || right.rows.is_empty() {
         return;
     }
-    if right.rows.len() < WIDE {
+    if right.rows.len() < WIDE || right.history.lanes == WIDEST {
         return add_tiles(left, right, out, stride);
     }
     for position in 0..left.history.positions() {
         let [left, right] = [&left, &right].map(|Features { history, rows }| {
-            Matrix::new(&history.data[position * history.size..], history.lanes).rows(rows.clone())
+            Matrix::new(history.get(position), history.lanes).rows(rows.clone())
         });
         left.add_times_strided(right.transposed(), out, stride);
     }
@@ -212,19 +245,11 @@ impl Tile<'_> {
     /// Adds the tile to `out`, and returns `WIDTH`.
     #[inline(always)]
     fn add_to<S: Simd, const WIDTH: usize>(&self, simd: S, out: &mut [f32]) -> usize {
-        let vectors = self.left.history.lanes / S::F32_LANES;
-        let mut sums = [[simd.splat_f32s(0.0); WIDTH]; ROWS];
-        for position in self.positions.clone() {
-            let left = first_rows::<S, ROWS>(&self.left, position, vectors);
-            let right = first_rows::<S, WIDTH>(&self.right, position, vectors);
-            for vector in 0..vectors {
-                for (sums, left) in sums.iter_mut().zip(&left) {
-                    for (sum, right) in sums.iter_mut().zip(&right) {
-                        *sum = simd.mul_add_e_f32s(left[vector], right[vector], *sum);
-                    }
-                }
-            }
-        }
+        // With a constant width, the loop over vectors is unrolled.
+        let sums = match self.left.history.lanes {
+            WIDEST => self.sums::<S, WIDTH>(simd, WIDEST),
+            lanes => self.sums::<S, WIDTH>(simd, lanes),
+        };
         let mut totals = [[0.0; WIDTH]; ROWS];
         for (totals, sums) in totals.iter_mut().zip(&sums) {
             for (total, &sum) in totals.iter_mut().zip(sums) {
@@ -239,19 +264,38 @@ impl Tile<'_> {
         }
         WIDTH
     }
+
+    /// Each product, summed over the positions but not yet over the lanes of a vector.
+    #[inline(always)]
+    fn sums<S: Simd, const WIDTH: usize>(&self, simd: S, lanes: usize) -> [[S::f32s; WIDTH]; ROWS] {
+        let mut sums = [[simd.splat_f32s(0.0); WIDTH]; ROWS];
+        let [lefts, rights] = [self.left.history, self.right.history].map(|history| {
+            let Range { start, end } = self.positions;
+            history.data[start * history.stride..end * history.stride].chunks_exact(history.stride)
+        });
+        for (left, right) in lefts.zip(rights) {
+            let left = first_rows::<S, ROWS>(left, &self.left.rows, lanes);
+            let right = first_rows::<S, WIDTH>(right, &self.right.rows, lanes);
+            for vector in 0..lanes / S::F32_LANES {
+                for (sums, left) in sums.iter_mut().zip(&left) {
+                    for (sum, right) in sums.iter_mut().zip(&right) {
+                        *sum = simd.mul_add_e_f32s(left[vector], right[vector], *sum);
+                    }
+                }
+            }
+        }
+        sums
+    }
 }
 
-/// Where there are too few features, the last is repeated.
+/// The first `COUNT` of these features of `matrix`. Where there are too few, the last is repeated.
 #[inline(always)]
 fn first_rows<'a, S: Simd, const COUNT: usize>(
-    Features {
-        history,
-        rows: features,
-    }: &Features<'a>,
-    position: usize,
-    vectors: usize,
+    matrix: &'a [f32],
+    features: &Range<usize>,
+    lanes: usize,
 ) -> [&'a [S::f32s]; COUNT] {
-    let matrix = S::as_simd_f32s(&history.data[position * history.size..]).0;
+    let (matrix, vectors) = (S::as_simd_f32s(matrix).0, lanes / S::F32_LANES);
     let mut rows = [&matrix[..vectors]; COUNT];
     for (row, feature) in rows.iter_mut().zip(features.start..) {
         *row = &matrix[feature.min(features.end - 1) * vectors..][..vectors];
@@ -282,8 +326,8 @@ mod tests {
             let columns = rng.random_range(1..120);
             let lanes = 16 * rng.random_range(1..8);
             let positions = rng.random_range(1..30);
-            let weights = history(rows, columns, 1, rng);
-            let weights = Matrix::new(&weights.data, columns);
+            let weights = history(rows * columns, 16, 1, rng);
+            let weights = Matrix::new(&weights.data[..rows * columns], columns);
             let mut left = history(rows + 1, lanes, positions, rng);
             let mut right = history(columns + 2, lanes, positions, rng);
 

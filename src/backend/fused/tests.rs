@@ -1,21 +1,26 @@
 //! With `NERODE_GPU` set, the candle side of each comparison runs on the GPU that was built in.
 
+use std::collections::HashMap;
+
 use candle_core::Var;
+use serde::Deserialize;
 
 use super::*;
 use crate::backend::bench::device;
 use crate::backend::hyperparameters::Hyperparameters;
 use crate::backend::testing::{assert_alike, batch, examples, on_cpu, read, with_gradient};
 use crate::backend::{as_population, graph};
-use crate::dataset::UNLABELLED;
+use crate::dataset::{Example, UNLABELLED};
 use crate::network::testing::{
-    decoder_shapes, every_shape, extended_shapes, random_network, random_weights, trainable_shapes,
-    transformer_shapes,
+    decoder_shapes, every_shape, extended_shapes, linear_shapes, random_network, random_weights,
+    trainable_shapes, transformer_shapes,
 };
+use crate::network::{Cell, Network};
+use crate::word::{Alphabet, Word};
 
 /// Every recurrent network whose head gives classes.
 fn classifier_shapes() -> Vec<Shape> {
-    let mut shapes = [every_shape(), extended_shapes()].concat();
+    let mut shapes = [every_shape(), extended_shapes(), linear_shapes()].concat();
     shapes.retain(|shape| shape.language_model.is_none());
     shapes
 }
@@ -23,7 +28,8 @@ fn classifier_shapes() -> Vec<Shape> {
 #[test]
 fn loss_and_every_gradient_match_plain_candle() {
     let fused = Fused::default();
-    let with_hints = trainable_shapes().into_iter().map(|shape| Shape {
+    let with_hints = [&trainable_shapes(), &linear_shapes()[..2]].concat();
+    let with_hints = with_hints.into_iter().map(|shape| Shape {
         hints: shape.symbols,
         ..shape
     });
@@ -35,6 +41,7 @@ fn loss_and_every_gradient_match_plain_candle() {
         trainable_shapes(),
         with_hints.collect(),
         embedded.collect(),
+        linear_shapes(),
         decoder_shapes(),
     ]
     .concat()
@@ -47,6 +54,74 @@ fn loss_and_every_gradient_match_plain_candle() {
             let oracle = graph::loss(&shape, 0.5, &theirs, &batch(&shape, size));
             assert_alike(&shape, ours, with_gradient(oracle, &theirs));
         }
+    }
+}
+
+/// A case that tests/write_linear_reference.py recorded.
+#[derive(Deserialize)]
+struct PyTorchCase {
+    hidden: usize,
+    layers: usize,
+    delta_steps: usize,
+    negative_eigenvalues: bool,
+    words: Vec<Word>,
+    targets: Vec<Word>,
+    outputs: Vec<Word>,
+    loss: f32,
+    weights: HashMap<String, Vec<f32>>,
+    gradient: HashMap<String, Vec<f32>>,
+}
+
+#[test]
+fn linear_recurrences_match_pytorch() {
+    let text = include_str!("../../../tests/reference/linear.json");
+    let cases: [PyTorchCase; 4] = serde_json::from_str(text).unwrap();
+    for case in cases {
+        let cell = if case.delta_steps == 0 {
+            Cell::Diagonal
+        } else {
+            Cell::Delta
+        };
+        let shape = Shape {
+            layers: case.layers,
+            delta_steps: case.delta_steps,
+            negative_eigenvalues: case.negative_eigenvalues,
+            readout: 3,
+            ..Shape::single_layer(cell, 2, case.hidden, 3)
+        };
+        let packed = |tensors: &HashMap<String, Vec<f32>>| {
+            Vec::from_iter(
+                shape
+                    .parts()
+                    .flat_map(|(part, _)| tensors[&part.to_string()].clone()),
+            )
+        };
+        let examples = case.words.iter().cloned().zip(case.targets);
+        let examples =
+            Vec::from_iter(examples.map(|(inputs, targets)| Example { inputs, targets }));
+        let batch = Batch::new(&examples, None);
+        let expected = (case.loss, packed(&case.gradient));
+
+        let weights = Var::new(packed(&case.weights), &Device::Cpu).unwrap();
+        let fused = Fused::default().run(&shape, 1.0, &weights, batch.clone());
+        assert_alike(&shape, read(fused), expected.clone());
+        let weights = Var::new(packed(&case.weights), &device().open().unwrap()).unwrap();
+        let loss = graph::loss(&shape, 1.0, &weights, &batch);
+        assert_alike(&shape, with_gradient(loss, &weights), expected);
+
+        let classes = Alphabet::new(["a", "b", "c"]).unwrap();
+        let network = Network::new(
+            shape,
+            Alphabet::binary(),
+            classes,
+            1.0,
+            packed(&case.weights),
+        );
+        network
+            .unwrap()
+            .scan(&case.words, |index, read, runner, lane| {
+                assert_eq!(runner.output(lane), case.outputs[index][read], "{shape:?}")
+            });
     }
 }
 

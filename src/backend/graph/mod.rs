@@ -1,6 +1,7 @@
 //! Networks in ordinary candle operations: the fused kernels' test oracle, and what trains where
 //! they do not apply.
 
+mod linear;
 mod packed;
 mod recurrence;
 pub(crate) mod transformer;
@@ -66,6 +67,7 @@ pub(super) fn logits(
     };
     let mut features = match shape.cell.family() {
         Family::FirstOrder | Family::SecondOrder => recurrence::features(&packed, batch)?,
+        Family::Linear => linear::features(&packed, batch)?,
         Family::Transformer => transformer::features(&packed, batch)?.flatten_to(1)?,
     };
     for (index, layer) in shape.head.iter().enumerate() {

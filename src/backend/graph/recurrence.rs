@@ -185,7 +185,9 @@ fn layer_outputs(
                     (&sums()?[0] + bases.term(input, &hidden)?)?.tanh()?
                 }
                 Cell::Relu => sums()?[0].relu()?,
-                Cell::Attention => unreachable!("a Transformer is not recurrent"),
+                Cell::Attention | Cell::Diagonal | Cell::Delta => {
+                    unreachable!("these have graphs of their own")
+                }
             };
         }
     }

@@ -151,7 +151,7 @@ pub(crate) fn rms_norm(values: &Tensor, floor: f64) -> Result<Tensor> {
     values.broadcast_div(&(values.sqr()?.mean_keepdim(D::Minus1)? + floor)?.sqrt()?)
 }
 
-fn normalised(values: &Tensor) -> Result<Tensor> {
+pub(super) fn normalised(values: &Tensor) -> Result<Tensor> {
     rms_norm(values, NORM_FLOOR.into())
 }
 

@@ -77,7 +77,9 @@ pub(crate) fn forward_with<S: Simd>(simd: S, cell: Cell, rows: &mut [f32], step:
     match cell {
         Cell::Gru => gru(simd, rows, step.hidden, step.out),
         Cell::Lstm => lstm(simd, rows, step),
-        Cell::SecondOrder | Cell::Attention => unreachable!("these have kernels of their own"),
+        Cell::SecondOrder | Cell::Attention | Cell::Diagonal | Cell::Delta => {
+            unreachable!("these have kernels of their own")
+        }
         Cell::Tanh | Cell::Relu => {
             for at in offsets::<S>(step.out.len()) {
                 let sum = Lanes::load(simd, rows, at);

@@ -42,7 +42,11 @@ impl<'a> FirstOrderRunner<'a> {
             network,
             words,
             lanes,
-            input_tables: network.prepared.input_tables(shape, network.weights()),
+            input_tables: network.prepared.input_tables(
+                shape,
+                network.weights(),
+                cell::input_table,
+            ),
             multiplier: Multiplier::new(shape, network.weights(), &network.prepared, lanes),
             state: buffer(shape.layers * (shape.hidden + shape.memory()) + dead_flags),
             rows: buffer(shape.cell_rows()),

@@ -1,9 +1,8 @@
-//! What inference works out from a first-order network's weights, and then keeps.
+//! What inference works out from a network's weights, and then keeps.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::cell::input_table;
 use crate::network::matrix::Matrix;
 use crate::network::{Part, Shape};
 
@@ -30,9 +29,14 @@ impl Clone for Prepared {
 }
 
 impl Prepared {
-    /// Each layer's [`input_table`].
-    pub(super) fn input_tables(&self, shape: &Shape, weights: &[f32]) -> &[Vec<f32>] {
-        let table = |layer| input_table(shape, weights, layer);
+    /// What each symbol adds to each layer's gates, as `table` lays it out.
+    pub(super) fn input_tables(
+        &self,
+        shape: &Shape,
+        weights: &[f32],
+        table: fn(&Shape, &[f32], usize) -> Vec<f32>,
+    ) -> &[Vec<f32>] {
+        let table = |layer| table(shape, weights, layer);
         self.input_tables
             .get_or_init(|| (0..shape.layers).map(table).collect())
     }

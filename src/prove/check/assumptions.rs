@@ -77,6 +77,7 @@ fn has_equations(shape: &Shape) -> bool {
         Cell::Tanh | Cell::Relu | Cell::Gru | Cell::Lstm => {
             is_single || (shape.centroids == 0 && !shape.peepholes)
         }
+        Cell::Diagonal | Cell::Delta => false,
     };
     shape.is_provable() && fits_its_cell
 }

@@ -53,7 +53,9 @@ impl<'a> Layers<'a> {
                 let sum =
                     |gate: usize| input[gate * units + unit].plus(recurrent[gate * units + unit]);
                 let result = match shape.cell {
-                    Cell::SecondOrder | Cell::Attention => return None,
+                    Cell::SecondOrder | Cell::Attention | Cell::Diagonal | Cell::Delta => {
+                        return None;
+                    }
                     Cell::Tanh => sum(0).rounded()?.tanh(),
                     Cell::Relu => sum(0).rounded()?.clamped(0.0, f64::MAX),
                     Cell::Gru => {

@@ -69,7 +69,9 @@ impl<'a> PreparedForms<'a> {
                 let row = |gate: usize| gate * units + unit;
                 let sum = |gate| recurrent[row(gate)].clone().plus(1.0, &input[row(gate)]);
                 hiddens.push(match shape.cell {
-                    Cell::SecondOrder | Cell::Attention => return None,
+                    Cell::SecondOrder | Cell::Attention | Cell::Diagonal | Cell::Delta => {
+                        return None;
+                    }
                     Cell::Tanh => sum(0).tanh(),
                     Cell::Relu => sum(0).relu(),
                     Cell::Gru => {

@@ -71,6 +71,10 @@ fn affordable_length(network: &Network, machine: &Machine, max_length: usize) ->
     let shape = network.shape();
     let cost = match shape.cell.family() {
         Family::FirstOrder | Family::SecondOrder => shape.size(),
+        // Each delta step takes two products with the state, and the query one.
+        Family::Linear => {
+            shape.size() + shape.layers * shape.memory() * (2 * shape.delta_steps + 1)
+        }
         Family::Transformer => TRANSFORMER_COST * shape.size(),
     };
     let budget = MAX_STEPS.min(MAX_WORK / cost).max(shape.symbols);

@@ -23,7 +23,7 @@ pub(crate) fn start(network: &Network) -> Option<Image> {
             first_order::finish_step(network, start, memories)
         }
         Family::SecondOrder => second_order::finish_step(network, start),
-        Family::Transformer => None,
+        Family::Linear | Family::Transformer => None,
     }
 }
 
@@ -40,7 +40,7 @@ impl<'a> PreparedBox<'a> {
             Family::SecondOrder => {
                 second_order::units(network, bounds).map(|units| Self::SecondOrder(network, units))
             }
-            Family::Transformer => None,
+            Family::Linear | Family::Transformer => None,
         }
     }
 

@@ -82,7 +82,7 @@ impl Refuter<'_> {
         let shape = self.network.shape();
         // A Transformer's steps are slow, and with no window each is slower than the last.
         let max_length = match shape.cell.family() {
-            Family::FirstOrder | Family::SecondOrder => max_length,
+            Family::FirstOrder | Family::SecondOrder | Family::Linear => max_length,
             Family::Transformer if shape.window == 0 => max_length.min(PUMPED_FULLY / 8),
             Family::Transformer => max_length.min(PUMPED_FULLY),
         };
