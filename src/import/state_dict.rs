@@ -133,10 +133,8 @@ fn pytorch(path: &Path, key: Option<&str>) -> Result<Vec<(String, Tensor)>> {
         Some(key) => vec![Some(key)],
         None => USUAL_KEYS.into_iter().map(Some).chain([None]).collect(),
     };
-    let mut last = Ok(Vec::new());
     for key in keys {
-        last = pickle::read_pth_tensor_info(path, false, key);
-        if let Ok(found @ [_, ..]) = last.as_deref() {
+        if let Ok(found @ [_, ..]) = pickle::read_pth_tensor_info(path, false, key).as_deref() {
             ensure_limit!(
                 found
                     .iter()
@@ -146,12 +144,11 @@ fn pytorch(path: &Path, key: Option<&str>) -> Result<Vec<(String, Tensor)>> {
             return pickle::read_all_with_key(path, key).map_err(damaged);
         }
     }
-    if let Err(cause) = last {
+    // With no key to miss, a failure is the file's own.
+    if let Err(cause) = pickle::read_pth_tensor_info(path, false, None) {
         use candle_core::Error::{Msg, WithBacktrace};
         // candle's own message prints the object that it met, at any length.
-        let met_object = matches!(cause, Msg(_) | WithBacktrace { .. })
-            && !cause.to_string().starts_with("key ");
-        if !met_object {
+        if !matches!(cause, Msg(_) | WithBacktrace { .. }) {
             return Err(damaged(cause));
         }
         let error = error!(
@@ -162,6 +159,10 @@ fn pytorch(path: &Path, key: Option<&str>) -> Result<Vec<(String, Tensor)>> {
             "save the weights alone, with torch.save(model.state_dict(), path) and no \
              pickle_protocol, or with safetensors.torch.save_file",
         ));
+    }
+    if let Some(key) = key {
+        let error = error!("this file holds no state dict under the key {key:?}");
+        return Err(error.with_help("pass --key with the name of the state dict's entry"));
     }
     let error = error!(
         "this file holds no state dict: it is a whole pickled model, or a nested checkpoint"
