@@ -126,6 +126,30 @@ fn accepted_words_alone_give_a_dfa_that_rejects_near_misses() {
 }
 
 #[test]
+fn a_dfa_from_accepted_words_heeds_each_flag_or_refuses_it() {
+    let shell = Shell::new();
+    shell.write("accepted.txt", "a b\na b a b\na b a b a b\n".repeat(20));
+    let line = "accepted.txt --unlabelled --kind dfa --out m.dot";
+    learned(&shell, &format!("{line} --alphabet a,b,c"));
+    let machine = nerode::Machine::load(shell.path("m.dot")).unwrap();
+    assert_eq!(machine.alphabet().names(), ["a", "b", "c"]);
+    shell.refuses(&format!("learn {line} --alphabet a"), "not in the alphabet");
+
+    let merged = learned(&shell, &format!("{line} --significance 0.2"));
+    assert_eq!((&merged["kind"], &merged["significance"]), (&"dfa".into(), &0.2.into()));
+    for flags in ["--method mdl --significance 0.2", "--false-alarms 0.01"] {
+        shell.refuses(&format!("learn {line} {flags}"), "for a probabilistic automaton");
+    }
+}
+
+#[test]
+fn a_flag_counts_as_given_even_with_its_default_value() {
+    let shell = Shell::new();
+    shell.write("words.tsv", "a\t1\nb\t0\n");
+    shell.refuses("learn words.tsv --timeout 30", "are for an oracle");
+}
+
+#[test]
 fn merging_uses_classes_and_a_given_method_is_never_replaced() {
     let shell = Shell::new();
     shell.write("words.tsv", table(tickets(2000)));
