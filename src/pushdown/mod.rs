@@ -1,0 +1,6 @@
+//! Deterministic pushdown automata that read one symbol at every step.
+
+mod automaton;
+
+pub use automaton::Pushdown;
+pub(crate) use automaton::{BOTTOM, Configuration, Rule, StackAction, Top};
