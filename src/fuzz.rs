@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::backend::Device;
-use crate::checkpoint::{Checkpoint, Writer};
+use crate::checkpoint::Checkpoint;
 use crate::choice::Choice;
 use crate::error::{Error, Result};
 use crate::format;
@@ -96,16 +96,13 @@ fn machine_or_words(text: &str, format: InputFormat) -> Result<()> {
 fn checkpoint(bytes: &[u8]) -> Result<()> {
     match Checkpoint::decode(bytes, &|| Ok(Device::Cpu))? {
         Checkpoint::Model(model) => drop(model.network().answers(&[[0, 0]])),
-        Checkpoint::Seq2Seq(solver) => match solver.writer() {
-            Writer::Styled(generator) if generator.beyond(1).is_none() => {
-                let problem = generator.prompt_format().longest(1);
-                generator.evaluate(&[problem], &Progress::silent())?;
+        Checkpoint::Seq2Seq(model) => {
+            let tokens = model.as_writer().own_tokens();
+            let first = tokens.and_then(|[inputs, _]| inputs.names().first());
+            for line in [first.map_or("1", String::as_str), "1+1"] {
+                _ = model.complete(&[line], &Progress::silent(), drop);
             }
-            Writer::Pairs(model) if model.beyond(1, 1).is_none() => {
-                model.attempt([(&[0][..], 1)].into_iter(), &Progress::silent())?;
-            }
-            _ => {}
-        },
+        }
     }
     Ok(())
 }

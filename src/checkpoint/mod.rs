@@ -5,8 +5,8 @@ mod seq2seq;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use seq2seq::InfoView as Writer;
 pub use seq2seq::Seq2SeqModel;
-pub(crate) use seq2seq::{InitialWeights, Seq2SeqPlan, Writer};
 
 use crate::backend::Device;
 use crate::error::Result;
@@ -19,7 +19,7 @@ use crate::train::Model;
 pub enum Checkpoint {
     /// An acceptor or a controller, from which a machine can be extracted.
     Model(Arc<Model>),
-    /// A model that writes its answers in a style.
+    /// A model that writes its answers.
     Seq2Seq(Arc<Seq2SeqModel>),
 }
 

@@ -1,19 +1,21 @@
 //! A trained sequence-to-sequence model, ours or fine-tuned, and its file.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::backend::Device;
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::format::json::Stamp;
 use crate::monitor::Progress;
 use crate::network::storage;
-use crate::pretrained::FineTunedT5;
-use crate::seq2seq::pairs::{self, PairMetadata, PairModel, PairPlan};
-use crate::seq2seq::scratch::{self, ScratchTransformer};
-use crate::seq2seq::{Generator, Seq2SeqConfig, Seq2SeqRecord, TransformerConfig, stamp};
-
-/// Other models are still written as version 1, which earlier releases open.
-const VERSION_OF_PAIRS: u32 = 2;
+use crate::pretrained::{FineTunedT5, T5Metadata};
+use crate::random::stream;
+use crate::seq2seq::{
+    self, Attempt, InitialWeights, Metadata, MetadataV1, ScratchModel, Seq2SeqPlan, Seq2SeqRecord,
+    Writer, stamp,
+};
+use crate::task::text::PromptFormat;
+use crate::word::Word;
 
 /// A model that reads a whole problem and writes its answer, with the record of its training.
 pub struct Seq2SeqModel {
@@ -22,9 +24,8 @@ pub struct Seq2SeqModel {
 }
 
 enum Weights {
-    Scratch(Box<ScratchTransformer>),
-    FineTunedT5(Box<FineTunedT5>),
-    Pairs(Box<PairModel>),
+    Scratch(Box<ScratchModel>),
+    FineTuned(Box<FineTunedT5>),
 }
 
 /// What a model makes of a line that a user typed.
@@ -39,66 +40,76 @@ pub(crate) struct Completion {
     pub(crate) as_typed: Option<String>,
 }
 
-/// How a model is asked.
-pub(crate) enum Writer<'a> {
-    /// About copy, reverse or add, in a style.
-    Styled(&'a dyn Generator),
-    /// In the tokens of its own task.
-    Pairs(&'a PairModel),
-}
-
-/// All that is settled before training.
-pub(crate) enum Seq2SeqPlan {
-    Styled(InitialWeights, Seq2SeqConfig),
-    Pairs(Box<PairPlan>),
-}
-
-/// The model to train.
-pub(crate) enum InitialWeights {
-    Fresh(TransformerConfig),
-    /// A name on the hub, or a folder.
-    Pretrained(String),
-}
-
 #[derive(Serialize, Deserialize)]
-struct Header<T> {
+struct Header {
     #[serde(flatten)]
     stamp: Stamp,
     training: Seq2SeqRecord,
-    model: T,
+    model: StoredModel,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-enum Metadata {
-    Transformer(scratch::TransformerMetadata),
-    T5(crate::pretrained::T5Metadata),
-    Pairs(PairMetadata),
+enum StoredModel {
+    Pairs(Box<Metadata>),
+    T5(Box<T5Metadata>),
+    #[serde(rename = "transformer", skip_serializing)]
+    Version1(Box<MetadataV1>),
 }
 
 impl Seq2SeqModel {
     pub(crate) fn train(plan: &Seq2SeqPlan, progress: &Progress) -> Result<Self> {
-        let (network, record) = match plan {
-            Seq2SeqPlan::Styled(InitialWeights::Fresh(design), config) => {
-                scratch::train(design, config, progress)
-                    .map(|(ours, fit)| (Weights::Scratch(Box::new(ours)), fit))?
+        let (network, record) = match &plan.weights {
+            InitialWeights::Fresh(metadata) => {
+                let (model, record) = seq2seq::train(plan, metadata, progress)?;
+                (Weights::Scratch(Box::new(model)), record)
             }
-            Seq2SeqPlan::Styled(InitialWeights::Pretrained(name), config) => {
-                config.check()?;
-                FineTunedT5::train(name, config, progress)
-                    .map(|(tuned, fit)| (Weights::FineTunedT5(Box::new(tuned)), fit))?
+            InitialWeights::Pretrained(name, format) => {
+                let (model, record) = FineTunedT5::train(name, *format, &plan.fit, progress)?;
+                (Weights::FineTuned(Box::new(model)), record)
             }
-            Seq2SeqPlan::Pairs(plan) => pairs::train(plan, progress)
-                .map(|(model, fit)| (Weights::Pairs(Box::new(model)), fit))?,
         };
         Ok(Self { network, record })
     }
 
-    pub(crate) fn writer(&self) -> Writer<'_> {
+    pub(crate) fn as_writer(&self) -> &dyn Writer {
         match &self.network {
-            Weights::Scratch(own) => Writer::Styled(&**own),
-            Weights::FineTunedT5(tuned) => Writer::Styled(&**tuned),
-            Weights::Pairs(model) => Writer::Pairs(model),
+            Weights::Scratch(model) => &**model,
+            Weights::FineTuned(model) => model.as_writer(),
+        }
+    }
+
+    /// The tokens and the shape of one of our own networks. `None` for a pretrained model.
+    pub(crate) fn metadata(&self) -> Option<&Metadata> {
+        match &self.network {
+            Weights::Scratch(model) => Some(&model.metadata),
+            Weights::FineTuned(_) => None,
+        }
+    }
+
+    pub(crate) fn architecture(&self) -> String {
+        (self.metadata()).map_or("t5".to_owned(), |metadata| metadata.shape.architecture())
+    }
+
+    pub(crate) fn parameters(&self) -> usize {
+        match &self.network {
+            Weights::Scratch(model) => model.weights.len(),
+            Weights::FineTuned(model) => model.parameters(),
+        }
+    }
+
+    /// Its task and how that is written, as `info` shows them.
+    pub(crate) fn task_facts(&self) -> Value {
+        match (self.as_writer().prompt_format(), self.metadata()) {
+            (None, Some(metadata)) => json!({
+                "task": metadata.task,
+                "style": "plain",
+                "blanks": metadata.blanks,
+                "labels": metadata.labels,
+                "alphabet": metadata.inputs,
+                "outputs": metadata.outputs,
+            }),
+            (format, _) => json!(format),
         }
     }
 
@@ -109,65 +120,28 @@ impl Seq2SeqModel {
         progress: &Progress,
         mut take: impl FnMut(Completion),
     ) -> Result<()> {
-        for line in lines {
-            take(match self.writer() {
-                Writer::Pairs(model) => {
-                    let input = [model.parse(line)?];
-                    let written = model.answer(&input, progress)?.remove(0);
-                    let (answer, outputs) = (written.answer(), &model.metadata.outputs);
-                    Completion {
-                        input: model.metadata.inputs.spell(&input[0]),
-                        written: outputs.spell(answer.unwrap_or(&written.tokens)),
-                        output: answer.map(|answer| outputs.spell(answer)),
-                        as_typed: answer.map(|answer| model.spell_like(answer, line)),
-                    }
-                }
-                Writer::Styled(generator) => {
-                    let format = generator.prompt_format();
-                    let problem = format.parse(line)?;
-                    let length = problem.len();
-                    if let Some(reason) = generator.beyond(length) {
-                        let cause = format!("the model cannot represent {length} digits: {reason}");
-                        return Err(crate::error::Error::new(cause));
-                    }
-                    let example = [format.write(&problem, &mut crate::random::stream(0, "names"))];
-                    let (written, _) = generator.evaluate(&example, progress)?.remove(0);
-                    let digits = format.read(&written);
-                    let spelled = |gap| digits.as_ref().map(|it| crate::tutor::spell(it, gap));
-                    let is_gap = |[a, b, c]: &[u8; 3]| {
-                        *b == b' ' && a.is_ascii_digit() && c.is_ascii_digit()
-                    };
-                    let is_spaced = line.as_bytes().array_windows().any(is_gap);
-                    Completion {
-                        input: example[0].prompt.clone(),
-                        output: spelled(" "),
-                        as_typed: spelled(if is_spaced { " " } else { "" }),
-                        written,
-                    }
-                }
+        let writer = self.as_writer();
+        let mut fault = Ok(());
+        let (inputs, attempts) = match (&self.network, writer.prompt_format()) {
+            (_, Some(format)) => in_style(writer, format, lines, &mut fault, progress)?,
+            (Weights::Scratch(model), None) => in_own_tokens(model, lines, &mut fault, progress)?,
+            (Weights::FineTuned(_), None) => unreachable!("a pretrained model has a style"),
+        };
+        let outputs = writer.own_tokens().map_or(&[][..], |[_, it]| it.names());
+        let has_long_tokens = outputs.iter().any(|name| name.chars().count() > 1);
+        for ((input, attempt), line) in inputs.into_iter().zip(attempts).zip(lines) {
+            let as_typed = |answer: &String| match has_long_tokens || is_spaced(line) {
+                true => answer.clone(),
+                false => answer.replace(' ', ""),
+            };
+            take(Completion {
+                input,
+                as_typed: attempt.answer.as_ref().map(as_typed),
+                written: attempt.written,
+                output: attempt.answer,
             });
         }
-        Ok(())
-    }
-
-    pub(crate) fn is_pretrained(&self) -> bool {
-        matches!(self.network, Weights::FineTunedT5(_))
-    }
-
-    pub(crate) fn architecture(&self) -> String {
-        match &self.network {
-            Weights::Scratch(own) => own.metadata.shape.architecture(),
-            Weights::FineTunedT5(_) => "t5".to_owned(),
-            Weights::Pairs(model) => model.metadata.shape.architecture(),
-        }
-    }
-
-    pub(crate) fn parameters(&self) -> usize {
-        match &self.network {
-            Weights::Scratch(own) => own.weights.len(),
-            Weights::FineTunedT5(tuned) => tuned.parameters(),
-            Weights::Pairs(model) => model.weights.len(),
-        }
+        fault
     }
 
     pub(super) fn encode(&self) -> Result<Vec<u8>> {
@@ -176,23 +150,16 @@ impl Seq2SeqModel {
             training: self.record.clone(),
             model,
         };
-        let bytes = match &self.network {
-            Weights::Scratch(own) => {
-                let header = header(Metadata::Transformer(own.metadata.clone()));
-                storage::encode_tensors(&header, &own.metadata.shape, &own.weights)?
+        match &self.network {
+            Weights::Scratch(model) => {
+                let header = header(StoredModel::Pairs(Box::new(model.metadata.clone())));
+                storage::encode_tensors(&header, &model.metadata.shape, &model.weights)
             }
-            Weights::FineTunedT5(tuned) => tuned.encode(storage::metadata(&header(
-                Metadata::T5(tuned.metadata().clone()),
-            ))?)?,
-            Weights::Pairs(model) => {
-                let header = Header {
-                    stamp: stamp().at_least(VERSION_OF_PAIRS),
-                    ..header(Metadata::Pairs(model.metadata.clone()))
-                };
-                storage::encode_tensors(&header, &model.metadata.shape, &model.weights)?
+            Weights::FineTuned(model) => {
+                let header = header(StoredModel::T5(Box::new(model.metadata().clone())));
+                model.encode(storage::metadata(&header)?)
             }
-        };
-        Ok(bytes)
+        }
     }
 
     /// `None` if `bytes` are a checkpoint of another kind.
@@ -204,34 +171,101 @@ impl Seq2SeqModel {
         if !stamp().is_on(&header) {
             return Ok(None);
         }
-        let Header {
-            training, model, ..
-        } = stamp().at_least(VERSION_OF_PAIRS).parse(&header)?;
-        let network = match model {
-            Metadata::Transformer(metadata) => {
-                Weights::Scratch(Box::new(ScratchTransformer::decode(metadata, bytes)?))
-            }
-            Metadata::T5(metadata) => {
-                Weights::FineTunedT5(Box::new(FineTunedT5::decode(metadata, bytes, device()?)?))
-            }
-            Metadata::Pairs(metadata) => {
-                Weights::Pairs(Box::new(PairModel::decode(metadata, bytes)?))
+        let header: Header = stamp().parse(&header)?;
+        let scratch = |it| {
+            ScratchModel::read(it, bytes)
+                .map(Box::new)
+                .map(Weights::Scratch)
+        };
+        let network = match header.model {
+            StoredModel::Pairs(metadata) => scratch(*metadata)?,
+            StoredModel::Version1(metadata) => scratch(metadata.upgraded()?)?,
+            StoredModel::T5(metadata) => {
+                Weights::FineTuned(Box::new(FineTunedT5::decode(*metadata, bytes, device()?)?))
             }
         };
-        Ok(Some(Self {
-            network,
-            record: training,
-        }))
+        let record = header.training;
+        Ok(Some(Self { network, record }))
+    }
+}
+
+/// Whether a space stands between two letters or digits.
+fn is_spaced(line: &str) -> bool {
+    let words = line.split_whitespace();
+    (words.clone().zip(words.skip(1))).any(|(left, right)| {
+        left.ends_with(char::is_alphanumeric) && right.starts_with(char::is_alphanumeric)
+    })
+}
+
+/// What `parse` makes of each line up to the first on which it fails, whose error goes in `fault`.
+fn parsed<T>(lines: &[&str], fault: &mut Result<()>, parse: impl Fn(&str) -> Result<T>) -> Vec<T> {
+    let parse = |line: &&str| parse(line).map_err(|error| *fault = Err(error)).ok();
+    lines.iter().map_while(parse).collect()
+}
+
+fn in_style(
+    writer: &dyn Writer,
+    format: &PromptFormat,
+    lines: &[&str],
+    fault: &mut Result<()>,
+    progress: &Progress,
+) -> Result<(Vec<String>, Vec<Attempt>)> {
+    let examples = parsed(lines, fault, |line| {
+        let problem = format.parse(line)?;
+        let digits = problem.len();
+        match writer.beyond(digits, &[]) {
+            Some(reason) => Err(error!(
+                "the model cannot represent {digits} digits: {reason}"
+            )),
+            None => Ok(format.write(problem, &mut stream(0, "names"))),
+        }
+    });
+    let attempts = writer.attempt(&examples, false, progress)?;
+    Ok((examples.into_iter().map(|it| it.prompt).collect(), attempts))
+}
+
+fn in_own_tokens(
+    model: &ScratchModel,
+    lines: &[&str],
+    fault: &mut Result<()>,
+    progress: &Progress,
+) -> Result<(Vec<String>, Vec<Attempt>)> {
+    let tokens = &model.metadata.inputs;
+    let inputs: Vec<Word> = parsed(lines, fault, |line| {
+        let bare = || tokens.parse(line.trim_end().trim_end_matches('='));
+        let input = tokens
+            .parse(line)
+            .or_else(|error| bare().map_err(|_| error))?;
+        let count = input.len();
+        match model.beyond(count, &[]) {
+            Some(reason) => Err(error!(
+                "the model cannot represent {count} tokens: {reason}"
+            )),
+            None => Ok(input),
+        }
+    });
+    let spelled = inputs.iter().map(|input| tokens.spell(input)).collect();
+    Ok((spelled, model.answer(inputs, progress)?))
+}
+
+/// Only `info` still asks in this way.
+pub(crate) enum InfoView<'a> {
+    Styled(&'a dyn Writer),
+    Pairs(&'a ScratchModel),
+}
+
+impl Seq2SeqModel {
+    pub(crate) fn writer(&self) -> InfoView<'_> {
+        match &self.network {
+            Weights::Scratch(model) if model.prompt_format().is_none() => InfoView::Pairs(model),
+            _ => InfoView::Styled(self.as_writer()),
+        }
     }
 }
 
 impl std::fmt::Debug for Seq2SeqModel {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "{} of {} weights",
-            self.architecture(),
-            self.parameters()
-        )
+        let (architecture, parameters) = (self.architecture(), self.parameters());
+        write!(f, "{architecture} of {parameters} weights")
     }
 }

@@ -3,18 +3,24 @@
 use super::output::Output;
 use crate::error::Result;
 use crate::job::{LengthsResult, ModelScores, Score, by_alpha, title};
-use crate::wording::percent;
+use crate::report::Export;
+use crate::wording::{percent, shortened};
 
 /// The most characters of a failing example that the terminal gets.
 const SHOWN: usize = 200;
-const HEADER: [&str; 9] = [
+const TOKENS: &str = "tokens right";
+const HEADER: [&str; 13] = [
     "model",
+    "recipe",
+    "trained to",
     "α",
     "length",
     "inputs",
     "accuracy",
     "95% interval",
-    "tokens right",
+    "majority",
+    "every prefix",
+    TOKENS,
     "in the language",
     "outside it",
 ];
@@ -30,28 +36,36 @@ pub(super) fn print(result: &LengthsResult, output: &mut Output) -> Result<()> {
     Ok(())
 }
 
-fn row(model: &str, score: &Score) -> [Option<String>; HEADER.len()] {
+fn row(model: &ModelScores, score: &Score) -> [Option<String>; HEADER.len()] {
     let interval = score.ci_low.zip(score.ci_high);
     [
-        Some(model.to_owned()),
+        Some(model.model.clone()),
+        model.recipe.clone(),
+        model.trained.map(|(_, longest)| longest.to_string()),
         score.alpha.map(|alpha| alpha.to_string()),
         Some(score.length.to_string()),
         Some(score.count.to_string()),
         Some(score.accuracy.map_or("beyond".to_owned(), percent)),
         interval.map(|(low, high)| format!("{} to {}", percent(low), percent(high))),
+        score.majority_accuracy.map(percent),
+        score.prefix_accuracy.map(percent),
         score.token_accuracy.map(percent),
         score.accuracy_accepted.map(percent),
         score.accuracy_rejected.map(percent),
     ]
 }
 
-/// Columns that would be empty are left out.
+/// Columns that would be empty, or would only repeat the accuracy, are left out.
 fn print_table(models: &[ModelScores], output: &mut Output) -> Result<()> {
     let mut rows = Vec::new();
-    for ModelScores { model, scores, .. } in models {
-        rows.extend(scores.iter().map(|score| row(model, score)));
+    for model in models {
+        rows.extend(model.scores.iter().map(|score| row(model, score)));
     }
-    let is_used = |&column: &usize| rows.iter().any(|row| row[column].is_some());
+    let mut scores = models.iter().flat_map(|model| &model.scores);
+    let has_tokens = scores.any(|score| score.token_accuracy != score.accuracy);
+    let is_used = |&column: &usize| {
+        rows.iter().any(|row| row[column].is_some()) && (has_tokens || HEADER[column] != TOKENS)
+    };
     let used = || (0..HEADER.len()).filter(is_used);
     let header: Vec<_> = used().map(|column| HEADER[column]).collect();
     let cells = rows.iter().map(|row| {
@@ -100,16 +114,18 @@ fn print_first_failure(
         failing.length
     ))?;
     for failure in &failing.failures {
-        output.text(format_args!("  input     {}", cut(&failure.input)))?;
-        output.text(format_args!("  expected  {}", cut(&failure.expected)))?;
-        output.text(format_args!("  output    {}", cut(&failure.output)))?;
+        output.text(format_args!(
+            "  input     {}",
+            shortened(&failure.input, SHOWN)
+        ))?;
+        output.text(format_args!(
+            "  expected  {}",
+            shortened(&failure.expected, SHOWN)
+        ))?;
+        output.text(format_args!(
+            "  output    {}",
+            shortened(&failure.output, SHOWN)
+        ))?;
     }
     Ok(())
-}
-
-fn cut(text: &str) -> String {
-    match text.char_indices().nth(SHOWN) {
-        Some((end, _)) => format!("{} …", &text[..end]),
-        None => text.to_owned(),
-    }
 }

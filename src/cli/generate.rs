@@ -24,10 +24,15 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
         &call.settings()?,
         call.terminal,
         |example| {
+            let joined;
             let (column, label) = match &example.label {
                 Label::Member(label) => ("label", ["0", "1"][usize::from(*label)]),
                 Label::Class(class) => ("label", &class[..]),
                 Label::Target(target) => ("target", &target[..]),
+                Label::Prefixes(labels) => {
+                    joined = labels.join(" ");
+                    ("labels", &joined[..])
+                }
                 Label::Events(events) if events.is_empty() => return output.result(&example, "ε"),
                 Label::Events(_) => {
                     let cells = example.input.split('\t').map(|it| cell(it).to_string());

@@ -1,4 +1,4 @@
-use clap::{Arg, ArgAction};
+use clap::ArgAction;
 
 use super::command::{Invocation, Subcommand, task_argument};
 use super::output::{Output, shown, tell_error};
@@ -7,17 +7,7 @@ use super::{flags, run_table};
 use crate::error::Result;
 use crate::job::{self, RunSettings, Runs};
 
-/// A model that writes in a style has no automaton, so `run` takes these only to say that.
-const FOR_STYLES: [&str; 8] = [
-    "style",
-    "markers",
-    "positions",
-    "reach",
-    "lm",
-    "batch",
-    "rate",
-    "all_steps",
-];
+const USUAL_FOLDER: &str = "dfa_out";
 
 pub(super) const COMMAND: Subcommand = Subcommand {
     name: "run",
@@ -35,23 +25,15 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         );
         command
             .arg(tasks.action(ArgAction::Append).num_args(1..))
-            .args(
-                flags::of::<RunSettings>()
-                    .into_iter()
-                    .map(hide_if_for_styles),
-            )
-            .mut_arg("out", |out| out.default_value("dfa_out"))
+            .args(flags::of::<RunSettings>())
+            .mut_arg("out", |out| flags::by_default(out, USUAL_FOLDER))
     },
     execute,
 };
 
-fn hide_if_for_styles(flag: Arg) -> Arg {
-    let is_hidden = FOR_STYLES.contains(&flag.get_id().as_str());
-    flag.hide(is_hidden)
-}
-
 fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
-    let settings: RunSettings = call.settings()?;
+    let mut settings: RunSettings = call.settings()?;
+    settings.out.get_or_insert(USUAL_FOLDER.into());
     catch_interrupts()?;
     let Runs {
         results,

@@ -3,6 +3,7 @@ use super::flags::{self, required};
 use super::output::{Output, shown};
 use super::progress::catch_interrupts;
 use crate::checkpoint::Checkpoint;
+use crate::choice::Choice;
 use crate::error::Result;
 use crate::job::{self, TrainResult, TrainSettings};
 use crate::wording::{counted, percent};
@@ -49,10 +50,12 @@ fn summary(result: &TrainResult) -> String {
     let longest = report.validation_length;
     match &result.model {
         Checkpoint::Model(_) => format!(
-            "{path}: {arch} of {} units, {} labels, {steps} and {} in {seconds:.1} s; right on \
-             {accuracy} of validation examples up to length {longest}",
+            "{path}: {arch} of {} units, {} labels, {} recipe to length {}, {steps} and {} in \
+             {seconds:.1} s; right on {accuracy} of validation examples up to length {longest}",
             report.hidden.unwrap_or_default(),
             report.labels.unwrap_or_default(),
+            report.recipe.name(),
+            report.longest_trained,
             counted(report.restarts, "restart"),
         ),
         Checkpoint::Seq2Seq(model) => {

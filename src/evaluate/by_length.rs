@@ -1,26 +1,23 @@
-//! A model's accuracy at each length.
+//! The evaluator: any model's accuracy at each length.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::accuracy::Score;
-use super::at_length::Trial;
-use super::pairs::{PairTest, task_of};
-use crate::checkpoint::{Checkpoint, Writer};
+use super::pairs::PairTest;
+use super::tally::Tally;
+use super::{tapes, words};
 use crate::context::Context;
-use crate::error::{Result, ensure, error};
-use crate::job::Input;
-use crate::machine::{Kind, Machine};
+use crate::error::{Result, error};
+use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::network::Network;
 use crate::oracle::BlackBox;
-use crate::random::{Rng, stream};
-use crate::seq2seq::Generator;
-use crate::seq2seq::pairs::PairModel;
+use crate::seq2seq::Writer;
+use crate::task::Task;
 use crate::task::pairs::PairTask;
-use crate::task::{Grammar, Task};
 use crate::train::Model;
-use crate::tutor::{Environment, Split, Tutor};
+use crate::tutor::{Split, Tutor};
 
 const USUAL_LENGTHS: [usize; 5] = [10, 30, 100, 300, 1000];
 const USUAL_COUNT: usize = 500;
@@ -39,193 +36,150 @@ pub(crate) struct TestPlan {
     pub(crate) seed: u64,
 }
 
-pub(crate) struct ModelUnderTest<'a> {
-    model: Tested<'a>,
+/// A model, with the ground truth that it is tested against.
+pub(crate) struct Evaluator<'a> {
+    test: Test<'a>,
     /// The lengths that it was trained on or shown, if they are known.
     pub(crate) trained: Option<(usize, usize)>,
-    /// Whether it learned from whole problems, and never from those kept for tests.
-    knows_split: bool,
 }
 
-enum Tested<'a> {
-    Acceptor(&'a Network, Box<Grammar>),
-    Transducer(&'a Network, Box<Machine>),
-    Controller(&'a Network, Box<Tutor>),
-    Generator(&'a dyn Generator),
+enum Test<'a> {
+    Words(&'a Network, Box<Machine>),
+    Tapes {
+        network: &'a Network,
+        tutor: Box<Tutor>,
+        /// Whether it learned from whole problems, and never from those kept for tests.
+        is_split: bool,
+    },
     Pairs(PairTest<'a>),
 }
 
-impl<'a> ModelUnderTest<'a> {
-    pub(crate) fn generator(generator: &'a dyn Generator, trained: (usize, usize)) -> Self {
-        Self {
-            model: Tested::Generator(generator),
-            trained: Some(trained),
-            knows_split: true,
-        }
-    }
-
-    pub(crate) fn on_pairs(
-        model: &'a PairModel,
+impl<'a> Evaluator<'a> {
+    /// For a model that writes its answers.
+    pub(crate) fn of_writer(
+        model: &'a dyn Writer,
         trained: (usize, usize),
         task: &PairTask,
         context: &Context,
     ) -> Result<Self> {
         Ok(Self {
-            model: Tested::Pairs(PairTest::new(model, task, context)?),
+            test: Test::Pairs(PairTest::new(model, trained, task, context)?),
             trained: Some(trained),
-            knows_split: true,
         })
     }
 
-    /// `task` is the ground truth, where that is not what the model was trained on.
-    pub(crate) fn new(
-        checkpoint: &'a Checkpoint,
-        task: Option<&Input>,
-        context: &Context,
-    ) -> Result<Self> {
-        let model = match checkpoint {
-            Checkpoint::Model(model) => model,
-            Checkpoint::Seq2Seq(model) => {
-                let trained = model.record.lengths;
-                return match model.writer() {
-                    Writer::Pairs(model) => {
-                        Self::on_pairs(model, trained, &task_of(model, task, context)?, context)
-                    }
-                    Writer::Styled(generator) => {
-                        ensure!(
-                            task.is_none(),
-                            "a model that writes in a style is tested on its own task: leave out \
-                             --task"
-                        );
-                        Ok(Self::generator(generator, trained))
-                    }
-                };
-            }
-        };
-        let Some(task) = task else {
-            return Self::on_own_task(model);
-        };
-        let network = model.network();
-        let tape = Environment::of_network(network);
-        let level = tape.map(|tape| tape.level()).unwrap_or_default();
-        Self::on_task(model, task.task(level, None, context)?)
-    }
-
-    pub(crate) fn on_own_task(model: &'a Model) -> Result<Self> {
-        if let Some(record) = &model.training
-            && let Some(truth) = &record.machine
-        {
-            let task = match model.network().tapes() {
-                Some(tapes) => Task::Tutor(Box::new(Tutor::stored(&record.task, tapes, &truth.0)?)),
-                None => Task::new(&record.task, &truth.0)?,
-            };
-            return Self::on_task(model, task);
-        }
-        Err(error!("this model does not know its task").with_help("name it with --task"))
-    }
-
-    fn on_task(model: &'a Model, task: Task) -> Result<Self> {
+    /// For an acceptor or a controller. Without a `task`, it is tested on the one that it learned.
+    pub(crate) fn of_network(model: &'a Model, task: Option<Task>) -> Result<Self> {
         let network = model.network();
         let training = model.training.as_ref();
-        let model = match (task, network.protocol()) {
-            (Task::Grammar(grammar), None) if network.kind() == Kind::Dfa => {
-                Tested::Acceptor(network, grammar)
-            }
-            (Task::Transducer(transducer), _) if network.kind() == transducer.machine.kind() => {
-                let truth = transducer.machine.reordered(network.alphabet())?;
-                Tested::Transducer(network, Box::new(truth.with_outputs(network.outputs())?))
-            }
-            (Task::Tutor(tutor), Some(_)) => Tested::Controller(network, tutor),
-            (task, _) => {
-                return Err(error!(
-                    "this network acts as a {}, so it cannot be tested on {}",
-                    network.kind(),
-                    task.name()
-                ));
+        let test = match task.map_or_else(|| own_task(model), Ok)? {
+            Task::Tutor(tutor) if network.protocol().is_some() => Test::Tapes {
+                network,
+                tutor,
+                is_split: training.is_some_and(|training| training.supervision.is_some()),
+            },
+            task => {
+                let truth = task.regular().filter(|it| it.kind() == network.kind());
+                let truth = truth.ok_or_else(|| {
+                    let (kind, name) = (network.kind(), task.name());
+                    error!("this network acts as a {kind}, so it cannot be tested on {name}")
+                })?;
+                truth.alphabet().matched_with(network.alphabet())?;
+                Test::Words(network, Box::new(truth.clone()))
             }
         };
         Ok(Self {
-            model,
+            test,
             trained: training.map(|training| training.lengths),
-            knows_split: training.is_some_and(|training| training.supervision.is_some()),
         })
     }
 
-    /// One score for each α and, within it, each length. Only problems of digits have an α.
+    /// Whether its problems are made of digits, and so have an α.
+    pub(crate) fn has_digits(&self) -> bool {
+        match &self.test {
+            Test::Words(..) => false,
+            Test::Tapes { .. } => true,
+            Test::Pairs(test) => test.has_digits(),
+        }
+    }
+
+    /// One score for each α and, within it, each length.
     pub(crate) fn scores(&self, tests: &TestPlan, progress: &Progress) -> Result<Vec<Score>> {
         let longest = self.trained.map_or(0, |(_, longest)| longest);
-        let (usual, count) = match &self.model {
-            Tested::Generator(generator) => (lengths_around(longest), generator.usual_count()),
-            Tested::Pairs(test) => (test.lengths()).map_or_else(
-                || (lengths_around(longest), USUAL_COUNT),
-                |all| (all, usize::MAX),
-            ),
-            _ => (USUAL_LENGTHS.to_vec(), USUAL_COUNT),
+        let (usual, count) = match &self.test {
+            Test::Words(..) | Test::Tapes { .. } => (USUAL_LENGTHS.to_vec(), USUAL_COUNT),
+            Test::Pairs(test) => match test.file_lengths() {
+                none if none.is_empty() => (lengths_around(longest), test.model.usual_count()),
+                all => (all, usize::MAX),
+            },
         };
         let at = if tests.at.is_empty() {
             &usual
         } else {
             &tests.at
         };
-        let alphas = match &self.model {
-            Tested::Pairs(test) if !test.has_digits() => vec![None],
-            Tested::Acceptor(..) | Tested::Transducer(..) => vec![None],
-            _ => tests.alpha.iter().copied().map(Some).collect(),
+        let alphas = match self.has_digits() {
+            true => tests.alpha.iter().copied().map(Some).collect(),
+            false => vec![None],
         };
         let count = tests.count.unwrap_or(count);
-        let blank = |&alpha| at.iter().map(move |&length| Score::new(length, alpha));
-        let blanks: Vec<Score> = alphas.iter().flat_map(blank).collect();
-        let mut scores = blanks
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|blank| self.score(blank, count, tests.seed, progress))
-            .collect::<Result<Vec<_>>>()?;
+        let curve = |&alpha| at.iter().map(move |&length| (length, alpha));
+        let points = Vec::from_iter(alphas.iter().flat_map(curve));
+        let score = |point| self.score(Tally::new(point, count, tests.seed, progress));
+        let scores = points.into_par_iter().with_max_len(1).map(score);
+        let mut scores = scores.collect::<Result<Vec<_>>>()?;
         for curve in scores.chunks_mut(at.len()) {
             mark_first_failure(curve, tests.pass);
         }
         Ok(scores)
     }
 
-    fn score(
-        &self,
-        mut score: Score,
-        count: usize,
-        seed: u64,
-        progress: &Progress,
-    ) -> Result<Score> {
-        let rng = rng_at(score.length, seed);
-        // A shorter word may be the beginning of a training word; a shorter problem is another
-        // problem.
-        let is_new_length = self.trained.is_some_and(|(shortest, longest)| {
-            score.length > longest || (self.knows_split && score.length < shortest)
-        });
-        let split = if self.knows_split && !is_new_length {
-            Split::Test
-        } else {
-            Split::Any
-        };
-        score.held_out = is_new_length || split == Split::Test;
-        let mut trial = Trial {
-            score,
-            count,
-            split,
-            rng,
-            progress,
-        };
-        match &self.model {
-            Tested::Acceptor(network, truth) => trial.on_words(network, truth.machine())?,
-            Tested::Transducer(network, truth) => trial.on_walks(network, truth)?,
-            Tested::Controller(network, tutor) => trial.on_tapes(network, tutor)?,
-            Tested::Generator(generator) => trial.on_text(*generator)?,
-            Tested::Pairs(test) => test.run(&mut trial.score, count, &mut trial.rng, progress)?,
+    fn score(&self, tally: Tally) -> Result<Score> {
+        match &self.test {
+            Test::Words(network, truth) => {
+                let longest = self.trained.map(|(_, longest)| longest);
+                words::test(&mut &**network, truth, longest, tally)
+            }
+            Test::Tapes {
+                network,
+                tutor,
+                is_split,
+            } => {
+                let is_new_length = self.trained.is_some_and(|(shortest, longest)| {
+                    tally.length > longest || (*is_split && tally.length < shortest)
+                });
+                let split = match *is_split && !is_new_length {
+                    true => Split::Test,
+                    false => Split::Any,
+                };
+                tapes::test(network, tutor, split, is_new_length || *is_split, tally)
+            }
+            Test::Pairs(test) => test.test(tally),
         }
-        Ok(trial.score)
     }
 }
 
-/// One score for each length. `longest` is the model's longest input.
+/// The ground truth that a model's checkpoint holds.
+fn own_task(model: &Model) -> Result<Task> {
+    if let Some(record) = &model.training
+        && let Some(truth) = &record.machine
+    {
+        return match model.network().tapes() {
+            Some(tapes) => Ok(Task::Tutor(Box::new(Tutor::stored(
+                &record.task,
+                tapes,
+                &truth.0,
+            )?))),
+            None => Task::new(&record.task, &truth.0),
+        };
+    }
+    Err(error!("this model does not know its task").with_help("name it with --task"))
+}
+
+/// A black box's score at each length, on the words that a network would get. It is asked on this
+/// thread alone. `longest` is its longest input.
 pub(crate) fn black_box_scores(
-    model: &mut dyn BlackBox,
+    mut model: &mut dyn BlackBox,
     truth: &Machine,
     longest: Option<usize>,
     tests: &TestPlan,
@@ -238,20 +192,14 @@ pub(crate) fn black_box_scores(
         at.sort_unstable();
         at.dedup();
     }
+    let count = tests.count.unwrap_or(USUAL_COUNT);
     let mut scores = Vec::new();
     for length in at {
-        let mut trial = Trial {
-            score: Score::new(length, None),
-            count: tests.count.unwrap_or(USUAL_COUNT),
-            split: Split::Any,
-            rng: rng_at(length, tests.seed),
-            progress,
-        };
-        match longest.filter(|&longest| length > longest) {
-            Some(longest) => trial.score.beyond = Some(format!("its longest input is {longest}")),
-            None => trial.on_black_box(model, truth)?,
-        }
-        scores.push(trial.score);
+        let tally = Tally::new((length, None), count, tests.seed, progress);
+        scores.push(match longest.filter(|&longest| length > longest) {
+            Some(longest) => tally.beyond(format!("its longest input is {longest}")),
+            None => words::test(&mut model, truth, None, tally)?,
+        });
     }
     mark_first_failure(&mut scores, tests.pass);
     Ok(scores)
@@ -263,10 +211,6 @@ fn lengths_around(longest: usize) -> Vec<usize> {
     lengths.sort_unstable();
     lengths.dedup();
     lengths
-}
-
-fn rng_at(length: usize, seed: u64) -> Rng {
-    stream(seed, &format!("test at {length}"))
 }
 
 fn mark_first_failure(curve: &mut [Score], pass: f64) {

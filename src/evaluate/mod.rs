@@ -3,11 +3,20 @@
 #[cfg(feature = "train")]
 pub(crate) mod accuracy;
 #[cfg(feature = "train")]
-pub(crate) mod at_length;
-#[cfg(feature = "train")]
-pub(crate) mod by_length;
+mod by_length;
 pub(crate) mod held_out;
 #[cfg(feature = "train")]
-pub(crate) mod pairs;
+mod pairs;
+#[cfg(feature = "train")]
+mod tally;
+#[cfg(feature = "train")]
+mod tapes;
+#[cfg(feature = "train")]
+mod words;
 #[cfg(feature = "train")]
 pub(crate) mod wrong_transitions;
+
+#[cfg(feature = "train")]
+pub(crate) use by_length::{Evaluator, TestPlan, black_box_scores};
+#[cfg(feature = "train")]
+pub(crate) use words::first_failure;

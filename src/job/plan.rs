@@ -1,166 +1,325 @@
-//! Whether a model is to learn from inputs and answers alone, and what the settings then come to.
+//! What a task and its settings train.
+//!
+//! The *style* is `--style` or, where `--markers`, `--positions`, `--blanks` or `--lm` is given
+//! without it, `plain`. With the task, it decides:
+//!
+//! | style | task | model |
+//! | --- | --- | --- |
+//! | none, or `tutor` | a machine, a tutor, labelled words | an acceptor or a controller |
+//! | none, or `plain` | pairs, a generator | writes answers in the task's own tokens |
+//! | any but `tutor` | a tutor that copies, reverses or adds | writes answers in that style |
+//! | `plain` | any other | writes answers in the task's own tokens |
 
-use super::input::Input;
-use super::settings::{Plan, TapeSettings, TaskSettings, TrainingSettings};
-use crate::checkpoint::Seq2SeqPlan;
+use std::ops::RangeInclusive;
+
+use super::input::{Identity, Input, Object};
+use super::settings::{Seq2SeqSettings, TapeSettings, TaskSettings, TrainingSettings, lengths_for};
 use crate::choice::Choice;
 use crate::context::Context;
 use crate::dataset::Labels;
-use crate::error::{Error, Result, ensure, error};
+use crate::error::{Result, ensure, error};
+use crate::format::{Contents, InputFormat, ReadOptions};
 use crate::network::{Cell, Positions};
-use crate::seq2seq::pairs::{Design, PairPlan};
+use crate::seq2seq::{Design, FitConfig, Seq2SeqPlan};
 use crate::task::Task;
 use crate::task::pairs::{PairTask, Rule, Source};
-use crate::task::text::{Operation, Style};
-use crate::train::Architecture;
-use crate::tutor::TapeSupervision;
+use crate::task::text::{Markers, Operation, Style};
+use crate::train::{Architecture, Recipe, TrainConfig};
+use crate::tutor::{Level, Supervision, TapeSupervision, Tutor};
 
-/// A task in the form in which a model is to learn it.
-#[derive(Clone)]
-pub(crate) enum AnyTask {
-    /// For an acceptor, a controller, or one of the styles of copy, reverse and add.
-    Task(Task),
-    Pairs(PairTask),
+/// All that is settled before training.
+pub(crate) enum Plan {
+    /// An acceptor or a controller.
+    Network(Task, Box<TrainConfig>, TapeSupervision),
+    Seq2Seq(Box<Seq2SeqPlan>),
 }
 
-impl AnyTask {
-    pub(crate) fn new(
-        input: &Input,
-        task: &TaskSettings,
-        training: &TrainingSettings,
-        tape: &TapeSettings,
-        context: &Context,
-    ) -> Result<Self> {
-        let is_plain = training.is_plain();
-        if is_plain && task.pairs.is_some() {
+/// The groups of settings that say what to train.
+pub(crate) struct Planner<'a> {
+    pub(crate) task: &'a TaskSettings,
+    pub(crate) training: &'a TrainingSettings,
+    pub(crate) seq2seq: &'a Seq2SeqSettings,
+    pub(crate) tape: &'a TapeSettings,
+    pub(crate) seed: u64,
+    pub(crate) context: &'a Context<'a>,
+}
+
+impl Planner<'_> {
+    /// The outer error says that the task cannot be read. The inner one says that the settings do
+    /// not suit it or each other, for which a sweep only leaves the cell out.
+    pub(crate) fn plan(&self, input: &Input) -> Result<Result<Plan>> {
+        let style = self.style();
+        let is_bare = style == Some(Style::Plain)
+            && self.seq2seq.examples.markers.unwrap_or_default() == Markers::None
+            && self.seq2seq.lm.is_none();
+        if let Some(pairs) = self.read_pairs(input, is_bare)? {
+            let name = &pairs.name;
+            return Ok(match style {
+                Some(_) if !is_bare => Err(error!(
+                    "{name} is written only in the style plain, with no --markers and no --lm"
+                )),
+                _ => self.seq2seq(pairs),
+            });
+        }
+        let task = read_task(input, self.task, self.tape, self.context)?;
+        Ok(match style {
+            None | Some(Style::Tutor) => self.network(task),
+            Some(_) if is_bare && Operation::of(&task).is_err() => {
+                self.seq2seq(input.plainly(task)?)
+            }
+            Some(style) => self.in_style(&task, style),
+        })
+    }
+
+    fn style(&self) -> Option<Style> {
+        let settings = self.seq2seq;
+        let implies_plain =
+            settings.positions.is_some() || settings.blanks || settings.lm.is_some();
+        (settings.examples.style()).or(implies_plain.then_some(Style::Plain))
+    }
+
+    /// The pairs or the generator that `input` gives. If `is_bare`, any file of examples is pairs.
+    fn read_pairs(&self, input: &Input, is_bare: bool) -> Result<Option<PairTask>> {
+        let task = self.task;
+        if is_bare && task.pairs.is_some() {
             let error = error!("--pairs is for a controller on its tapes");
             return Err(error.with_help("in the style plain, name that file in place of the task"));
         }
-        let is_as_given = task.regex.is_none()
-            && task.alphabet.is_none()
-            && task.name.is_none()
-            && task.pairs.is_none();
-        let is_for_tape = tape.demos.is_some() || tape.supervision != Default::default();
-        let may_be_pairs = is_plain || (training.may_write() && !is_for_tape);
-        if is_as_given
-            && may_be_pairs
-            && !input.is_nothing()
-            && let Some(pairs) = input.pair_task(is_plain, context)?
+        let is_described = task.regex.is_some()
+            || task.alphabet.is_some()
+            || task.name.is_some()
+            || task.pairs.is_some();
+        let wants_machine = self.style() == Some(Style::Tutor)
+            || self.training.arch.is_some_and(Architecture::has_centroids)
+            || self.tape.demos.is_some()
+            || self.tape.supervision != Supervision::Demonstrations;
+        if input.is_nothing() || is_described || (wants_machine && !is_bare) {
+            return Ok(None);
+        }
+        input.pair_task(is_bare, self.context)
+    }
+
+    fn network(&self, task: Task) -> Result<Plan> {
+        let settings = self.seq2seq;
+        let has_others = settings.examples.markers.unwrap_or_default() != Markers::None
+            || settings.positions.is_some()
+            || settings.lm.is_some()
+            || settings.reach.is_some()
+            || settings.batch.is_some();
+        ensure!(
+            !has_others && !settings.blanks && !settings.all_steps,
+            "--markers, --positions, --blanks, --lm, --reach, --batch and --all-steps need a \
+             --style other than tutor"
+        );
+        let supervision = self.tape.for_task(&task)?;
+        let config = (self.training).config(&task, &supervision, self.seed, self.context)?;
+        Ok(Plan::Network(task, Box::new(config), supervision))
+    }
+
+    fn in_style(&self, task: &Task, mut style: Style) -> Result<Plan> {
+        let settings = self.seq2seq;
+        // Coupled positions need a sum's digits in the order in which they are worked out.
+        if self.is_coupled()
+            && settings.examples.style.is_none()
+            && Operation::of(task)? == Operation::Add
         {
-            return Ok(Self::Pairs(pairs));
+            style = Style::Reversed;
         }
-        let task = task.task(&tape.on_tapes(input, context)?, tape.level, context)?;
-        let has_styles = is_plain && Operation::of(&task).is_ok();
-        let is_transformer = (training.arch).is_none_or(|arch| arch == Architecture::Transformer);
-        if !is_plain || (has_styles && is_transformer && !training.blanks) {
-            return Ok(Self::Task(task));
+        let mut format = settings.examples.prompt_format(task, style)?;
+        let lengths = lengths_for(task, &self.training.length)?;
+        format.check_lengths(lengths.clone().into_inner())?;
+        if settings.lm.is_none() {
+            let usual = usual_reach(&lengths).min(format.most_digits());
+            format.reach = Some(settings.reach.unwrap_or(usual));
+            format.check()?;
         }
-        input.plainly(task).map(Self::Pairs)
+        self.seq2seq(PairTask {
+            name: task.name().to_owned(),
+            lengths,
+            ..PairTask::in_style(format)
+        })
     }
 
-    pub(crate) fn name(&self) -> &str {
-        match self {
-            Self::Task(task) => task.name(),
-            Self::Pairs(task) => &task.name,
-        }
+    fn is_coupled(&self) -> bool {
+        self.seq2seq.positions == Some(Positions::Coupled)
     }
 
-    /// Fails if it is pairs, which only a model that writes its answers can learn.
-    pub(crate) fn task(&self) -> Result<&Task> {
-        match self {
-            Self::Task(task) => Ok(task),
-            Self::Pairs(task) => Err(has_no_styles(task)),
-        }
-    }
-
-    /// Fails if the settings do not go together.
-    pub(crate) fn plan(
-        &self,
-        training: &TrainingSettings,
-        tape: &TapeSettings,
-        seed: u64,
-        context: &Context,
-    ) -> Result<Plan> {
-        let task = match self {
-            Self::Task(task) => return training.plan(task, tape, seed, context),
-            Self::Pairs(task) => task,
-        };
-        if training.is_styled() {
-            return Err(has_no_styles(task));
-        }
-        training.check_for_writing(tape, context)?;
-        let has_digits = matches!(task.source, Source::Rule(Rule::Tutor(_)));
-        let is_idle = !has_digits && tape.alpha != TapeSupervision::default().alpha;
-        context.warn_of_ignored("--alpha", is_idle, "on a task that has no digits");
-
-        let design = design(training, task)?;
-        let lengths = training.examples.length.as_ref().unwrap_or(&task.lengths);
+    fn seq2seq(&self, task: PairTask) -> Result<Plan> {
+        let (training, settings, context) = (self.training, self.seq2seq, self.context);
+        self.check_for_writing(&task)?;
+        let lengths = training.length.clone().unwrap_or(task.lengths.clone());
         ensure!(!lengths.is_empty(), "the shorter length comes first");
-        let reach = training.reach.unwrap_or((4 * lengths.end()).max(40));
+        let design = self.design(&task)?;
         let scale = match design.cell {
             Cell::Attention => 0.128,
             _ => 0.64,
         };
-        let rate = (scale / design.hidden as f64).min(0.01);
-        let lengths = lengths.clone().into_inner();
-        let fit = training.fit(lengths, tape.alpha, seed, (20_000, 32, rate));
-        let progress = context.progress(&task.name);
-        let mut plan = PairPlan::new(task.clone(), design, reach, fit, &progress)?;
-        let work = plan.work()?;
+        let (steps, batch, rate) = match settings.lm {
+            Some(_) => (300, 16, 0.0005),
+            None => (20_000, 32, (scale / design.hidden as f64).min(0.01)),
+        };
+        let fit = FitConfig {
+            lengths: lengths.clone().into_inner(),
+            alpha: self.tape.alpha,
+            steps: training.steps.unwrap_or(steps),
+            batch: settings.batch.unwrap_or(batch),
+            rate: training.rate.unwrap_or(rate),
+            all_steps: settings.all_steps || self.is_coupled(),
+            seed: self.seed,
+            device: Default::default(),
+        };
+        let format = task.source.prompt_format().copied();
+        let mut plan = match settings.lm.as_ref().zip(format) {
+            Some((lm, format)) => Seq2SeqPlan::fine_tuning(lm, format, fit)?,
+            None => {
+                let reach = format.map_or(settings.reach, |format| format.reach);
+                let reach = reach.unwrap_or(usual_reach(&lengths));
+                let progress = context.progress(&task.name);
+                Seq2SeqPlan::from_scratch(task, design, reach, fit, &progress)?
+            }
+        };
         // A recurrent network's positions wait for each other, so a GPU would gain little.
-        let is_parallel = design.cell == Cell::Attention;
-        plan.fit.device = (training.device).for_work(work * usize::from(is_parallel), context)?;
-        Ok(Plan::Seq2Seq(Seq2SeqPlan::Pairs(Box::new(plan))))
+        let work = plan.work()? * usize::from(design.cell == Cell::Attention);
+        plan.fit.device = training.device.for_work(work, context)?;
+        Ok(Plan::Seq2Seq(Box::new(plan)))
+    }
+
+    /// Refuses or warns of the settings that only acceptors and controllers have.
+    fn check_for_writing(&self, task: &PairTask) -> Result<()> {
+        let (training, tape) = (self.training, self.tape);
+        let is_for_tape = tape.level == Level::Actions
+            || tape.demos.is_some()
+            || tape.ask
+            || tape.supervision != Supervision::Demonstrations;
+        ensure!(
+            training.validation_length.is_none() && !is_for_tape,
+            "--level, --demos, --ask, --supervision and --validation-length are not for a model \
+             that writes in a style"
+        );
+        ensure!(
+            training.recipe != Some(Recipe::Curriculum),
+            "a model that writes in a style has only --recipe ordinary"
+        );
+        self.check_for_pretrained()?;
+        let place = "on a model that writes in a style";
+        training.warn_of_curriculum(place, self.context);
+        (self.context).warn_of_ignored("--centroids", training.centroids.is_some(), place);
+        let has_digits = matches!(&task.source, Source::Rule(rule) if Rule::has_digits(rule));
+        let is_idle = tape.is_given("alpha") && !has_digits;
+        (self.context).warn_of_ignored("--alpha", is_idle, "on a task that has no digits");
+        Ok(())
+    }
+
+    /// Refuses to shape a pretrained model, which has its own architecture.
+    pub(crate) fn check_for_pretrained(&self) -> Result<()> {
+        let (training, settings) = (self.training, self.seq2seq);
+        let sizes = [
+            training.hidden,
+            training.layers,
+            training.window,
+            settings.reach,
+        ];
+        let is_shaped = sizes.iter().any(Option::is_some)
+            || training.arch.is_some()
+            || settings.positions.is_some()
+            || settings.blanks;
+        ensure!(
+            settings.lm.is_none() || !is_shaped,
+            "--lm cannot be used with --arch, --hidden, --layers, --window, --positions, --blanks \
+             or --reach"
+        );
+        Ok(())
+    }
+
+    fn design(&self, task: &PairTask) -> Result<Design> {
+        let (training, settings) = (self.training, self.seq2seq);
+        let cell = match training.arch.unwrap_or(Architecture::Transformer) {
+            Architecture::Transformer => Cell::Attention,
+            Architecture::Lstm => Cell::Lstm,
+            Architecture::Gru => Cell::Gru,
+            Architecture::Rnn => Cell::Tanh,
+            other => {
+                let error = error!("--arch {} writes no answers", other.name());
+                return Err(error.with_help("transformer, lstm, gru and rnn do"));
+            }
+        };
+        let is_transformer = cell == Cell::Attention;
+        ensure!(
+            is_transformer || (settings.positions.is_none() && training.window.is_none()),
+            "--positions and --window are for --arch transformer"
+        );
+        ensure!(
+            training.delta_steps.is_none() && !training.negative_eigenvalues,
+            "--delta-steps and --negative-eigenvalues are for linear recurrences, which write no \
+             answers"
+        );
+        ensure!(
+            training.window != Some(0),
+            "a window holds at least one position"
+        );
+        // A position scheme alone must not change what a grammar teaches.
+        let has_prefixes = task.source.classifier().is_some();
+        let labels = match training.labels {
+            None if has_prefixes && settings.examples.style.is_none() => Labels::Prefix,
+            None | Some(Labels::Word) => Labels::Word,
+            Some(Labels::Prefix) if has_prefixes => Labels::Prefix,
+            Some(other) => {
+                let error = error!(
+                    "a model that writes its answers to {} cannot have --labels {}",
+                    task.name,
+                    other.name()
+                );
+                return Err(error.with_help("it can have word and, on a grammar, prefix"));
+            }
+        };
+        let usual_layers = if is_transformer && !self.is_coupled() {
+            2
+        } else {
+            1
+        };
+        let usual_positions = is_transformer.then_some(Positions::Rotary);
+        Ok(Design {
+            cell,
+            hidden: training.hidden.unwrap_or(64),
+            layers: training.layers.unwrap_or(usual_layers),
+            window: training.window.unwrap_or(0),
+            positions: settings.positions.or(usual_positions).unwrap_or_default(),
+            blanks: settings.blanks,
+            labels,
+        })
     }
 }
 
-fn has_no_styles(task: &PairTask) -> Error {
-    error!(
-        "{} is written only in the style plain, with no --markers and no --lm",
-        task.name
-    )
+fn usual_reach(lengths: &RangeInclusive<usize>) -> usize {
+    (4 * lengths.end()).max(40)
 }
 
-fn design(training: &TrainingSettings, task: &PairTask) -> Result<Design> {
-    let cell = match training.arch.unwrap_or(Architecture::Transformer) {
-        Architecture::Transformer => Cell::Attention,
-        Architecture::Lstm => Cell::Lstm,
-        Architecture::Gru => Cell::Gru,
-        Architecture::Rnn => Cell::Tanh,
-        other => {
-            let error = error!("--arch {} writes no answers", other.name());
-            return Err(error.with_help("transformer, lstm, gru and rnn do"));
-        }
-    };
-    let is_transformer = cell == Cell::Attention;
-    ensure!(
-        is_transformer || (training.positions.is_none() && training.window.is_none()),
-        "--positions and --window are for --arch transformer"
-    );
-    // A position scheme alone must not change what a grammar teaches.
-    let has_prefixes = task.source.classifier().is_some();
-    let keeps_prefixes = has_prefixes && training.examples.style != Some(Style::Plain);
-    let labels = match training.labels {
-        None if keeps_prefixes => Labels::Prefix,
-        None | Some(Labels::Word) => Labels::Word,
-        Some(Labels::Prefix) if has_prefixes => Labels::Prefix,
-        Some(other) => {
-            let error = error!(
-                "a model that writes its answers to {} cannot have --labels {}",
-                task.name,
-                other.name()
-            );
-            return Err(error.with_help("it can have word and, on a grammar, prefix"));
-        }
-    };
-    let usual_positions = is_transformer.then_some(Positions::Rotary);
-    Ok(Design {
-        cell,
-        hidden: training.hidden.unwrap_or(64),
-        layers: (training.layers).unwrap_or(if is_transformer { 2 } else { 1 }),
-        window: training.window.unwrap_or(0),
-        positions: training.positions.or(usual_positions).unwrap_or_default(),
-        blanks: training.blanks,
-        labels,
+/// The task of an acceptor or a controller. Under outcome supervision, a file of pairs is a task on
+/// tapes.
+pub(crate) fn read_task(
+    input: &Input,
+    task: &TaskSettings,
+    tape: &TapeSettings,
+    context: &Context,
+) -> Result<Task> {
+    if tape.supervision != Supervision::Outcome || input.is_nothing() || !has_pairs(input, tape)? {
+        return task.task(input, tape.level, context);
+    }
+    let name = input.place().file_stem().unwrap_or_default();
+    let tutor = Tutor::of_pairs(&name.to_string_lossy(), &*input.pairs(context)?);
+    let tutor = tutor.map_err(|error| error.in_file(input.place()))?;
+    task.task(&tutor.into(), tape.level, context)
+}
+
+fn has_pairs(input: &Input, tape: &TapeSettings) -> Result<bool> {
+    let options = ReadOptions::default();
+    Ok(match input.identify(tape.level, options)? {
+        Identity::Memory(Object::Pairs(_)) => true,
+        Identity::Text => match input.contents(options, None) {
+            Ok((_, contents)) => !matches!(contents, Contents::Machine(_)),
+            // A tutor's file that cannot be read keeps its own error.
+            Err(_) => InputFormat::guess(input.place(), "").holds_words(),
+        },
+        _ => false,
     })
 }

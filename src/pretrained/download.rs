@@ -1,4 +1,7 @@
 //! One file from the Hugging Face hub, over a network that may stall or fail.
+//!
+//! It uses `ureq` with the system's certificates, since `hf-hub` either ignores those or brings an
+//! asynchronous runtime.
 
 use std::env;
 use std::io::{self, Read};

@@ -5,11 +5,10 @@ use std::collections::VecDeque;
 use super::files::Files;
 use super::language_model::{LanguageModel, failed};
 use super::text::Text;
-use crate::backend::Device;
 use crate::error::Result;
 use crate::monitor::Progress;
 use crate::random::stream;
-use crate::seq2seq::{Generator, Question};
+use crate::seq2seq::{Attempt, Prompting, Seen, Writer};
 use crate::task::text::{Operation, PromptFormat, TextExample};
 use crate::tutor::Split;
 
@@ -20,16 +19,6 @@ const BATCH_PROBLEMS: usize = 50;
 const BATCH_TOKENS: usize = 1 << 14;
 /// The most pieces into which a tokenizer is expected to cut one of our tokens, on average.
 const PIECES: usize = 3;
-
-/// Which model to prompt, and with what.
-pub(crate) struct Prompting {
-    pub(crate) lm: String,
-    pub(crate) prompt_format: PromptFormat,
-    pub(crate) shots: usize,
-    pub(crate) lengths: (usize, usize),
-    pub(crate) seed: u64,
-    pub(crate) device: Device,
-}
 
 impl Prompting {
     /// The examples in the prompt. Their lengths rise evenly to the longest.
@@ -50,6 +39,7 @@ pub(crate) struct Prompted {
     pub(super) prompt_format: PromptFormat,
     /// What comes before every question.
     pub(super) preamble: String,
+    pub(super) seen: Seen,
 }
 
 impl Prompted {
@@ -76,7 +66,12 @@ impl Prompted {
             text,
             prompt_format,
             preamble,
+            seen: Seen::Problems,
         })
+    }
+
+    pub(crate) fn as_writer(&self) -> &dyn Writer {
+        self
     }
 
     pub(super) fn tokens(&self, prompt: &str) -> Result<Vec<u32>> {
@@ -86,14 +81,15 @@ impl Prompted {
 
     fn generate(
         &self,
-        questions: &[Question],
+        examples: &[TextExample],
         prompts: &[Vec<u32>],
         progress: &Progress,
     ) -> Result<Vec<String>> {
         let (mut stepper, unfed) = self.model.begin(prompts).map_err(failed)?;
         // A lane is finished when it has nothing left to be fed.
         let mut unfed: Vec<VecDeque<u32>> = unfed.into_iter().map(Into::into).collect();
-        let mut written = vec![Vec::new(); questions.len()];
+        let mut written = vec![Vec::new(); examples.len()];
+        let allowances = Vec::from_iter(examples.iter().map(TextExample::allowance));
         while unfed.iter().any(|tokens| !tokens.is_empty()) {
             progress.check()?;
             let fed: Vec<Option<u32>> = unfed.iter_mut().map(VecDeque::pop_front).collect();
@@ -108,7 +104,7 @@ impl Prompted {
             for (lane, choice) in choices.into_iter().enumerate() {
                 let unfed = &mut unfed[lane];
                 let written = &mut written[lane];
-                let room = (PIECES * questions[lane].allowance)
+                let room = (PIECES * allowances[lane])
                     .min(self.model.most_tokens().saturating_sub(prompts[lane].len()));
                 if fed[lane].is_none()
                     || !unfed.is_empty()
@@ -142,16 +138,20 @@ fn asked(prompt: &str) -> String {
     format!("Question: {prompt}\nAnswer:")
 }
 
-impl Generator for Prompted {
-    fn prompt_format(&self) -> &PromptFormat {
-        &self.prompt_format
+impl Writer for Prompted {
+    fn prompt_format(&self) -> Option<&PromptFormat> {
+        Some(&self.prompt_format)
+    }
+
+    fn seen(&self) -> &Seen {
+        &self.seen
     }
 
     fn usual_count(&self) -> usize {
         BATCH_PROBLEMS
     }
 
-    fn beyond(&self, length: usize) -> Option<String> {
+    fn beyond(&self, length: usize, _: &[TextExample]) -> Option<String> {
         let TextExample { prompt, target, .. } = self.prompt_format.longest(length);
         let needed = self.tokens(&prompt).ok()?.len() + self.text.encode(&target).ok()?.len();
         let most = self.model.most_tokens().min(MOST_TOKENS);
@@ -159,21 +159,26 @@ impl Generator for Prompted {
             .then(|| format!("it reads at most {most} tokens, and these problems take {needed}"))
     }
 
-    fn write(&self, questions: &[Question], progress: &Progress) -> Result<Vec<String>> {
-        let prompts = questions
-            .iter()
-            .map(|question| self.tokens(question.prompt))
-            .collect::<Result<Vec<_>>>()?;
-        let longest = prompts
-            .iter()
-            .zip(questions)
-            .map(|(prompt, question)| prompt.len() + PIECES * question.allowance)
-            .max();
+    fn attempt(
+        &self,
+        examples: &[TextExample],
+        _: bool,
+        progress: &Progress,
+    ) -> Result<Vec<Attempt>> {
+        let prompts = examples.iter().map(|example| self.tokens(&example.prompt));
+        let prompts = prompts.collect::<Result<Vec<_>>>()?;
+        let tokens = |(prompt, example): (&Vec<u32>, &TextExample)| {
+            prompt.len() + PIECES * example.allowance()
+        };
+        let longest = prompts.iter().zip(examples).map(tokens).max();
         let size = (BATCH_TOKENS / longest.unwrap_or(1)).clamp(1, BATCH_PROBLEMS);
-        let batches = questions
-            .chunks(size)
-            .zip(prompts.chunks(size))
-            .map(|(questions, prompts)| self.generate(questions, prompts, progress));
-        Ok(batches.collect::<Result<Vec<_>>>()?.concat())
+        let mut attempts = Vec::new();
+        for (examples, prompts) in examples.chunks(size).zip(prompts.chunks(size)) {
+            let written = self.generate(examples, prompts, progress)?.into_iter();
+            let judge =
+                |(written, example)| Attempt::in_style(&self.prompt_format, written, example);
+            attempts.extend(written.zip(examples).map(judge));
+        }
+        Ok(attempts)
     }
 }

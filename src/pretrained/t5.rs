@@ -1,4 +1,7 @@
 //! T5 and flan-T5, with a backward pass, a padding mask and a cache.
+//!
+//! candle-transformers has a T5, but with no backward pass and no padding mask, and its decoder's
+//! position buckets differ from the reference.
 
 use candle_core::{D, Result, Tensor};
 use candle_nn::ops::softmax;

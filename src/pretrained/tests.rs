@@ -4,12 +4,13 @@ use candle_core::{IndexOp, Tensor};
 
 use super::files::{Config, Files};
 use super::language_model::Stepper;
-use super::prompted::{Prompted, Prompting};
+use super::prompted::Prompted;
 use super::t5::T5;
 use super::text;
 use crate::backend::bench::device;
 use crate::monitor::Progress;
 use crate::network::testing::assert_reference;
+use crate::seq2seq::Prompting;
 use crate::task::text::PromptFormat;
 
 const T5S: [(&str, &str); 2] = [

@@ -17,12 +17,14 @@ use crate::backend::adam::Adam;
 use crate::error::{Error, Result, ensure_limit, error};
 use crate::monitor::Progress;
 use crate::network::check_weights;
-use crate::random::Rng;
-use crate::seq2seq::{Generator, Question, Seq2SeqConfig, Seq2SeqRecord, Trainable, fit};
+use crate::random::{Rng, stream};
+use crate::seq2seq::{FitConfig, Seen, Seq2SeqRecord, Trainable, Writer, fit};
 use crate::task::text::{PromptFormat, TextExample};
+use crate::tutor::Split;
 
 /// A bound on the tokens in a step, which keeps T5-small under about 16 GB.
 const MOST_TOKENS: usize = 8192;
+const VALIDATION_PROBLEMS: usize = 100;
 
 /// All that a checkpoint needs beside its weights, so that it runs with no download.
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,6 +34,8 @@ pub(crate) struct T5Metadata {
     prompt_format: PromptFormat,
     config: t5::Config,
     tokenizer: String,
+    #[serde(default)]
+    seen: Seen,
 }
 
 pub(crate) struct FineTunedT5 {
@@ -51,6 +55,7 @@ impl FineTunedT5 {
             text,
             prompt_format: metadata.prompt_format,
             preamble: String::new(),
+            seen: metadata.seen.clone(),
         };
         Self {
             metadata,
@@ -61,7 +66,8 @@ impl FineTunedT5 {
 
     pub(crate) fn train(
         model: &str,
-        config: &Seq2SeqConfig,
+        prompt_format: PromptFormat,
+        config: &FitConfig,
         progress: &Progress,
     ) -> Result<(Self, Seq2SeqRecord)> {
         let files = Files { model, progress };
@@ -76,33 +82,48 @@ impl FineTunedT5 {
         check_weights(sizes.fold(0, usize::saturating_add)).map_err(|error| {
             error.with_help("T5's small and base sizes can be fine-tuned, and any size prompted")
         })?;
-        let prompt_format = config.prompt_format;
         let (text, tokenizer) = files.text()?;
         text.check(&prompt_format)?;
-        let TextExample { prompt, target, .. } = prompt_format.longest(config.fit.lengths.1);
-        let tokens = config.fit.batch * text.encode(&format!("{prompt} {target}"))?.len();
+        let TextExample { prompt, target, .. } = prompt_format.longest(config.lengths.1);
+        let tokens = config.batch * text.encode(&format!("{prompt} {target}"))?.len();
         ensure_limit!(
             tokens <= MOST_TOKENS,
             "a step would take {tokens} tokens, and the limit is {MOST_TOKENS}: lower --batch or \
              --length"
         );
-        let mut weights = files.weights(t5.tensors(), config.fit.device)?;
-        let adam =
-            Adam::new(weights.variables().map_err(failed)?, config.fit.rate).map_err(failed)?;
+        let mut weights = files.weights(t5.tensors(), config.device)?;
+        let adam = Adam::new(weights.variables().map_err(failed)?, config.rate).map_err(failed)?;
         let metadata = T5Metadata {
             lm: model.to_owned(),
             prompt_format,
             config: t5,
             tokenizer,
+            seen: Seen::Problems,
         };
+        let mut rng = stream(config.seed, "validation");
+        let (lengths, alpha) = (config.lengths, config.alpha);
+        let validation = prompt_format.examples(
+            VALIDATION_PROBLEMS,
+            lengths,
+            alpha,
+            Split::Validation,
+            &mut rng,
+        );
+        let model = Self::new(metadata, text, weights);
         fit(
             FineTuning {
-                model: Self::new(metadata, text, weights),
+                model,
                 adam,
+                config,
             },
+            &validation,
             config,
             progress,
         )
+    }
+
+    pub(crate) fn as_writer(&self) -> &dyn Writer {
+        self.generator.as_writer()
     }
 
     pub(crate) fn metadata(&self) -> &T5Metadata {
@@ -130,24 +151,6 @@ impl FineTunedT5 {
             .map_err(Error::new)?;
         let text = Text::parse(&metadata.tokenizer)?;
         Ok(Self::new(metadata, text, weights))
-    }
-}
-
-impl Generator for FineTunedT5 {
-    fn prompt_format(&self) -> &PromptFormat {
-        self.generator.prompt_format()
-    }
-
-    fn usual_count(&self) -> usize {
-        self.generator.usual_count()
-    }
-
-    fn beyond(&self, length: usize) -> Option<String> {
-        self.generator.beyond(length)
-    }
-
-    fn write(&self, questions: &[Question], progress: &Progress) -> Result<Vec<String>> {
-        self.generator.write(questions, progress)
     }
 }
 
@@ -193,17 +196,17 @@ impl T5 {
     }
 }
 
-struct FineTuning {
+struct FineTuning<'a> {
+    config: &'a FitConfig,
     model: FineTunedT5,
     adam: Adam,
 }
 
-impl Trainable for FineTuning {
+impl Trainable for FineTuning<'_> {
     type Trained = FineTunedT5;
-    const VALIDATION_PROBLEMS: usize = 100;
     const STEPS_BETWEEN_VALIDATIONS: usize = 25;
 
-    fn step(&mut self, examples: &[TextExample], rate: f64, _: &mut Rng) -> Result<Option<f32>> {
+    fn step(&mut self, rate: f64, rng: &mut Rng) -> Result<Option<f32>> {
         let FineTunedT5 {
             metadata,
             weights,
@@ -212,10 +215,17 @@ impl Trainable for FineTuning {
         let end = metadata.config.eos_token_id;
         let mut sources = Vec::new();
         let mut targets = Vec::new();
-        for example in examples {
+        let &FitConfig {
+            batch,
+            lengths,
+            alpha,
+            ..
+        } = self.config;
+        let format = &metadata.prompt_format;
+        for example in format.examples(batch, lengths, alpha, Split::Training, rng) {
             sources.push([generator.tokens(&example.prompt)?, vec![end]].concat());
             let mut target = Vec::new();
-            for (word, is_own) in metadata.prompt_format.authored(&example.target) {
+            for (word, is_own) in format.authored(example.target.split(' ')) {
                 target.extend(
                     generator
                         .text
@@ -234,6 +244,10 @@ impl Trainable for FineTuning {
         .loss(&sources, &targets);
         loss.and_then(|loss| self.adam.descend(&loss))
             .map_err(failed)
+    }
+
+    fn writer(model: &FineTunedT5) -> &dyn Writer {
+        model.as_writer()
     }
 
     fn snapshot(&self) -> Result<FineTunedT5> {

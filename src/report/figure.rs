@@ -5,6 +5,7 @@ use plotters::prelude::*;
 
 use crate::error::{Error, Result, error};
 use crate::format::graphviz;
+use crate::wording::shortened;
 
 /// Okabe and Ito's palette, which colour-blind readers can tell apart.
 pub(super) const COLOURS: [RGBColor; 7] = [
@@ -105,7 +106,5 @@ impl Figure {
 
 /// A user's text, short enough for a label and free of characters that XML forbids.
 pub(super) fn label(text: &str, most: usize) -> String {
-    let printable = text.chars().map(|c| if c.is_control() { ' ' } else { c });
-    let cut = (text.chars().count() > most).then_some('…');
-    printable.take(most).chain(cut).collect()
+    shortened(text, most).replace(char::is_control, " ")
 }

@@ -1,35 +1,27 @@
-//! The training schedule for written problems.
+//! The training schedule of every model that writes its answers.
 //!
 //! The rate warms up and then stays level until the training lengths are nearly fitted, or most of
 //! the budget is spent. It then falls to zero over as many steps again, if the budget has them.
 
 use serde::{Deserialize, Serialize};
 
-use super::generator::Generator;
+use super::writer::Writer;
 use crate::backend::{Device, StepRecord};
 use crate::error::{ErrorKind, Result, ensure};
 use crate::monitor::Progress;
 use crate::random::{Rng, stream};
-use crate::task::text::{PromptFormat, TextExample};
-use crate::tutor::Split;
+use crate::task::text::TextExample;
 
 /// The validation accuracy from which a model counts as having fitted its training lengths.
 const FITTED: f64 = 0.99;
-/// The same for a noisy model, whose rate has yet to fall.
+/// The validation accuracy at which the rate starts to fall, which removes the last errors.
 const NEARLY_FITTED: f64 = 0.95;
 const WARM_UP: usize = 100;
 const MOST_IN_A_BATCH: usize = 4096;
 /// The share of the running loss that each step replaces.
 const SMOOTHING: f32 = 0.05;
 
-/// What to train on, and for how long.
-#[derive(Debug, Clone)]
-pub(crate) struct Seq2SeqConfig {
-    pub(crate) prompt_format: PromptFormat,
-    pub(crate) fit: FitConfig,
-}
-
-/// The same, whatever the task.
+/// Training settings shared by all sequence-to-sequence models.
 #[derive(Debug, Clone)]
 pub(crate) struct FitConfig {
     pub(crate) lengths: (usize, usize),
@@ -63,14 +55,6 @@ impl Seq2SeqRecord {
     }
 }
 
-impl Seq2SeqConfig {
-    pub(crate) fn check(&self) -> Result<()> {
-        self.prompt_format.check()?;
-        self.prompt_format.check_lengths(self.fit.lengths)?;
-        self.fit.check(self.prompt_format.reach)
-    }
-}
-
 impl FitConfig {
     pub(super) fn check(&self, reach: Option<usize>) -> Result<()> {
         let longest = self.lengths.1;
@@ -91,8 +75,8 @@ impl FitConfig {
     }
 }
 
-/// A model in training, with its examples and its validation problems.
-pub(super) trait Course {
+/// A model in training, with its optimiser and its source of examples.
+pub(crate) trait Trainable {
     type Trained;
     const STEPS_BETWEEN_VALIDATIONS: usize;
 
@@ -102,88 +86,26 @@ pub(super) trait Course {
     /// A copy of the model as it is now.
     fn snapshot(&self) -> Result<Self::Trained>;
 
-    /// The share of the validation problems that `model` answers exactly.
-    fn validate(&self, model: &Self::Trained, progress: &Progress) -> Result<f64>;
+    fn writer(model: &Self::Trained) -> &dyn Writer;
 }
 
-/// A model in training on problems in a style, with its optimiser.
-pub(crate) trait Trainable {
-    type Trained: Generator;
-    const VALIDATION_PROBLEMS: usize;
-    const STEPS_BETWEEN_VALIDATIONS: usize;
-
-    /// Returns the loss before the step, or `None` if the step is skipped.
-    fn step(&mut self, examples: &[TextExample], rate: f64, rng: &mut Rng) -> Result<Option<f32>>;
-
-    /// A copy of the model as it is now.
-    fn snapshot(&self) -> Result<Self::Trained>;
-}
-
-struct StyledCourse<'a, T> {
-    trainable: T,
-    config: &'a Seq2SeqConfig,
-    validation: Vec<TextExample>,
-}
-
-impl Seq2SeqConfig {
-    fn examples(&self, count: usize, split: Split, rng: &mut Rng) -> Vec<TextExample> {
-        let FitConfig { lengths, alpha, .. } = self.fit;
-        (self.prompt_format).examples(count, lengths, alpha, split, rng)
-    }
-}
-
-impl<T: Trainable> Course for StyledCourse<'_, T> {
-    type Trained = T::Trained;
-    const STEPS_BETWEEN_VALIDATIONS: usize = T::STEPS_BETWEEN_VALIDATIONS;
-
-    fn step(&mut self, rate: f64, rng: &mut Rng) -> Result<Option<f32>> {
-        let config = self.config;
-        let examples = config.examples(config.fit.batch, Split::Training, rng);
-        self.trainable.step(&examples, rate, rng)
-    }
-
-    fn snapshot(&self) -> Result<T::Trained> {
-        self.trainable.snapshot()
-    }
-
-    fn validate(&self, model: &T::Trained, progress: &Progress) -> Result<f64> {
-        let attempts = model.evaluate(&self.validation, progress)?;
-        let right = attempts.iter().filter(|(_, is_right)| *is_right).count();
-        Ok(right as f64 / attempts.len() as f64)
-    }
-}
-
-/// As [`follow`], on problems in a style.
-pub(crate) fn fit<T: Trainable>(
-    trainable: T,
-    config: &Seq2SeqConfig,
-    progress: &Progress,
-) -> Result<(T::Trained, Seq2SeqRecord)> {
-    let mut rng = stream(config.fit.seed, "validation");
-    let course = StyledCourse {
-        trainable,
-        config,
-        validation: config.examples(T::VALIDATION_PROBLEMS, Split::Validation, &mut rng),
-    };
-    follow(course, &config.fit, progress)
-}
-
-/// Returns the snapshot that validates best; of equals, the last.
+/// Trains, and returns the snapshot that does best on `validation`; of equals, the last.
 ///
 /// If it is stopped, it returns the best so far, so that the caller can keep that. Before any
 /// validation has ended, that is the model as it stands, with an accuracy of 0.
-pub(super) fn follow<C: Course>(
-    mut course: C,
+pub(crate) fn fit<T: Trainable>(
+    mut trainable: T,
+    validation: &[TextExample],
     config: &FitConfig,
     progress: &Progress,
-) -> Result<(C::Trained, Seq2SeqRecord)> {
+) -> Result<(T::Trained, Seq2SeqRecord)> {
     let &FitConfig {
         lengths,
         alpha,
         seed,
         ..
     } = config;
-    let between = C::STEPS_BETWEEN_VALIDATIONS;
+    let between = T::STEPS_BETWEEN_VALIDATIONS;
     let mut rng = stream(seed, "training");
     let mut decay_from = config.steps * 2 / 3;
     let mut end = config.steps;
@@ -194,7 +116,7 @@ pub(super) fn follow<C: Course>(
     for step in 1.. {
         let rising = step as f64 / WARM_UP.min(config.steps / 10 + 1) as f64;
         let falling = (end + 1 - step) as f64 / (end - decay_from) as f64;
-        let loss = course.step(config.rate * rising.min(falling).min(1.0), &mut rng)?;
+        let loss = trainable.step(config.rate * rising.min(falling).min(1.0), &mut rng)?;
         history.push(StepRecord {
             step,
             attempt: 1,
@@ -219,14 +141,17 @@ pub(super) fn follow<C: Course>(
         if !is_last && step % between != 0 {
             continue;
         }
-        let model = course.snapshot()?;
-        accuracy = match course.validate(&model, progress) {
+        let model = trainable.snapshot()?;
+        accuracy = match T::writer(&model).attempt(validation, false, progress) {
             Err(error) if error.kind() == ErrorKind::Interrupted => {
                 best.get_or_insert((model, 0.0));
                 end = step;
                 break;
             }
-            accuracy => accuracy?,
+            attempts => {
+                let right = attempts?.iter().filter(|it| it.is_right).count();
+                right as f64 / validation.len() as f64
+            }
         };
         history[step - 1].validation_accuracy = Some(accuracy);
 

@@ -20,7 +20,7 @@ const TEST_KEYS: [&str; 4] = ["at", "count", "pass", "test-alpha"];
 /// Flags without their dashes, and their values.
 pub(crate) type Settings = BTreeMap<String, String>;
 
-/// The same, with the line on which each value stands.
+/// Settings with the line on which each value stands.
 type Located = BTreeMap<String, (String, usize)>;
 
 #[derive(Debug, Clone)]

@@ -4,7 +4,11 @@ use std::collections::BTreeSet;
 
 use super::grid::Settings;
 use super::record::{Record, TrainingSummary};
+use crate::choice::Choice;
 use crate::evaluate::accuracy::Score;
+
+/// The settings that say how much a model is given, and not what kind it is.
+const BUDGETS: [&str; 3] = ["steps", "rate", "hidden"];
 
 pub(crate) struct Group<'a> {
     /// Its task, and the settings that tell it from the other groups of its section.
@@ -15,15 +19,18 @@ pub(crate) struct Group<'a> {
 /// A name for a cell: its task, and then its other settings, of those that are to be shown.
 pub(crate) fn label(settings: &Settings, is_shown: impl Fn(&str) -> bool) -> String {
     let mut shown = Vec::from_iter(settings.iter().filter(|(key, _)| is_shown(key)));
-    shown.sort_by_key(|(key, _)| *key != "task");
-    let named = |(key, value): (&String, &String)| {
-        if key == "task" {
-            value.clone()
-        } else {
-            format!("{key} {value}")
-        }
+    shown.sort_by_key(|(key, _)| (*key != "task", *key != "arch"));
+    let named = |(key, value): (&String, &String)| match value.as_str() {
+        _ if key == "task" => Some(value.clone()),
+        "true" => Some(key.clone()),
+        "false" => None,
+        _ => Some(format!("{key} {value}")),
     };
-    shown.into_iter().map(named).collect::<Vec<_>>().join(", ")
+    shown
+        .into_iter()
+        .filter_map(named)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// A suffix for the name of a hardened network, so that it is not taken for one trained in the
@@ -85,6 +92,35 @@ fn grouped<'a>(records: &[&'a Record], ignored: &[&str]) -> Vec<Group<'a>> {
     groups
 }
 
+/// The groups of each task.
+pub(super) fn by_task<'a, 'b>(groups: &'a [Group<'b>]) -> impl Iterator<Item = &'a [Group<'b>]> {
+    groups.chunk_by(|a, b| a.task() == b.task())
+}
+
+/// The settings that tell the models of one task apart, as opposed to those that go with a task.
+pub(super) fn model_keys<'a>(groups: &'a [Group]) -> BTreeSet<&'a str> {
+    let keys = groups.iter().flat_map(|group| group.shown.keys());
+    let mut keys = BTreeSet::from_iter(keys.map(String::as_str));
+    keys.retain(|key| by_task(groups).any(|task| varies(task.iter().map(|it| &it.shown), key)));
+    // A budget that is tuned for each model and task names no row, unless it alone parts two.
+    for budget in BUDGETS {
+        let has_twins = |task: &[Group]| {
+            let name = |it: &Group| it.unmarked_name(|key| key != budget && keys.contains(key));
+            BTreeSet::from_iter(task.iter().map(name)).len() < task.len()
+        };
+        let is_tuned = |group: &Group| {
+            let name =
+                |it: &Group| it.unmarked_name(|key| !BUDGETS.contains(&key) && keys.contains(key));
+            let alike = groups.iter().filter(|other| name(other) == name(group));
+            varies(alike.map(|other| &other.shown), budget)
+        };
+        if !by_task(groups).any(has_twins) && groups.iter().any(is_tuned) {
+            keys.remove(budget);
+        }
+    }
+    keys
+}
+
 fn is_name_of(record: &Record, key: &str, value: &str) -> bool {
     ["name", "regex"].contains(&key) && value == record.task()
 }
@@ -131,9 +167,19 @@ impl Group<'_> {
             .filter_map(|record| record.training.as_ref())
     }
 
-    pub(crate) fn longest_trained(&self) -> usize {
-        let (_, longest) = self.records[0].lengths;
-        longest
+    /// The greatest length that each seed was trained on.
+    pub(super) fn trained_to(&self) -> Spread {
+        let lengths = self.records.iter().map(|record| record.lengths.1 as f64);
+        Spread::of(lengths).expect("a group has a record")
+    }
+
+    /// The greatest length that every seed was trained on.
+    pub(super) fn longest_trained(&self) -> usize {
+        self.trained_to().range.0 as usize
+    }
+
+    pub(super) fn recipe(&self) -> &'static str {
+        self.records[0].recipe().map_or("untrained", Choice::name)
     }
 
     pub(crate) fn is_unfitted(&self) -> bool {
@@ -158,6 +204,14 @@ pub(crate) struct Spread {
 }
 
 impl Spread {
+    /// Its range, as `8` or `8 to 12`.
+    pub(super) fn span(&self) -> String {
+        match self.range {
+            (low, high) if low == high => low.to_string(),
+            (low, high) => format!("{low} to {high}"),
+        }
+    }
+
     pub(crate) fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
         let values = Vec::from_iter(values);
         let extreme = |pick: fn(f64, f64) -> f64| values.iter().copied().reduce(pick);

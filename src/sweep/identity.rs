@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::record::Record;
+use crate::checkpoint::Checkpoint;
 use crate::format::json::Embedded;
 use crate::machine::{BreadthFirst, Kind, Machine};
 use crate::random::fingerprint;
 use crate::sample::Sample;
-use crate::seq2seq::pairs::PairPlan;
+use crate::seq2seq::Seq2SeqPlan;
 use crate::task::Task;
 use crate::task::pairs::{Rule, Source};
-use crate::train::Model;
 
 /// How the digest of a set of pairs begins.
 const OF_PAIRS: &str = "pairs-";
@@ -28,12 +28,12 @@ pub(crate) fn of_task(task: &Task) -> Option<String> {
     }
 }
 
-/// As [`of_task`], with which it agrees where there is a ground truth.
-pub(crate) fn of_pairs(plan: &PairPlan) -> Option<String> {
+/// A digest of what a model learns to write. Where there is a ground truth, it is [`of_task`].
+pub(crate) fn of_pairs(plan: &Seq2SeqPlan) -> Option<String> {
     match &plan.task.source {
         Source::Rule(Rule::Machine(machine)) => Some(of_machine(machine)),
         Source::Rule(Rule::Tutor(tutor)) => of_task(&Task::Tutor(tutor.clone())),
-        _ => Some(format!("{OF_PAIRS}{:016x}", plan.digest)),
+        _ => plan.digest.map(|digest| format!("{OF_PAIRS}{digest:016x}")),
     }
 }
 
@@ -78,9 +78,11 @@ fn of_machine(machine: &Machine) -> String {
 
 /// The digest of the ground truth in the checkpoint beside the record at `path`.
 fn of_checkpoint(path: &Path) -> Option<String> {
-    let model = Model::load(path.with_extension("safetensors")).ok()?;
-    let Embedded(machine) = model.training?.machine?;
-    Some(of_machine(&machine))
+    let model = Checkpoint::load(path.with_extension("safetensors"))
+        .and_then(Checkpoint::into_model)
+        .ok()?;
+    let Embedded(machine) = model.training.as_ref()?.machine.as_ref()?;
+    Some(of_machine(machine))
 }
 
 /// Whether the task's file is newer than the record at `path`, and the record's machine does not

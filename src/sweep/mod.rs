@@ -4,6 +4,7 @@
 pub(crate) mod grid;
 pub(crate) mod groups;
 pub(crate) mod identity;
+pub(crate) mod overview;
 mod parser;
 pub(crate) mod plots;
 pub(crate) mod record;

@@ -60,7 +60,7 @@ impl CellResult {
 
     /// Whether its model is right at its training lengths. `None` if it has no trained model.
     pub fn is_fitted(&self) -> Option<bool> {
-        Some(self.record.as_ref()?.training.as_ref()?.fitted)
+        self.record.as_ref()?.is_fitted()
     }
 }
 

@@ -43,15 +43,37 @@ const UNTESTED: &str = "n/a";
 const EXACT_MATCH: &str = "Accuracy is the share of whole answers that are right, as a mean over \
                            seeds. It is sampled, and shows nothing of other lengths.";
 
+const EVERY_PREFIX: &str = "The share of words on which the label of every prefix is right, as a \
+                            mean over seeds.";
+const TOKENS: &str = "The share of an answer's tokens that are right, as a mean over seeds. A guess \
+                      gets some of them: half, if there are two tokens.";
+pub(super) const MAJORITY: &str = "majority";
+pub(super) const MAJORITY_NOTE: &str =
+    "Majority is the accuracy of always giving the commonest whole answer.";
+
 pub(crate) fn tables(groups: &[Group]) -> Vec<Table> {
+    let groups = &Vec::from_iter(groups);
     by_length(groups)
         .into_iter()
-        .chain(by_token(groups))
+        .chain(by_share(
+            groups,
+            "Every prefix right",
+            EVERY_PREFIX,
+            |score| score.prefix_accuracy,
+        ))
+        .chain(by_share(groups, "Tokens by length", TOKENS, |score| {
+            score.token_accuracy
+        }))
         .chain(by_alpha(groups))
         .collect()
 }
 
-fn table(caption: &str, header: Vec<String>, rows: Vec<TableRow>, notes: &[&str]) -> Table {
+pub(super) fn table(
+    caption: &str,
+    header: Vec<String>,
+    rows: Vec<TableRow>,
+    notes: &[&str],
+) -> Table {
     let has = |mark| {
         rows.iter().any(|row| {
             row.label.contains(mark) || row.entries.iter().any(|entry| entry.text.contains(mark))
@@ -68,87 +90,138 @@ fn table(caption: &str, header: Vec<String>, rows: Vec<TableRow>, notes: &[&str]
     }
 }
 
-fn row(group: &Group, entries: impl IntoIterator<Item = TableEntry>) -> TableRow {
-    TableRow {
-        label: group.name(|_| true),
-        entries: entries.into_iter().collect(),
+/// A row for each group, and after those of a task, a row for its majority answer. `columns` are
+/// lengths with their α, if that is not each group's first. `lead` gives the entries before those.
+fn rows(
+    groups: &[&Group],
+    columns: &[(usize, Option<f64>)],
+    lead: impl Fn(&Group) -> Vec<TableEntry>,
+    entry: impl Fn(&Group, usize, Option<f64>) -> TableEntry,
+) -> Vec<TableRow> {
+    let mut rows = Vec::new();
+    for task in groups.chunk_by(|a, b| a.task() == b.task()) {
+        for &group in task {
+            let entry = |&(length, alpha): &(usize, Option<f64>)| {
+                entry(group, length, alpha.or(group.first_alpha()))
+            };
+            rows.push(TableRow {
+                label: group.name(|_| true),
+                entries: lead(group)
+                    .into_iter()
+                    .chain(columns.iter().map(entry))
+                    .collect(),
+            });
+        }
+        let first = task[0];
+        let blanks = lead(first).into_iter().map(|_| blank());
+        let majority = |&(length, alpha): &(usize, Option<f64>)| {
+            majority(task.iter().copied(), length, alpha.or(first.first_alpha()))
+        };
+        rows.push(TableRow {
+            label: format!("{}, {MAJORITY}", first.task()),
+            entries: blanks.chain(columns.iter().map(majority)).collect(),
+        });
     }
+    rows
 }
 
-fn by_length(groups: &[Group]) -> Option<Table> {
+/// The lengths at which any of `groups` was tested, as columns and as their titles.
+fn length_columns(groups: &[&Group]) -> (Vec<(usize, Option<f64>)>, Vec<String>) {
+    let lengths = BTreeSet::from_iter(groups.iter().flat_map(|group| group.lengths()));
+    let column = |length: usize| ((length, None), length.to_string());
+    lengths.into_iter().map(column).unzip()
+}
+
+fn by_length(groups: &[&Group]) -> Option<Table> {
     groups.first()?;
-    let lengths: BTreeSet<usize> = groups.iter().flat_map(Group::lengths).collect();
-    let rows = groups.iter().map(|group| {
-        let training = training_columns(group).map(TableEntry::text);
-        let scores = (lengths.iter()).map(|&length| entry(group, length, group.first_alpha()));
-        row(group, training.into_iter().chain(scores))
-    });
-    let header = ["fitted".to_owned(), "steps".to_owned()]
-        .into_iter()
-        .chain(lengths.iter().map(usize::to_string));
+    let (columns, titles) = length_columns(groups);
+    let training = |group: &Group| {
+        let [fitted, steps] = fitted_and_steps(group);
+        let texts = [
+            fitted,
+            steps,
+            group.recipe().to_owned(),
+            group.trained_to().span(),
+        ];
+        texts.map(TableEntry::text).into()
+    };
+    let header = ["fitted", "steps", "recipe", "trained to"].map(String::from);
+    let header = header.into_iter().chain(titles).collect();
     let notes = [
         EXACT_MATCH,
-        "Fitted counts the seeds that are right at their training lengths; steps are their mean.",
+        "Fitted counts the seeds that are right at the training lengths that were asked for; steps \
+         are their mean. Trained to is the length that training reached.",
+        MAJORITY_NOTE,
     ];
-    Some(table(
-        "Accuracy by length",
-        header.collect(),
-        rows.collect(),
-        &notes,
-    ))
+    let rows = rows(groups, &columns, training, entry);
+    Some(table("Accuracy by length", header, rows, &notes))
 }
 
-/// The share of tokens that are right, for the models that have one.
-fn by_token(groups: &[Group]) -> Option<Table> {
-    let share = |score: &Score| score.token_accuracy;
-    let has_shares = |group: &&Group| group.all_scores().any(|score| share(score).is_some());
-    let groups = Vec::from_iter(groups.iter().filter(has_shares));
-    groups.first()?;
-    let lengths: BTreeSet<usize> = groups.iter().flat_map(|group| group.lengths()).collect();
-    let rows = groups.iter().map(|group| {
-        let entries = lengths.iter().map(|&length| {
-            let spread = Spread::of(group.scores(length, group.first_alpha()).filter_map(share));
-            match spread {
-                Some(spread) => TableEntry {
-                    share: Some(spread.mean),
-                    ..TableEntry::text(figure(&spread))
-                },
-                None => entry(group, length, group.first_alpha()),
-            }
-        });
-        row(group, entries)
-    });
-    let header = lengths.iter().map(usize::to_string).collect();
-    let note = "The share of an answer's tokens that are right, as a mean over seeds. A guess gets \
-                some of them: half, if there are two tokens.";
-    Some(table("Tokens by length", header, rows.collect(), &[note]))
+/// A table of another `share` than the accuracy, for the models in which the two differ.
+fn by_share(
+    groups: &[&Group],
+    caption: &str,
+    note: &str,
+    share: fn(&Score) -> Option<f64>,
+) -> Option<Table> {
+    let differs = |score: &Score| share(score).is_some() && share(score) != score.accuracy;
+    let groups = groups.iter().copied();
+    groups
+        .clone()
+        .find(|group| group.all_scores().any(differs))?;
+    let groups = Vec::from_iter(groups.filter(|it| it.all_scores().any(|it| share(it).is_some())));
+    let (columns, header) = length_columns(&groups);
+    let rows = rows(
+        &groups,
+        &columns,
+        |_| Vec::new(),
+        |group, length, alpha| match Spread::of(group.scores(length, alpha).filter_map(share)) {
+            Some(spread) => TableEntry {
+                share: Some(spread.mean),
+                ..TableEntry::text(figure(&spread))
+            },
+            None => untested(),
+        },
+    );
+    Some(table(caption, header, rows, &[note, MAJORITY_NOTE]))
 }
 
 /// Accuracy for each α, at the longest training length that was tested and at the next length.
-fn by_alpha(groups: &[Group]) -> Option<Table> {
+fn by_alpha(groups: &[&Group]) -> Option<Table> {
     let first = groups.iter().find(|group| group.first_alpha().is_some())?;
     let alphas = &first.records[0].tests.as_ref()?.alpha;
     let lengths = Vec::from_iter(first.lengths());
     let next = lengths.partition_point(|&length| length <= first.longest_trained());
     let lengths = lengths.iter().skip(next.saturating_sub(1)).take(2);
-    let columns: Vec<_> = lengths
-        .flat_map(|&length| alphas.iter().map(move |&alpha| (length, alpha)))
-        .collect();
-    let rows = groups.iter().map(|group| {
-        let entries = columns.iter();
-        row(
-            group,
-            entries.map(|&(length, alpha)| entry(group, length, Some(alpha))),
-        )
-    });
-    let header = columns
-        .iter()
-        .map(|(length, alpha)| format!("{length}, α {alpha}"));
+    let columns = lengths.flat_map(|&length| alphas.iter().map(move |&alpha| (length, alpha)));
+    let column = |(length, alpha)| ((length, Some(alpha)), format!("{length}, α {alpha}"));
+    let (columns, header): (Vec<_>, _) = columns.map(column).unzip();
     let notes = [
         EXACT_MATCH,
         "α is the chance that a digit repeats the last.",
+        MAJORITY_NOTE,
     ];
-    (alphas.len() > 1).then(|| table("Accuracy by α", header.collect(), rows.collect(), &notes))
+    let rows = rows(groups, &columns, |_| Vec::new(), entry);
+    (alphas.len() > 1).then(|| table("Accuracy by α", header, rows, &notes))
+}
+
+pub(super) fn blank() -> TableEntry {
+    TableEntry::text(String::new())
+}
+
+pub(super) fn untested() -> TableEntry {
+    TableEntry::text(UNTESTED.into())
+}
+
+/// The accuracy of the majority answer in the tests of one task's `groups`.
+pub(super) fn majority<'a>(
+    groups: impl IntoIterator<Item = &'a Group<'a>>,
+    length: usize,
+    alpha: Option<f64>,
+) -> TableEntry {
+    let scores = groups.into_iter().flat_map(|it| it.scores(length, alpha));
+    let spread = Spread::of(scores.filter_map(|score| score.majority_accuracy));
+    spread.map_or_else(untested, |spread| TableEntry::text(percent(spread.mean)))
 }
 
 fn figure(spread: &Spread) -> String {
@@ -159,7 +232,7 @@ fn figure(spread: &Spread) -> String {
     }
 }
 
-fn entry(group: &Group, length: usize, alpha: Option<f64>) -> TableEntry {
+pub(super) fn entry(group: &Group, length: usize, alpha: Option<f64>) -> TableEntry {
     let scores = || group.scores(length, alpha);
     let Some(spread) = Spread::of(scores().filter_map(|score| score.accuracy)) else {
         let reason = scores().find_map(|score| score.beyond.clone());
@@ -179,7 +252,7 @@ fn entry(group: &Group, length: usize, alpha: Option<f64>) -> TableEntry {
 }
 
 /// How many of its networks fitted their training words, and their mean number of steps.
-fn training_columns(group: &Group) -> [String; 2] {
+fn fitted_and_steps(group: &Group) -> [String; 2] {
     let Some(steps) = Spread::of(group.trainings().map(|training| training.steps as f64)) else {
         return ["prompted".to_owned(), UNTESTED.to_owned()];
     };

@@ -16,12 +16,12 @@ const RENAMED: [(&str, &str); 5] = [
     ("validation-length", "max_validation_length"),
 ];
 /// Settings that every row has, with their defaults filled in.
-const LEADING: [&str; 3] = ["task", "arch", "seed"];
+const FILLED_IN: [&str; 4] = ["task", "arch", "seed", "recipe"];
 
 /// All rows have the same fields. A setting that a cell does not name is null.
 pub(crate) fn rows(records: &[&Record]) -> Vec<Value> {
     let keys = records.iter().flat_map(|record| record.settings.keys());
-    let keys = BTreeSet::from_iter(keys.filter(|key| !LEADING.contains(&key.as_str())));
+    let keys = BTreeSet::from_iter(keys.filter(|key| !FILLED_IN.contains(&key.as_str())));
     let mut rows = Vec::new();
     for record in records {
         rows.extend(record.scores.iter().map(|score| row(record, score, &keys)));
@@ -53,6 +53,7 @@ fn row(record: &Record, score: &Score, keys: &BTreeSet<&String>) -> Value {
     let training = record.training.as_ref();
     let machine = record.machine.as_ref();
     add(json!({
+        "recipe": record.recipe(),
         "shortest_trained": record.lengths.0,
         "longest_trained": record.lengths.1,
         "validation_length": training.and_then(|training| training.validation_length),
@@ -64,6 +65,8 @@ fn row(record: &Record, score: &Score, keys: &BTreeSet<&String>) -> Value {
         "states": machine.map(|machine| machine.states),
         "equivalent": machine.and_then(|machine| machine.equivalent),
         "proof": machine.map(|machine| &machine.proof),
+        "proved": record.is_proved(),
+        "fails_at": record.fails_at(),
         "cell": record.cell,
     }));
     fields.into()

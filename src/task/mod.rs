@@ -5,6 +5,7 @@ mod extra_labels;
 mod grammar;
 pub(crate) mod pairs;
 mod regular;
+pub(crate) mod split;
 mod suites;
 pub(crate) mod text;
 mod transducer;

@@ -196,7 +196,6 @@ fn faults_in_a_file_or_in_the_settings_are_named() {
             .stderr
             .contains("line 511: no other row has the token")
     );
-    shell.refuses("run parity --positions rotary", "no automaton");
 }
 
 #[test]

@@ -117,7 +117,14 @@ fn settings_that_do_not_go_together_are_refused() {
             "add --style plain --positions coupled",
             "coupled positions are for reversed addition",
         ),
-        ("add --style fine --arch gru", "only --arch transformer"),
+        (
+            "add --style fine --blanks",
+            "--blanks is for the style plain",
+        ),
+        (
+            "add --style fine --recipe curriculum",
+            "only --recipe ordinary",
+        ),
         (
             "add --style tutor --positions rotary",
             "need a --style other than tutor",
@@ -132,7 +139,6 @@ fn settings_that_do_not_go_together_are_refused() {
     ] {
         shell.refuses(&format!("train {flags} --out m.safetensors"), expected);
     }
-    shell.refuses("run add --style plain", "no automaton");
 }
 
 #[test]

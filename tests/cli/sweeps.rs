@@ -72,7 +72,7 @@ fn shards_share_the_cells_and_a_rerun_repeats_none() {
             page.matches("<figure>").count(),
             page.matches("proved at every length").count()
         ),
-        (5, 2)
+        (6, 2)
     );
 }
 
@@ -156,7 +156,7 @@ fn a_report_says_what_was_fitted_picked_and_hardened() {
     let marked: Vec<bool> = line
         .expect(&page)
         .split('|')
-        .skip(4)
+        .skip(6)
         .take(3)
         .map(|cell| cell.contains('‡'))
         .collect();
@@ -237,7 +237,7 @@ fn a_report_gives_tidy_data_tables_and_plots_for_a_paper() {
     });
     let report = shell.json("report grid", 0).remove(0);
     let text = |name: &str| String::from_utf8(shell.read(&format!("grid/figures/{name}"))).unwrap();
-    assert_eq!(report["figures"].as_array().unwrap().len(), 6);
+    assert_eq!(report["figures"].as_array().unwrap().len(), 8);
 
     let csv = text("results.csv");
     assert!(csv.starts_with("task,arch,seed,length,accuracy,hidden,train_length,positions,"));
@@ -249,7 +249,7 @@ fn a_report_gives_tidy_data_tables_and_plots_for_a_paper() {
 
     // The mean is 2/3, and the sample deviation is the root of 1/48.
     let latex = text("tables.tex");
-    assert_eq!(latex.matches(r"66.7\% $\pm$ 14.4").count(), 4, "{latex}");
+    assert_eq!(latex.matches(r"66.7\% $\pm$ 14.4").count(), 8, "{latex}");
     assert!(latex.contains(r"../100\% \& more\_") && latex.is_ascii());
     assert!(latex.contains(r"$\pm$ is the standard deviation") && !latex.contains(r"\ddag"));
 

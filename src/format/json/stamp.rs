@@ -21,11 +21,6 @@ impl Stamp {
         }
     }
 
-    /// The same format, in `version` if that is later.
-    pub(crate) fn at_least(&self, version: u32) -> Self {
-        Self::new(&self.format, self.version.max(version))
-    }
-
     /// Whether `text` is of this format, in any version.
     pub(crate) fn is_on(&self, text: &str) -> bool {
         serde_json::from_str(text).is_ok_and(|found: Self| found.format == self.format)

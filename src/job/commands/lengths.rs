@@ -1,17 +1,17 @@
 //! `lengths`: how models fare at each length.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::checkpoint::Checkpoint;
+use crate::checkpoint::{Checkpoint, Seq2SeqModel};
+use crate::choice::Choice;
 use crate::context::Context;
 use crate::error::{Error, Result, ensure, error};
 use crate::evaluate::accuracy::{Score, curves};
-use crate::evaluate::by_length::{ModelUnderTest, black_box_scores};
-use crate::format::{csv_text, file, graphviz};
+use crate::evaluate::{Evaluator, black_box_scores};
 use crate::job::black_box::asking::BlackBoxSettings;
 use crate::job::commands::train::warn_if_unfitted;
 use crate::job::input::Input;
@@ -19,8 +19,12 @@ use crate::job::settings::{DeviceChoice, TestSettings, check_ranges, settings};
 use crate::machine::Machine;
 use crate::monitor::{Monitor, Progress};
 use crate::oracle::BlackBox;
-use crate::report::plot::accuracy_by_length;
-use crate::tutor::Level;
+use crate::report::plot::{Chart, INTERVAL};
+use crate::report::{Export, Figure, check_exports};
+use crate::task::pairs::{Address, PairTask, Rule, Source};
+use crate::task::text::{Markers, Style};
+use crate::train::Recipe;
+use crate::tutor::{Environment, Level};
 
 settings! {
     /// Settings for [`lengths`].
@@ -48,6 +52,8 @@ pub struct ModelScores {
     pub model: String,
     /// The lengths that it was trained on or shown, if they are known.
     pub trained: Option<(usize, usize)>,
+    /// The name of the [`Recipe`] by which it was trained, if that is known.
+    pub recipe: Option<String>,
     /// One for each α and, within it, each length.
     pub scores: Vec<Score>,
 }
@@ -63,49 +69,69 @@ pub struct LengthsResult {
 impl LengthsResult {
     /// A plot of accuracy against length.
     pub fn svg(&self) -> Result<String> {
-        let models = self.models.iter();
-        let trained = models.clone().filter_map(|model| model.trained);
-        let curves = models.flat_map(|model| curves(&model.model, &model.scores));
-        accuracy_by_length(&Vec::from_iter(curves), trained, None)
+        Ok(self.figure()?.svg())
     }
 
-    pub(crate) fn rows(&self) -> Vec<Value> {
+    /// Writes the plot as `.svg` or `.png`, or the table as `.csv`, as the extension says.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.export(path.as_ref())
+    }
+
+    /// Fails now if [`Self::save`] could not write each of `paths`, after the work is done.
+    pub fn check(paths: &[PathBuf]) -> Result<()> {
+        check_exports(paths, None)
+    }
+
+    /// The result for these `models`, once it is written to each of `paths`.
+    pub(crate) fn saved(models: Vec<ModelScores>, paths: &[PathBuf]) -> Result<Self> {
+        let result = Self { models };
+        paths.iter().try_for_each(|path| result.save(path))?;
+        Ok(result)
+    }
+}
+
+impl Export for LengthsResult {
+    fn figure(&self) -> Result<Figure> {
+        let trained = Vec::from_iter(self.models.iter().filter_map(|model| model.trained));
+        let differ = trained.iter().any(|lengths| lengths.1 != trained[0].1);
+        let curves = self.models.iter().flat_map(|model| {
+            let name = match model.trained.filter(|_| differ) {
+                Some((_, longest)) => format!("{}, trained to {longest}", model.model),
+                None => model.model.clone(),
+            };
+            curves(&name, &model.scores)
+        });
+        let chart = Chart {
+            curves: &Vec::from_iter(curves),
+            band: INTERVAL,
+            trained,
+            ..Chart::default()
+        };
+        chart.figure()
+    }
+
+    fn rows(&self) -> Vec<Value> {
         #[derive(Serialize)]
         struct Row<'a> {
             model: &'a str,
             #[serde(flatten)]
             score: &'a Score,
+            recipe: Option<&'a str>,
+            longest_trained: Option<usize>,
         }
 
         let mut rows = Vec::new();
-        for ModelScores { model, scores, .. } in &self.models {
-            rows.extend(scores.iter().map(|score| json!(Row { model, score })));
+        for model in &self.models {
+            rows.extend(model.scores.iter().map(|score| {
+                json!(Row {
+                    model: &model.model,
+                    score,
+                    recipe: model.recipe.as_deref(),
+                    longest_trained: model.trained.map(|(_, longest)| longest),
+                })
+            }));
         }
         rows
-    }
-
-    /// Fails now if [`Self::write`] could not, after the work is done.
-    pub(super) fn check(paths: &[PathBuf]) -> Result<()> {
-        for path in paths {
-            ensure!(
-                matches!(&*file::extension(path), "svg" | "png" | "csv"),
-                "a plot is .svg or .png and a table .csv, not {}",
-                path.display()
-            );
-            file::check_writable(path)?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn write(&self, paths: &[PathBuf]) -> Result<()> {
-        for path in paths {
-            match &*file::extension(path) {
-                "csv" => file::write(path, csv_text::write(&self.rows())?)?,
-                "png" => file::write(path, graphviz::png(&self.svg()?)?)?,
-                _ => file::write(path, self.svg()?)?,
-            }
-        }
-        Ok(())
     }
 }
 
@@ -116,7 +142,7 @@ impl Serialize for LengthsResult {
 }
 
 /// Tests models at each length: on balanced words, in closed loop, or by free generation. With
-/// the setting `exec` and no model, it tests a program.
+/// the setting `exec`, it tests a program too, whose scores come last.
 pub fn lengths(
     models: impl IntoIterator<Item = impl Into<Input>>,
     settings: &LengthsSettings,
@@ -124,67 +150,119 @@ pub fn lengths(
 ) -> Result<LengthsResult> {
     check_ranges(settings)?;
     let context = Context::new(monitor);
-    let inputs: Vec<Input> = models.into_iter().map(Into::into).collect();
-    if let Some(command) = &settings.black_box.exec {
-        ensure!(
-            inputs.iter().all(Input::is_nothing),
-            "give models or --exec, not both"
-        );
-        let truth = settings.black_box_truth(&context)?;
-        let progress = context.progress("program");
-        let test =
-            |model: &mut dyn BlackBox| settings.test_black_box("program", model, &truth, &progress);
-        return settings
-            .black_box
-            .with_program(command, &truth, &progress, &context, test);
-    }
-    settings.black_box.warn_if_given(&context);
+    let inputs = models.into_iter().map(Into::<Input>::into);
     let mut loaded = Vec::new();
-    for input in inputs {
+    for input in inputs.filter(|input| !input.is_nothing()) {
         let checkpoint = settings.device.load(&input, &context)?;
         if let Checkpoint::Seq2Seq(model) = &checkpoint {
             warn_if_unfitted(&input.to_string(), &model.record, &context);
         }
         loaded.push((input, checkpoint));
     }
-    ensure!(!loaded.is_empty(), "name a model to test");
     let mut tested = Vec::new();
     for (input, checkpoint) in &loaded {
-        let model = ModelUnderTest::new(checkpoint, settings.task.as_ref(), &context);
-        tested.push((input, model.map_err(|error| error.in_file(input.place()))?));
+        let evaluator = evaluator(checkpoint, settings.task.as_ref(), &context);
+        let evaluator = evaluator.map_err(|error| error.in_file(input.place()))?;
+        tested.push((input, recipe(checkpoint), evaluator));
     }
-    LengthsResult::check(&settings.out)?;
-
+    check_exports(&settings.out, None)?;
     let plan = settings.test.plan(settings.seed);
-    let score = |(input, model): &(&Input, ModelUnderTest)| {
-        let scores = model.scores(&plan, &context.progress(input));
+
+    let mut program = None;
+    if let Some(command) = &settings.black_box.exec {
+        let truth = settings.black_box_truth(&context)?;
+        let progress = context.progress("program");
+        let test = |model: &mut dyn BlackBox| {
+            settings.score_black_box("program", model, &truth, &progress)
+        };
+        let black_box = &settings.black_box;
+        program = Some(black_box.with_program(command, &truth, &progress, &context, test)?);
+    } else {
+        ensure!(!tested.is_empty(), "name a model to test");
+        settings.black_box.warn_if_given(&context);
+        if !tested.iter().any(|(.., evaluator)| evaluator.has_digits()) {
+            settings.warn_of_alpha(&context);
+        }
+    }
+    let score = |(input, recipe, evaluator): &(&Input, Option<Recipe>, Evaluator)| {
+        let scores = evaluator.scores(&plan, &context.progress(input));
         Ok(ModelScores {
             model: input.to_string(),
-            trained: model.trained,
+            trained: evaluator.trained,
+            recipe: recipe.map(|recipe| recipe.name().to_owned()),
             scores: scores.map_err(|error: Error| error.in_file(input.place()))?,
         })
     };
-    let models: Vec<_> = tested
-        .par_iter()
-        .with_max_len(1)
-        .map(score)
-        .collect::<Result<_>>()?;
+    let models = tested.par_iter().with_max_len(1).map(score);
+    let mut models = models.collect::<Result<Vec<_>>>()?;
+    models.extend(program);
+    LengthsResult::saved(models, &settings.out)
+}
 
-    let mut scores = models.iter().flat_map(|model| &model.scores);
-    let has_digits = scores.any(|score| score.alpha.is_some());
-    let is_given = plan.alpha != TestSettings::default().plan(0).alpha;
-    context.warn_of_ignored(
-        "--alpha",
-        is_given && !has_digits,
-        "on a task that has no digits",
-    );
-    let result = LengthsResult { models };
-    result.write(&settings.out)?;
-    Ok(result)
+fn recipe(checkpoint: &Checkpoint) -> Option<Recipe> {
+    match checkpoint {
+        Checkpoint::Model(model) => model.training.as_ref().map(|training| training.recipe),
+        Checkpoint::Seq2Seq(_) => Some(Recipe::Ordinary),
+    }
+}
+
+/// `task` is the ground truth, where that is not what the model was trained on.
+fn evaluator<'a>(
+    checkpoint: &'a Checkpoint,
+    task: Option<&Input>,
+    context: &Context,
+) -> Result<Evaluator<'a>> {
+    match checkpoint {
+        Checkpoint::Model(model) => {
+            let tapes = Environment::of_network(model.network());
+            let level = tapes.map(|tapes| tapes.level()).unwrap_or_default();
+            let task = task.map(|task| task.task(level, None, context));
+            Evaluator::of_network(model, task.transpose()?)
+        }
+        Checkpoint::Seq2Seq(model) => {
+            let task = pair_task(model, task, context)?;
+            Evaluator::of_writer(model.as_writer(), model.record.lengths, &task, context)
+        }
+    }
+}
+
+/// The task that `input` gives or, with none, the one that the model was trained on.
+fn pair_task(model: &Seq2SeqModel, input: Option<&Input>, context: &Context) -> Result<PairTask> {
+    let read = |input: &Input| match input.pair_task(true, context)? {
+        Some(task) => Ok(task),
+        None => input.plainly(input.task(Level::default(), None, context)?),
+    };
+    let task = input.map(read).transpose()?;
+    if let Some(&format) = model.as_writer().prompt_format() {
+        let is_own = |task: &PairTask| match &task.source {
+            Source::Rule(Rule::Tutor(tutor)) => tutor.operation() == Some(format.operation),
+            _ => false,
+        };
+        let other = task.filter(|task| !is_own(task));
+        ensure!(
+            other.is_none() || (format.style == Style::Plain && format.markers == Markers::None),
+            "a model that writes in this style is tested on its own task: leave out --task"
+        );
+        return Ok(other.unwrap_or_else(|| PairTask::in_style(format)));
+    }
+    let metadata = model.metadata().expect("a pretrained model has a style");
+    let help = "name the task or a file of pairs with --task";
+    match (task, &metadata.address) {
+        (Some(task), _) => Ok(task),
+        (None, Some(Address::Name(name))) => {
+            read(&name.as_str().into()).map_err(|error| error.with_help(help))
+        }
+        (None, Some(Address::Machine(machine))) => Ok(PairTask::of_machine(
+            metadata.task.clone(),
+            machine.0.clone(),
+        )),
+        (None, None) => Err(error!("this model does not know its task").with_help(help)),
+    }
 }
 
 impl LengthsSettings {
-    /// Also checks the settings, so that no error waits for the work.
+    /// The machine that a black box is tested against. It also checks the settings, so that no error
+    /// waits for the work.
     pub(crate) fn black_box_truth(&self, context: &Context) -> Result<Machine> {
         check_ranges(self)?;
         self.device.require_cpu(context)?;
@@ -199,13 +277,9 @@ impl LengthsSettings {
                 task.name()
             ));
         };
-        LengthsResult::check(&self.out)?;
-        let is_given = !self.test.alpha.is_empty();
-        context.warn_of_ignored("--alpha", is_given, "on a task that has no digits");
-        Ok(match self.black_box.exec {
-            Some(_) => truth.clone().silent_where_missing(),
-            None => truth.clone(),
-        })
+        check_exports(&self.out, None)?;
+        self.warn_of_alpha(context);
+        Ok(truth.clone())
     }
 
     pub(crate) fn test_black_box(
@@ -215,14 +289,28 @@ impl LengthsSettings {
         truth: &Machine,
         progress: &Progress,
     ) -> Result<LengthsResult> {
+        let scores = self.score_black_box(name, model, truth, progress)?;
+        LengthsResult::saved(vec![scores], &self.out)
+    }
+
+    fn score_black_box(
+        &self,
+        name: &str,
+        model: &mut dyn BlackBox,
+        truth: &Machine,
+        progress: &Progress,
+    ) -> Result<ModelScores> {
         let plan = self.test.plan(self.seed);
-        let models = vec![ModelScores {
+        Ok(ModelScores {
             model: name.to_owned(),
             trained: None,
+            recipe: None,
             scores: black_box_scores(model, truth, self.black_box.longest, &plan, progress)?,
-        }];
-        let result = LengthsResult { models };
-        result.write(&self.out)?;
-        Ok(result)
+        })
+    }
+
+    fn warn_of_alpha(&self, context: &Context) {
+        let is_given = !self.test.alpha.is_empty();
+        context.warn_of_ignored("--alpha", is_given, "on a task that has no digits");
     }
 }

@@ -1,16 +1,23 @@
 //! `prompt`: how a pretrained model fares at each length, after a few examples.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use crate::context::Context;
-use crate::error::{Result, error};
-use crate::evaluate::by_length::ModelUnderTest;
+use crate::error::{Result, ensure, error};
+use crate::evaluate::accuracy::Score;
+use crate::evaluate::{Evaluator, TestPlan};
 use crate::job::commands::lengths::{LengthsResult, ModelScores};
 use crate::job::input::Input;
-use crate::job::settings::{DeviceChoice, StyleSettings, TestSettings, check_ranges, settings};
-use crate::monitor::Monitor;
-use crate::pretrained::{Prompted, Prompting};
+use crate::job::settings::{
+    DeviceChoice, LONGEST_WORD, StyleSettings, TestSettings, check_ranges, lengths_for, settings,
+};
+use crate::monitor::{Monitor, Progress};
+use crate::pretrained::Prompted;
+use crate::report::check_exports;
+use crate::seq2seq::Prompting;
 use crate::task::Task;
+use crate::task::pairs::PairTask;
 use crate::task::text::Style;
 use crate::tutor::Level;
 
@@ -23,7 +30,9 @@ settings! {
         shots: usize = 4 => range(0, 255);
         /// A file to write: a plot as .svg or .png, or the table as .csv. May be repeated.
         out: Vec<PathBuf> => value("FILE");
-        /// The lengths and the style of the examples.
+        /// The digits in the examples' longer operand, both ends included [default: 1..5].
+        length: Option<RangeInclusive<usize>> => heading("Task"), range(0, LONGEST_WORD);
+        /// The style of the examples.
         examples: StyleSettings;
         /// The lengths to test, and what is asked at each.
         test: TestSettings;
@@ -39,11 +48,13 @@ impl PromptSettings {
     pub(super) fn prompting(&self, task: &Task, context: &Context) -> Result<Prompting> {
         let lm = self.lm.clone();
         let lm = lm.ok_or_else(|| error!("name a pretrained model with --lm"))?;
-        let prompt_format = self.examples.prompt_format(task, Some(Style::Plain))?;
-        let prompt_format = prompt_format.ok_or_else(|| {
-            error!("a pretrained model writes text, and cannot be prompted in the style tutor")
-        })?;
-        let lengths = self.examples.lengths(task)?.into_inner();
+        let style = self.examples.style.unwrap_or(Style::Plain);
+        ensure!(
+            style != Style::Tutor,
+            "a pretrained model writes text, and cannot be prompted in the style tutor"
+        );
+        let prompt_format = self.examples.prompt_format(task, style)?;
+        let lengths = lengths_for(task, &self.length)?.into_inner();
         prompt_format.check_lengths(lengths)?;
         Ok(Prompting {
             lm,
@@ -66,18 +77,26 @@ pub fn prompt(
     let context = Context::new(monitor);
     let task = task.into().task(Level::default(), None, &context)?;
     let prompting = settings.prompting(&task, &context)?;
-    LengthsResult::check(&settings.out)?;
+    check_exports(&settings.out, None)?;
     let progress = context.progress(&prompting.lm);
-    let model = Prompted::new(&prompting, &progress)?;
-    let plan = settings.test.plan(settings.seed);
-    let scores = ModelUnderTest::generator(&model, prompting.lengths).scores(&plan, &progress)?;
-    let result = LengthsResult {
-        models: vec![ModelScores {
-            model: prompting.lm,
-            trained: Some(prompting.lengths),
-            scores,
-        }],
+    let tests = settings.test.plan(settings.seed);
+    let model = ModelScores {
+        scores: prompted_scores(&prompting, &tests, &progress, &context)?,
+        trained: Some(prompting.lengths),
+        recipe: None,
+        model: prompting.lm,
     };
-    result.write(&settings.out)?;
-    Ok(result)
+    LengthsResult::saved(vec![model], &settings.out)
+}
+
+pub(crate) fn prompted_scores(
+    prompting: &Prompting,
+    tests: &TestPlan,
+    progress: &Progress,
+    context: &Context,
+) -> Result<Vec<Score>> {
+    let model = Prompted::new(prompting, progress)?;
+    let task = PairTask::in_style(prompting.prompt_format);
+    Evaluator::of_writer(model.as_writer(), prompting.lengths, &task, context)?
+        .scores(tests, progress)
 }

@@ -11,7 +11,7 @@ use crate::job::input::Input;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DeviceChoice {
-    /// As [`Self::Auto`], but a build without GPU support makes no note of its choice.
+    /// No choice: a GPU if that suits the job. Only a build with GPU support says which it took.
     #[default]
     Unset,
     /// A GPU if there is one and the job is large enough, with a note that says which and why.
@@ -72,7 +72,7 @@ impl DeviceChoice {
     /// The checkpoint that `input` gives, ready to run.
     pub(crate) fn load(self, input: &Input, context: &Context) -> Result<Checkpoint> {
         let checkpoint = input.checkpoint(&|| self.for_work(usize::MAX, context))?;
-        if !matches!(&checkpoint, Checkpoint::Seq2Seq(model) if model.is_pretrained()) {
+        if !matches!(&checkpoint, Checkpoint::Seq2Seq(model) if model.metadata().is_none()) {
             self.require_cpu(context)?;
         }
         Ok(checkpoint)

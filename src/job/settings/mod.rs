@@ -5,6 +5,8 @@ mod device;
 mod files;
 mod logs;
 mod search;
+#[cfg(feature = "train")]
+mod seq2seq;
 mod symbols;
 mod table;
 mod task;
@@ -19,14 +21,16 @@ pub use device::DeviceChoice;
 pub use files::{PictureSettings, ReadSettings, WriteSettings};
 pub use logs::{LogSettings, RaritySettings};
 pub use search::{ExtractionSettings, ProofSettings};
+#[cfg(feature = "train")]
+pub use seq2seq::Seq2SeqSettings;
 pub use symbols::Symbols;
 pub use table::{About, Settings, Walk, change, describe};
 pub(crate) use table::{check_ranges, settings};
+pub(crate) use task::lengths_for;
 pub use task::{StyleSettings, TapeSettings, TaskSettings};
 #[cfg(feature = "train")]
 pub use testing::TestSettings;
 #[cfg(feature = "train")]
-pub(crate) use training::Plan;
-#[cfg(feature = "train")]
 pub use training::TrainingSettings;
+pub(crate) use value::LONGEST_WORD;
 pub use value::{Form, Scalar, Value};

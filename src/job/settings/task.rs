@@ -47,7 +47,7 @@ impl TaskSettings {
             "--alphabet is for --regex and for files of words; {input} has its own"
         );
         let is_declared = matches!(&task, Task::Tutor(tutor) if tutor.tapes().is_some());
-        let is_ignored = is_declared && level != Level::default();
+        let is_ignored = is_declared && level == Level::Actions;
         context.warn_of_ignored("--level", is_ignored, "on tapes that a task declares");
         if task.regular().is_some_and(Tutor::lacks_its_task_file) {
             let warning =
@@ -68,12 +68,28 @@ impl TaskSettings {
     }
 }
 
+/// The lengths of examples: those that were `given`, or else the task's own.
+pub(crate) fn lengths_for(
+    task: &Task,
+    given: &Option<RangeInclusive<usize>>,
+) -> Result<RangeInclusive<usize>> {
+    let lengths = given.clone().unwrap_or_else(|| match task {
+        Task::Grammar(grammar) => usual_lengths(grammar.machine()),
+        Task::Transducer(transducer) => usual_lengths(&transducer.machine),
+        Task::Tutor(tutor) => tutor.lengths.clone(),
+        Task::Data(data) => data.sample.lengths().0..=data.sample.lengths().1,
+    });
+    ensure!(!lengths.is_empty(), "the shorter length comes first");
+    ensure_limit!(
+        *lengths.end() <= LONGEST_WORD as usize || matches!(task, Task::Data(_)),
+        "the task's length passes the limit of {LONGEST_WORD} symbols"
+    );
+    Ok(lengths)
+}
+
 settings! {
-    /// How long examples are, and how problems are written.
+    /// How problems are written.
     pub struct StyleSettings under "Task" {
-        /// Symbols in a word, or digits in the longer operand, both ends included [default: 0..20,
-        /// or longer if the machine needs it; on a tape the task's own, or 1..5].
-        length: Option<RangeInclusive<usize>> => range(0, LONGEST_WORD);
         /// How copy, reverse and add are written; plain is for any task [default: tutor; plain with
         /// --markers, --positions, --blanks or --lm].
         style: Option<Style>;
@@ -83,49 +99,22 @@ settings! {
 }
 
 impl StyleSettings {
-    pub(crate) fn lengths(&self, task: &Task) -> Result<RangeInclusive<usize>> {
-        let lengths = self.length.clone().unwrap_or_else(|| match task {
-            Task::Grammar(grammar) => usual_lengths(grammar.machine()),
-            Task::Transducer(transducer) => usual_lengths(&transducer.machine),
-            Task::Tutor(tutor) => tutor.lengths.clone(),
-            Task::Data(data) => data.sample.lengths().0..=data.sample.lengths().1,
-        });
-        ensure!(!lengths.is_empty(), "the shorter length comes first");
-        ensure_limit!(
-            *lengths.end() <= LONGEST_WORD as usize || matches!(task, Task::Data(_)),
-            "the task's length passes the limit of {LONGEST_WORD} symbols"
-        );
-        Ok(lengths)
+    /// The style that was given, or that markers imply.
+    pub(crate) fn style(&self) -> Option<Style> {
+        let has_markers = self.markers.unwrap_or_default() != Markers::None;
+        self.style.or(has_markers.then_some(Style::Plain))
     }
 
-    /// `None` for a grammar or a tape. `implied` is the style that other settings suggest.
-    pub(crate) fn prompt_format(
-        &self,
-        task: &Task,
-        implied: Option<Style>,
-    ) -> Result<Option<PromptFormat>> {
-        let markers = self.markers.unwrap_or_default();
-        let has_markers = markers != Markers::None;
-        // Any other task's own examples are already an input and its answer.
-        let is_bare = self.style == Some(Style::Plain) && implied.is_none() && !has_markers;
-        if is_bare && Operation::of(task).is_err() {
-            return Ok(None);
-        }
-        let style = self
-            .style
-            .or(implied)
-            .or(has_markers.then_some(Style::Plain));
-        let Some(style) = style.filter(|&style| style != Style::Tutor || has_markers) else {
-            return Ok(None);
-        };
+    /// Fails unless `task` can be written in `style`, with these markers.
+    pub(crate) fn prompt_format(&self, task: &Task, style: Style) -> Result<PromptFormat> {
         let format = PromptFormat {
             operation: Operation::of(task)?,
             style,
-            markers,
+            markers: self.markers.unwrap_or_default(),
             reach: None,
         };
         format.check()?;
-        Ok(Some(format))
+        Ok(format)
     }
 }
 
@@ -158,8 +147,11 @@ impl TapeSettings {
             ask: self.ask,
             kind: self.supervision,
         };
+        let is_for_tape = self.demos.is_some()
+            || self.supervision != Supervision::Demonstrations
+            || self.is_given("alpha");
         ensure!(
-            matches!(task, Task::Tutor(_)) || supervision == TapeSupervision::default(),
+            matches!(task, Task::Tutor(_)) || !is_for_tape,
             "{} is no tape, and --demos, --supervision and --alpha are for tapes",
             task.name()
         );

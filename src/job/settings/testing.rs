@@ -2,7 +2,7 @@
 
 use super::table::settings;
 use super::value::LONGEST_WORD;
-use crate::evaluate::by_length::TestPlan;
+use crate::evaluate::TestPlan;
 use crate::tutor::TapeSupervision;
 
 settings! {

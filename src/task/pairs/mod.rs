@@ -1,20 +1,22 @@
-//! A task as a model with no tutor meets it: inputs and their answers, from a file or a generator.
+//! A task as a model with no tutor meets it: inputs and their answers, from a file or a rule.
 
 mod rule;
-mod split;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use rule::{Draw, PairGenerator, Rule};
-pub(crate) use split::{FileSplit, digest, split_of};
+pub(crate) use rule::{Draw, PairGenerator, Rule, example_of};
 
 use super::regular::usual_lengths;
+use super::text::PromptFormat;
+use crate::choice::Choice;
+use crate::error::Result;
 use crate::format::json::Embedded;
 use crate::format::pairs::Pairs;
 use crate::machine::{Kind, Machine};
+use crate::word::{Alphabet, Word, uncut};
 
 #[derive(Debug, Clone)]
 pub(crate) struct PairTask {
@@ -40,6 +42,13 @@ impl Source {
             _ => None,
         }
     }
+
+    pub(crate) fn prompt_format(&self) -> Option<&PromptFormat> {
+        match self {
+            Self::Rule(Rule::Style(format)) => Some(format),
+            _ => None,
+        }
+    }
 }
 
 impl PairTask {
@@ -55,6 +64,7 @@ impl PairTask {
             }
             Source::Rule(Rule::Algorithm(_)) => 1..=40,
             Source::Rule(Rule::Tutor(tutor)) => tutor.lengths.clone(),
+            Source::Rule(Rule::Style(_)) => 1..=5,
             Source::Rule(Rule::Generator(_)) => 1..=10,
         };
         Self {
@@ -65,11 +75,22 @@ impl PairTask {
         }
     }
 
+    pub(crate) fn in_style(format: PromptFormat) -> Self {
+        let name = format.operation.name().to_owned();
+        Self::new(name, Source::Rule(Rule::Style(format)), None)
+    }
+
     pub(crate) fn of_machine(name: String, machine: Machine) -> Self {
         let address = Address::Machine(Box::new(Embedded(machine.clone())));
         let source = Source::Rule(Rule::Machine(Box::new(machine)));
         Self::new(name, source, Some(address))
     }
+}
+
+/// Reads spelled-out `text` as a model's `tokens`, even if its file was cut into shorter ones.
+pub(crate) fn parse_tokens(tokens: &Alphabet, text: &str) -> Result<Word> {
+    let joined = |error| tokens.parse(&uncut(text)).map_err(|_| error);
+    tokens.parse(text).or_else(joined)
 }
 
 /// How a model finds its task again, to be tested on it.

@@ -9,11 +9,13 @@ use crate::error::Result;
 use crate::machine::{Machine, RandomWords};
 use crate::monitor::Progress;
 use crate::random::Rng;
+use crate::task::text::{PromptFormat, TextExample};
 use crate::tutor::{Problem, Split, Tutor};
-use crate::word::Alphabet;
+use crate::word::{Alphabet, Symbol};
 
-/// Gives an input of this length and its answer, as text.
-pub(crate) type Draw<'a> = Box<dyn Fn(usize, &mut Rng) -> Result<(String, String)> + Sync + 'a>;
+/// Gives an example of a length. A style looks for one of the split that is named. Any other rule
+/// ignores that, since only a model's tokens settle its inputs' splits.
+pub(crate) type Draw<'a> = Box<dyn Fn(usize, Split, &mut Rng) -> Result<TextExample> + Sync + 'a>;
 
 type Function = dyn Fn(usize, u64) -> Result<(String, String)> + Send + Sync;
 
@@ -34,6 +36,8 @@ pub(crate) enum Rule {
     Algorithm(&'static Algorithm),
     /// Only its answers are shown.
     Tutor(Box<Tutor>),
+    /// Copy, reverse or add, with any working that the style writes.
+    Style(PromptFormat),
     Generator(PairGenerator),
 }
 
@@ -43,30 +47,46 @@ impl Rule {
         Ok(match self {
             Self::Machine(machine) => {
                 let words = RandomWords::new(machine, longest)?;
-                Box::new(move |length, rng| {
-                    let word = words.draw_one(length, rng);
-                    Ok((machine.alphabet().spell(&word), machine.answer(&word)))
+                Box::new(move |length, _, rng| {
+                    Ok(example_of(machine, &words.draw_one(length, rng)))
                 })
             }
             Self::Algorithm(algorithm) => {
                 let [inputs, outputs] = [algorithm.inputs(), algorithm.outputs()];
-                Box::new(move |length, rng| {
+                Box::new(move |length, _, rng| {
                     let input = algorithm.draw(length, rng);
                     let answer = algorithm.answer(&input).expect("a problem of this task");
-                    Ok((inputs.spell(&input), outputs.spell(&answer)))
+                    Ok(TextExample::new(
+                        inputs.spell(&input),
+                        outputs.spell(&answer),
+                        length,
+                    ))
                 })
             }
-            Self::Tutor(tutor) => Box::new(move |length, rng| {
+            Self::Tutor(tutor) => Box::new(move |length, _, rng| {
                 Problem::check_length(length)?;
                 let problem = [tutor.random(length..=length, alpha, Split::Any, rng)?];
                 let answers = tutor.expected(&problem, &Progress::silent())?;
                 let answer = (tutor.environment).spell_answer(&problem[0], &answers[0], " ");
-                Ok((tutor.spell(&problem[0], " "), answer))
+                Ok(TextExample::new(
+                    tutor.spell(&problem[0], " "),
+                    answer,
+                    length,
+                ))
             }),
-            Self::Generator(generator) => {
-                Box::new(|length, rng| (generator.0)(length, rng.random()))
-            }
+            Self::Style(format) => Box::new(move |length, split, rng| {
+                Ok(format.write(format.draw(length, alpha, split, rng), rng))
+            }),
+            Self::Generator(generator) => Box::new(|length, _, rng| {
+                let (input, answer) = (generator.0)(length, rng.random())?;
+                Ok(TextExample::new(input, answer, length))
+            }),
         })
+    }
+
+    /// Whether its inputs are made of digits, and so depend on α.
+    pub(crate) fn has_digits(&self) -> bool {
+        matches!(self, Self::Tutor(_) | Self::Style(_))
     }
 
     /// The tokens of the inputs and of the answers, where they are known without drawing any.
@@ -74,6 +94,7 @@ impl Rule {
         match self {
             Self::Machine(machine) => Some([machine.alphabet().clone(), machine.outputs().clone()]),
             Self::Algorithm(algorithm) => Some([algorithm.inputs(), algorithm.outputs()]),
+            Self::Style(format) => Some([format.vocabulary(), format.vocabulary()]),
             Self::Tutor(_) | Self::Generator(_) => None,
         }
     }
@@ -83,4 +104,13 @@ impl Rule {
     pub(crate) fn is_split(&self) -> bool {
         !matches!(self, Self::Machine(_))
     }
+}
+
+/// A word with the machine's answer to it.
+pub(crate) fn example_of(machine: &Machine, word: &[Symbol]) -> TextExample {
+    TextExample::new(
+        machine.alphabet().spell(word),
+        machine.answer(word),
+        word.len(),
+    )
 }

@@ -10,6 +10,6 @@ mod style;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use prompt_format::{PromptFormat, TextExample};
+pub(crate) use prompt_format::{EQUALS, PromptFormat, TextExample};
 pub(crate) use style::Operation;
 pub use style::{Markers, Style};

@@ -10,7 +10,10 @@ use crate::choice::Choice;
 use crate::error::{Result, ensure, ensure_limit, error};
 use crate::random::{Rng, stream};
 use crate::tutor::Problem;
+use crate::word::Alphabet;
 
+/// Ends a prompt.
+pub(crate) const EQUALS: &str = "=";
 const DIGITS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
 /// A task and a way to write it.
@@ -25,15 +28,15 @@ pub(crate) struct PromptFormat {
     pub(crate) reach: Option<usize>,
 }
 
-/// A problem written out, with spaces between tokens.
+/// An input and what a model is to write for it, with spaces between their tokens.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct TextExample {
     pub(crate) prompt: String,
     pub(crate) target: String,
-    /// The right answer, most significant digit first.
-    pub(crate) answer: Vec<u8>,
-    /// The digits in the longer operand.
+    /// The digits in the longer operand, or else the input's tokens.
     pub(crate) length: usize,
+    /// In a style, the problem that is written.
+    pub(crate) problem: Option<Problem>,
 }
 
 impl PromptFormat {
@@ -118,7 +121,7 @@ impl PromptFormat {
     }
 
     /// `problem` must not be [`Self::beyond`] this format. `rng` picks the names.
-    pub(crate) fn write(&self, problem: &Problem, rng: &mut Rng) -> TextExample {
+    pub(crate) fn write(&self, problem: Problem, rng: &mut Rng) -> TextExample {
         let names = self.names(problem.len(), rng);
         let [first, second] =
             [problem.first(), problem.second()].map(|digits| Number::new(digits, &names));
@@ -149,8 +152,8 @@ impl PromptFormat {
         TextExample {
             prompt,
             target: target.split_whitespace().collect::<Vec<_>>().join(" "),
-            answer: answer.0.iter().map(|digit| digit.value).collect(),
             length: problem.len(),
+            problem: Some(problem),
         }
     }
 
@@ -187,9 +190,12 @@ impl PromptFormat {
             .flatten()
     }
 
-    /// Each token of `target`, with whether the model writes it, and not the runtime.
-    pub(crate) fn authored<'a>(&self, target: &'a str) -> impl Iterator<Item = (&'a str, bool)> {
-        target.split(' ').scan(true, |is_models, token| {
+    /// Each token of a target, with whether the model writes it, and not the runtime.
+    pub(crate) fn authored<'a>(
+        &self,
+        tokens: impl Iterator<Item = &'a str>,
+    ) -> impl Iterator<Item = (&'a str, bool)> {
+        tokens.scan(true, |is_models, token| {
             let authored = *is_models;
             *is_models = token == LINE_END || (authored && token != calls::CLOSE);
             Some((token, authored))
@@ -199,11 +205,11 @@ impl PromptFormat {
     /// The longest example of this length.
     pub(crate) fn longest(&self, length: usize) -> TextExample {
         let problem = Problem::hardest(0, self.operation.layout(), length).swap_remove(0);
-        self.write(&problem, &mut stream(0, "names"))
+        self.write(problem, &mut stream(0, "names"))
     }
 
     /// Every token that a problem within reach may need.
-    pub(crate) fn vocabulary(&self) -> Vec<String> {
+    pub(crate) fn vocabulary(&self) -> Alphabet {
         let TextExample { prompt, target, .. } = self.longest(2.min(self.reach.unwrap_or(2)));
         let words = prompt
             .split(' ')
@@ -215,11 +221,29 @@ impl PromptFormat {
         let words = DIGITS
             .into_iter()
             .chain(words.filter(|word| !is_named(word)));
-        words.map(str::to_owned).chain(self.name_tokens()).collect()
+        let mut vocabulary = Alphabet::default();
+        let names = self.name_tokens();
+        for token in words
+            .chain(names.iter().map(String::as_str))
+            .chain([EQUALS])
+        {
+            vocabulary.intern(token).expect("a valid symbol");
+        }
+        vocabulary
     }
 }
 
 impl TextExample {
+    /// An example in no style.
+    pub(crate) fn new(prompt: String, target: String, length: usize) -> Self {
+        Self {
+            prompt,
+            target,
+            length,
+            problem: None,
+        }
+    }
+
     /// The most tokens that a model may write: room for the target, and for some detours.
     pub(crate) fn allowance(&self) -> usize {
         self.target.split(' ').count() * 5 / 4 + 8

@@ -38,7 +38,7 @@ fn sum(style: Style, markers: Markers) -> PromptFormat {
 }
 
 fn written(prompt_format: PromptFormat, problem: &str) -> String {
-    let example = prompt_format.write(&prompt_format.parse(problem).unwrap(), &mut stream(0, ""));
+    let example = prompt_format.write(prompt_format.parse(problem).unwrap(), &mut stream(0, ""));
     format!("{} => {}", example.prompt, example.target)
 }
 
@@ -54,19 +54,18 @@ proptest! {
     ) {
         let mut rng = stream(seed, "");
         let problem = prompt_format.draw(length, alpha, Split::Any, &mut rng);
-        let example = prompt_format.write(&problem, &mut rng);
+        let example = prompt_format.write(problem.clone(), &mut rng);
         let number = |digits| BigUint::from_radix_be(digits, 10).unwrap();
         let expected = match prompt_format.operation {
             Operation::Copy => problem.first().to_vec(),
             Operation::Reverse => problem.first().iter().rev().copied().collect(),
             Operation::Add => (number(problem.first()) + number(problem.second())).to_radix_be(10),
         };
-        prop_assert_eq!(&example.answer, &expected);
         prop_assert_eq!(prompt_format.read(&example.target), Some(expected));
         let vocabulary = prompt_format.vocabulary();
         let tokens = |example: &TextExample| format!("{} {}", example.prompt, example.target);
         for token in tokens(&example).split(' ') {
-            prop_assert!(vocabulary.iter().any(|known| known == token), "{token}");
+            prop_assert!(vocabulary.symbol(token).is_some(), "{token}");
         }
         let size = |example| tokens(example).split(' ').count();
         let longest = prompt_format.longest(length);
@@ -133,7 +132,7 @@ fn the_runtime_uses_the_arguments_that_the_model_wrote() {
         assert_eq!(calls.reply(written).as_deref(), reply);
     }
     let own = calls
-        .authored("call convert ( 5 ) return [ 5 ] ; answer 5")
+        .authored("call convert ( 5 ) return [ 5 ] ; answer 5".split(' '))
         .filter(|(_, is_own)| *is_own);
     assert_eq!(
         own.map(|(token, _)| token).collect::<Vec<_>>().join(" "),

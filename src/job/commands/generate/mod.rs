@@ -2,17 +2,23 @@
 
 mod sessions;
 
+use std::ops::RangeInclusive;
+
 use rand::RngExt;
 use serde::Serialize;
 
 use crate::context::Context;
-use crate::error::{Result, error};
+use crate::dataset::Labels;
+use crate::error::{Result, ensure, error};
 use crate::job::input::Input;
-use crate::job::settings::{StyleSettings, TaskSettings, check_ranges, settings};
-use crate::machine::Kind;
+use crate::job::settings::{
+    LONGEST_WORD, StyleSettings, TaskSettings, check_ranges, lengths_for, settings,
+};
+use crate::machine::{Kind, RandomWords};
 use crate::monitor::Monitor;
 use crate::random::stream;
 use crate::task::Task;
+use crate::task::text::{Markers, Operation, Style};
 use crate::tutor::{Level, Split, TapeSupervision};
 
 settings! {
@@ -22,7 +28,13 @@ settings! {
         count: usize = 20;
         /// A regex, in place of a task.
         task: TaskSettings;
-        /// The lengths and the style of the examples.
+        /// Symbols in a word, or digits in the longer operand, both ends included [default: 0..20,
+        /// or longer if the machine needs it; on a tape the task's own, or 1..5].
+        length: Option<RangeInclusive<usize>> => heading("Task"), range(0, LONGEST_WORD);
+        /// Draw a machine's words as --recipe ordinary does, with the label of each prefix, or of
+        /// the word alone.
+        labels: Option<Labels> => heading("Task");
+        /// How problems are written.
         examples: StyleSettings;
         /// The chance that a digit repeats the last; 0.1 is uniform.
         alpha: f64 = TapeSupervision::default().alpha => heading("Tapes"), range(0, 1);
@@ -55,6 +67,9 @@ pub enum Label {
     /// All the outputs of a Mealy machine, or the answer to a problem.
     #[serde(rename = "target")]
     Target(String),
+    /// The label after each symbol.
+    #[serde(rename = "labels")]
+    Prefixes(Vec<String>),
     /// No label: the input is a session that a probabilistic automaton drew, and has these events.
     #[serde(rename = "events")]
     Events(Vec<String>),
@@ -75,7 +90,7 @@ pub fn generate(
     Ok(examples)
 }
 
-/// As [`generate`], in constant memory.
+/// Draws what [`generate`] does, and hands `take` one example at a time, in constant memory.
 pub fn generate_each(
     input: &Input,
     settings: &GenerateSettings,
@@ -91,8 +106,8 @@ pub fn generate_each(
         return sessions(input, settings, &context, take);
     }
     let task = settings.task.task(input, Level::default(), &context)?;
-    let lengths = settings.examples.lengths(&task)?;
-    let is_idle = !matches!(task, Task::Tutor(_)) && alpha != TapeSupervision::default().alpha;
+    let lengths = lengths_for(&task, &settings.length)?;
+    let is_idle = !matches!(task, Task::Tutor(_)) && settings.is_given("alpha");
     context.warn_of_ignored("--alpha", is_idle, "on a task that has no digits");
     let progress = context.progress(task.name());
     let mut take = |input, label| {
@@ -100,13 +115,25 @@ pub fn generate_each(
         take(Example { input, label })
     };
 
-    if let Some(format) = settings.examples.prompt_format(&task, None)? {
+    // Any other task's own examples are already an input and its answer.
+    let is_own = |&style: &Style| match style {
+        _ if settings.examples.markers.unwrap_or_default() != Markers::None => false,
+        Style::Plain => Operation::of(&task).is_err(),
+        _ => style == Style::Tutor,
+    };
+    let style = settings.examples.style().filter(|style| !is_own(style));
+    if let Some(labels) = settings.labels {
+        ensure!(style.is_none(), "--labels is not for a written style");
+        return random_words(&task, labels, lengths, settings, take);
+    }
+    if let Some(style) = style {
+        let format = settings.examples.prompt_format(&task, style)?;
         format.check_lengths(lengths.clone().into_inner())?;
         let mut rng = stream(seed, "generate");
         for _ in 0..count {
             let length = rng.random_range(lengths.clone());
             let problem = format.draw(length, alpha, Split::Any, &mut rng);
-            let example = format.write(&problem, &mut rng);
+            let example = format.write(problem, &mut rng);
             take(example.prompt, Label::Target(example.target))?;
         }
         return Ok(());
@@ -136,12 +163,54 @@ pub fn generate_each(
     }
 }
 
+/// Words that are drawn as tests draw them.
+fn random_words(
+    task: &Task,
+    labels: Labels,
+    lengths: RangeInclusive<usize>,
+    settings: &GenerateSettings,
+    mut take: impl FnMut(String, Label) -> Result<()>,
+) -> Result<()> {
+    /// A multiple of four keeps an acceptor's labels and near misses balanced.
+    const AT_ONCE: usize = 4;
+    let Some(machine) = task.regular() else {
+        return Err(error!(
+            "--labels is for a grammar or a machine, and {} is none",
+            task.name()
+        ));
+    };
+    ensure!(
+        matches!(labels, Labels::Prefix | Labels::Word),
+        "generate gives --labels prefix or word"
+    );
+    let random = RandomWords::new(machine, *lengths.end())?;
+    let mut rng = stream(settings.seed, "generate");
+    let chunks = std::iter::repeat_with(|| random.draw(AT_ONCE, lengths.clone(), &mut rng));
+    let name = |output| machine.outputs().name(output).to_owned();
+    for word in chunks.flatten().take(settings.count) {
+        let label = match machine.kind() {
+            _ if labels == Labels::Prefix => {
+                Label::Prefixes(machine.trace(&word).map(name).collect())
+            }
+            Kind::Dfa => Label::Member(machine.label(&word) as u8),
+            Kind::Moore => Label::Class(machine.answer(&word)),
+            Kind::Mealy => Label::Target(machine.answer(&word)),
+        };
+        take(machine.alphabet().spell(&word), label)?;
+    }
+    Ok(())
+}
+
 fn sessions(
     input: &Input,
     settings: &GenerateSettings,
     context: &Context,
     mut take: impl FnMut(Example) -> Result<()>,
 ) -> Result<()> {
+    ensure!(
+        settings.labels.is_none(),
+        "a probabilistic automaton's sessions have no --labels"
+    );
     let automaton = input.automaton()?;
     let names = automaton.alphabet();
     let progress = context.progress(input);
@@ -153,7 +222,7 @@ fn sessions(
         .any(|name| name.contains([' ', ',', ';']));
     let joint = if has_marks { "\t" } else { " " };
     for _ in 0..settings.count {
-        let lengths = settings.examples.length.as_ref();
+        let lengths = settings.length.as_ref();
         let session = sessions::draw(&automaton, lengths, &mut rng, &progress)?;
         let events = Vec::from_iter(session.iter().map(|&event| names.name(event).to_owned()));
         take(Example {

@@ -38,6 +38,9 @@ pub struct ReportResult {
     /// Every score as tidy CSV. It is empty for a folder that has none.
     #[serde(skip)]
     pub csv: String,
+    /// The rows of that CSV, each an object.
+    #[serde(skip)]
+    pub rows: Vec<serde_json::Value>,
     /// The file that was written.
     #[serde(rename = "report", serialize_with = "json::path")]
     pub path: Option<PathBuf>,
@@ -88,6 +91,7 @@ pub fn report(
         pending: page.pending,
         machines: page.drawings.len(),
         csv: csv(&page).unwrap_or_default(),
+        rows: page.rows,
     })
 }
 

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use crate::checkpoint::Checkpoint;
 use crate::context::Context;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, ensure, error};
 use crate::format::file;
 use crate::job::commands::verify;
 use crate::job::input::{Identity, Input};
@@ -15,12 +16,12 @@ use crate::report::page::{Drawing, Page, PageSection, Table, TableEntry, TableRo
 use crate::sweep::grid::Section;
 use crate::sweep::groups::{Group, groups, hardening, label, varies};
 use crate::sweep::identity;
+use crate::sweep::overview;
 use crate::sweep::plots::plots;
 use crate::sweep::record::{Record, Stored, SweepIndex};
 use crate::sweep::tables::tables;
 use crate::sweep::tidy;
 use crate::task::Task;
-use crate::train::Model;
 
 pub(crate) fn page_of(folder: &Path, context: &Context) -> Result<Page> {
     let entries = std::fs::read_dir(folder)
@@ -51,6 +52,15 @@ pub(crate) fn page_of(folder: &Path, context: &Context) -> Result<Page> {
         };
         group.insert(record.cell.clone(), record);
     }
+    let is_old = |record: &&Record| record.machine.is_some() && record.has_old_scores();
+    if let Some(record) = records.values().find(is_old) {
+        let warning = error!(
+            "{} was scored by an earlier release, in which accuracy on a task with classes asked \
+             for every prefix",
+            record.cell
+        );
+        context.warn(warning.with_help("run the sweep again: it tests the saved models anew"));
+    }
     let mut sections =
         SweepIndex::load(&SweepIndex::path(folder))?.map_or(Vec::new(), |index| index.sections);
     let listed: BTreeSet<String> = sections
@@ -70,7 +80,7 @@ pub(crate) fn page_of(folder: &Path, context: &Context) -> Result<Page> {
     }
 
     let mut machines = of_kind("dot")
-        .map(|path| drawing(path, &records, &outdated, &progress))
+        .map(|path| drawing(path, &mut records, &outdated, &progress))
         .collect::<Result<Vec<_>>>()?;
     machines.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name));
     let (drawings, verdicts): (Vec<_>, Vec<_>) = machines.into_iter().unzip();
@@ -124,7 +134,7 @@ fn page_section(section: &Section, records: &BTreeMap<String, Record>) -> Result
     Ok(PageSection {
         title: section.title.clone(),
         shared: shared.unwrap_or_default(),
-        tables: tables(&groups),
+        tables: (overview::table(&groups).into_iter().chain(tables(&groups))).collect(),
         plots: plots(&groups)?,
         examples: groups.iter().filter_map(wrong_answer).collect(),
     })
@@ -173,10 +183,10 @@ fn task_file(record: &Record) -> Option<Task> {
 }
 
 /// The certificate beside a machine is checked again here, against it and its model, so that the
-/// page repeats no stale claim.
+/// page repeats no stale claim. A record whose proof fails that check loses it.
 fn drawing(
     path: &Path,
-    records: &BTreeMap<String, Record>,
+    records: &mut BTreeMap<String, Record>,
     outdated: &BTreeMap<String, Record>,
     progress: &Progress,
 ) -> Result<(Drawing, TableRow)> {
@@ -188,15 +198,18 @@ fn drawing(
     let certificate = path.with_extension("cert");
     let check = || {
         let model = path.with_extension("safetensors");
-        let model = model.exists().then(|| Model::load(&model)).transpose()?;
+        let load = || Checkpoint::load(&model)?.into_model();
+        let model = model.exists().then(load).transpose()?;
         verify::check(
             &Certificate::load(&certificate)?,
-            model.as_ref(),
+            model.as_deref(),
             Some(&machine),
             progress,
         )
     };
-    let proof = match certificate.exists().then(check) {
+    let checked = certificate.exists().then(check);
+    let is_proved = matches!(checked, Some(Ok(())));
+    let proof = match checked {
         Some(Ok(())) => "proved at every length".to_owned(),
         Some(Err(reason)) => format!("the certificate is rejected: {reason}"),
         None if verdict.is_some_and(|verdict| verdict.proof == "refuted") => "refuted".to_owned(),
@@ -217,6 +230,11 @@ fn drawing(
         Some(false) => "no",
         None => "-",
     };
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let summary = records.get_mut(&*stem).and_then(|it| it.machine.as_mut());
+    if let Some(summary) = summary.filter(|summary| summary.proof == "proved" && !is_proved) {
+        summary.proof = "unknown".into();
+    }
     let entries = [machine.state_count().to_string(), equivalent.into(), proof];
     let row = TableRow {
         label: name.clone(),

@@ -10,17 +10,19 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use crate::backend::{Device, Member, as_population};
+use crate::backend::{Member, as_population};
 use crate::context::Context;
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, ensure};
+use crate::evaluate::wrong_transitions::{Miss, wrong_transitions};
 use crate::job::commands::compare::Difference;
 use crate::job::commands::extract::ExtractionReport;
 use crate::job::commands::prove::{ProofReport, Verdict};
 use crate::job::commands::train::TrainingReport;
 use crate::job::input::Input;
+use crate::job::plan::read_task;
 use crate::job::settings::{
-    ExtractionSettings, Plan, ProofSettings, TapeSettings, TaskSettings, TrainingSettings,
-    check_ranges, settings,
+    ExtractionSettings, ProofSettings, TapeSettings, TaskSettings, TrainingSettings, check_ranges,
+    settings,
 };
 use crate::machine::Machine;
 use crate::monitor::Monitor;
@@ -50,9 +52,6 @@ settings! {
         extraction: ExtractionSettings;
         /// How far the prover searches.
         proof: ProofSettings;
-        /// Find the gradients of all the recurrent networks together, as is done on a GPU; on the
-        /// CPU that is slower.
-        population: bool => heading("Training");
         /// The same seed gives the same result.
         seed: u64 => heading("General");
     }
@@ -73,12 +72,6 @@ impl RunSettings {
             supervision,
         })
     }
-}
-
-/// Where the networks of `config` train as a population, if they do.
-pub(super) fn population_device(config: &TrainConfig, is_asked_for: bool) -> Option<Device> {
-    let is_shared = config.is_recurrent() && (is_asked_for || config.device != Device::Cpu);
-    is_shared.then_some(config.device)
 }
 
 /// Trains a network on each task, extracts its machine, checks that against the ground truth, and
@@ -103,17 +96,14 @@ pub fn run(
     if inputs.is_empty() {
         inputs.push(Input::default());
     }
-    let read = |input| {
-        let input = settings.tape.on_tapes(input, &context)?;
-        settings.task.task(&input, settings.tape.level, &context)
-    };
+    let read = |input| read_task(input, &settings.task, &settings.tape, &context);
     let tasks = inputs.iter().map(read).collect::<Result<Vec<_>>>()?;
     let planned = plan(&tasks, settings, &context)?;
 
     let execute = |run: &PlannedRun, member| {
         context.guarded(|| run.execute(member, settings.require_proof, &context))
     };
-    let results = match population_device(&planned[0].pipeline.train, settings.population) {
+    let results = match planned[0].pipeline.train.population_device() {
         Some(device) => as_population(&planned, device, |run, member| execute(run, Some(member)))?,
         None => planned
             .par_iter()
@@ -171,16 +161,8 @@ fn plan<'a>(
                 1 => name.to_owned(),
                 _ => format!("{name}-seed{seed}"),
             };
-            let Plan::Network(config, supervision) =
-                settings
-                    .training
-                    .plan(task, &settings.tape, seed, context)?
-            else {
-                let error = error!("a model that writes in a style has no automaton to extract");
-                return Err(
-                    error.with_help("use `nerode train` and `nerode lengths`, or --style tutor")
-                );
-            };
+            let supervision = settings.tape.for_task(task)?;
+            let config = (settings.training).config(task, &supervision, seed, context)?;
             let pipeline = settings.pipeline(config, supervision, context)?;
             let files = settings
                 .out
@@ -207,16 +189,29 @@ impl PlannedRun<'_> {
         let progress = context.progress(&self.name);
         progress.check()?;
         let started = Instant::now();
-        let outcome = self
-            .pipeline
-            .run(self.task, self.files.as_ref(), member, &progress)?;
+        let (pipeline, files) = (&self.pipeline, self.files.as_ref());
+        let trained = pipeline.train(self.task, files, member, &progress)?;
+        let outcome = pipeline.examine(trained, self.task, files, &progress)?;
+        let misses = match (&outcome.check, self.task.regular()) {
+            (Check::Exact(comparison), Some(truth)) if !outcome.check.passes() => {
+                let word = comparison.word.as_ref();
+                wrong_transitions(outcome.model.network(), truth, word, &progress)?
+            }
+            _ => Vec::new(),
+        };
         let proof = ProofReport::from(outcome.proof.clone()).sharpened(
             outcome.model.network(),
             &outcome.extraction.machine,
             &self.pipeline.prove,
             &progress,
         )?;
-        let mut result = self.result(outcome, proof, started.elapsed().as_secs_f64(), context);
+        let mut result = self.result(
+            outcome,
+            proof,
+            &misses,
+            started.elapsed().as_secs_f64(),
+            context,
+        );
         result.passed &= match result.proof.verdict {
             Verdict::Proved => true,
             Verdict::Unknown => !requires_proof,
@@ -229,6 +224,7 @@ impl PlannedRun<'_> {
         &self,
         outcome: Outcome,
         proof: ProofReport,
+        misses: &[Miss],
         seconds: f64,
         context: &Context,
     ) -> RunResult {
@@ -256,14 +252,11 @@ impl PlannedRun<'_> {
                 )
             }
         };
-        let wrong_transitions = outcome
-            .wrong_transitions
-            .iter()
-            .map(|wrong| WrongTransition {
-                after: alphabet.spell(&wrong.after),
-                input: alphabet.name(wrong.input).to_owned(),
-                word: alphabet.spell(&wrong.word),
-            });
+        let wrong_transitions = misses.iter().map(|wrong| WrongTransition {
+            after: alphabet.spell(&wrong.after),
+            input: alphabet.name(wrong.input).to_owned(),
+            word: alphabet.spell(&wrong.word),
+        });
         RunResult {
             task: self.task.name().to_owned(),
             name: name.clone(),

@@ -2,38 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::context::Context;
-use crate::error::Result;
 use crate::evaluate::held_out::HeldOut;
-use crate::format::{Contents, InputFormat, ReadOptions};
-use crate::job::input::{Identity, Input, Object};
-use crate::job::settings::TapeSettings;
-use crate::tutor::{Mark, Supervision, Tutor};
-
-impl TapeSettings {
-    /// Under outcome supervision, a file of pairs is a task on tapes. All else stays as it is.
-    pub(crate) fn on_tapes(&self, input: &Input, context: &Context) -> Result<Input> {
-        if self.supervision != Supervision::Outcome || input.is_nothing() {
-            return Ok(input.clone());
-        }
-        let options = ReadOptions::default();
-        let has_pairs = match input.identify(self.level, options)? {
-            Identity::Memory(Object::Pairs(_)) => true,
-            Identity::Text => match input.contents(options, None) {
-                Ok((_, contents)) => !matches!(contents, Contents::Machine(_)),
-                // A tutor's file that cannot be read keeps its own error.
-                Err(_) => InputFormat::guess(input.place(), "").holds_words(),
-            },
-            _ => false,
-        };
-        if !has_pairs {
-            return Ok(input.clone());
-        }
-        let name = input.place().file_stem().unwrap_or_default();
-        let task = Tutor::of_pairs(&name.to_string_lossy(), &*input.pairs(context)?);
-        Ok(task.map_err(|error| error.in_file(input.place()))?.into())
-    }
-}
+use crate::tutor::Mark;
 
 /// The score on the problems that the search did not see, if there are any.
 pub(crate) fn held_out(marks: &[Mark]) -> HeldOut {

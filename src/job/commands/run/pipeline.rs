@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::outcomes;
 use crate::backend::Member;
-use crate::error::{Error, ErrorKind, Result, ensure, error};
+use crate::error::{ErrorKind, Result, ensure, error};
+use crate::evaluate::first_failure;
 use crate::evaluate::held_out::HeldOut;
-use crate::evaluate::wrong_transitions::{Miss, wrong_transitions};
 use crate::extract::{Agreement, ExtractConfig, Extraction, fidelity, search};
 use crate::format::file;
 use crate::job::comparison::Comparison;
@@ -27,13 +27,20 @@ pub(crate) struct Pipeline {
     pub(crate) supervision: TapeSupervision,
 }
 
+/// A network that has not yet been examined.
+pub(crate) struct Trained {
+    pub(crate) model: Model,
+    /// What training has already found for it: its machine, and perhaps a proof.
+    known: Option<(Extraction, Option<Proof>)>,
+    /// What state merging makes of the same demonstrations, if they were few.
+    merged: Option<Option<Machine>>,
+}
+
 pub(crate) struct Outcome {
     pub(crate) model: Model,
     pub(crate) extraction: Extraction,
     pub(crate) fidelity: Agreement,
     pub(crate) check: Check,
-    /// If the machine is wrong, and the task has no tape, what the network is seen to get wrong.
-    pub(crate) wrong_transitions: Vec<Miss>,
     /// With few demonstrations, whether state merging gets the tutor's machine from the same ones.
     pub(crate) merging_equivalent: Option<bool>,
     /// Whether the network equals the extracted machine.
@@ -42,13 +49,13 @@ pub(crate) struct Outcome {
 
 impl Pipeline {
     /// With `member`, a population finds the gradients.
-    pub(crate) fn run(
+    pub(crate) fn train(
         &self,
         task: &Task,
         files: Option<&RunFiles>,
         member: Option<Member>,
         progress: &Progress,
-    ) -> Result<Outcome> {
+    ) -> Result<Trained> {
         let trainer = Trainer::new(task, &self.train, &self.supervision, progress)?;
         let mut last_offered = None;
         let mut accept = |network: &Network| {
@@ -58,17 +65,31 @@ impl Pipeline {
             Ok(is_proved)
         };
         let model = trainer.train(member, progress, &mut accept)?;
-        let network = model.network();
-        let known = last_offered.filter(|(offered, ..)| offered == network);
+        keep_if_stopped(&model, files, progress)?;
+        let known = last_offered.filter(|(offered, ..)| offered == model.network());
         let known = known.map(|(_, extraction, proof)| (extraction, proof));
-        let examined = self.examine(network, known, progress);
-        if progress.should_stop() {
-            let error = match files {
-                Some(files) => files.keep(&model)?,
-                None => error!("interrupted"),
-            };
-            return Err(error.of_kind(ErrorKind::Interrupted));
-        }
+        let merged = trainer.dataset.merged();
+        Ok(Trained {
+            model,
+            known,
+            merged,
+        })
+    }
+
+    /// Extracts the network's machine, tries to prove the two equal, and checks the machine.
+    pub(crate) fn examine(
+        &self,
+        Trained {
+            model,
+            known,
+            merged,
+        }: Trained,
+        task: &Task,
+        files: Option<&RunFiles>,
+        progress: &Progress,
+    ) -> Result<Outcome> {
+        let examined = self.extract_and_prove(model.network(), known, progress);
+        keep_if_stopped(&model, files, progress)?;
         let (extraction, fidelity, proof) = examined?;
 
         // The model is written first, so that a fault in what follows does not lose it.
@@ -79,25 +100,43 @@ impl Pipeline {
         if let Some(files) = files {
             files.write_comparison(&check)?;
         }
-        let wrong_transitions = match (&check, task.regular()) {
-            (Check::Exact(comparison), Some(truth)) if !check.passes() => {
-                wrong_transitions(network, truth, comparison.word.as_ref(), progress)?
-            }
-            _ => Vec::new(),
-        };
         let is_right = |merged: &Machine| {
             Check::new(merged, task, self.train.seed).is_ok_and(|check| check.passes())
         };
-        let merged = trainer.dataset.merged();
         Ok(Outcome {
             merging_equivalent: merged.map(|merged| merged.as_ref().is_some_and(is_right)),
             model,
             extraction,
             fidelity,
             check,
-            wrong_transitions,
             proof,
         })
+    }
+
+    /// The length of the shortest word that the prover finds the network to get wrong, if the task
+    /// has no tape.
+    pub(crate) fn failure(
+        &self,
+        outcome: &Outcome,
+        task: &Task,
+        progress: &Progress,
+    ) -> Result<Option<usize>> {
+        let (Some(truth), network) = (task.regular(), outcome.model.network()) else {
+            return Ok(None);
+        };
+        // A counterexample to a wrong machine says nothing of the task, so the truth is asked.
+        let config = ProveConfig {
+            max_regions: 0,
+            ..self.prove
+        };
+        let proof = match outcome.check.passes() {
+            true => outcome.proof.proof.clone(),
+            false => decide(network, truth, &config, progress)?.proof,
+        };
+        match proof {
+            Proof::Refuted(word) => first_failure(network, truth, &word, progress),
+            _ => Ok(None),
+        }
     }
 
     /// On declared tapes, a controller that search found need not work as the tutor does.
@@ -124,9 +163,7 @@ impl Pipeline {
         }
     }
 
-    /// `known` is what training has already found for this network: its machine, and perhaps a
-    /// proof.
-    fn examine(
+    fn extract_and_prove(
         &self,
         network: &Network,
         known: Option<(Extraction, Option<Proof>)>,
@@ -149,6 +186,17 @@ impl Pipeline {
         };
         Ok((extraction, fidelity, proof))
     }
+}
+
+/// If the job was stopped, saves the model and fails with an error that says where.
+fn keep_if_stopped(model: &Model, files: Option<&RunFiles>, progress: &Progress) -> Result<()> {
+    if let Some(files) = files.filter(|_| progress.should_stop()) {
+        model.save(&files.interrupted)?;
+        let path = files.interrupted.display();
+        let error = error!("interrupted; the best network so far is in {path}");
+        return Err(error.of_kind(ErrorKind::Interrupted));
+    }
+    progress.check()
 }
 
 /// What `learn` gets on the words that the network was tested on. Its machine is used for nothing else.
@@ -262,11 +310,13 @@ impl RunFiles {
         })
     }
 
-    /// Saves the model of an interrupted run, and returns the error that says where.
-    fn keep(&self, model: &Model) -> Result<Error> {
-        model.save(&self.interrupted)?;
-        let path = self.interrupted.display();
-        Ok(error!("interrupted; the best network so far is in {path}"))
+    /// Saves a model that has no machine, and removes the files that were about an earlier one.
+    pub(crate) fn write_alone(&self, model: &Model) -> Result<()> {
+        let stale = [&self.certificate, &self.dot, &self.svg, &self.comparison];
+        stale
+            .into_iter()
+            .try_for_each(|path| file::remove_stale(path))?;
+        model.save(&self.model)
     }
 
     fn write(&self, model: &Model, machine: &Machine, proof: &Proof) -> Result<()> {

@@ -6,25 +6,24 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::plan::Work;
-use crate::backend::{Device, Member};
-use crate::checkpoint::{Checkpoint, Seq2SeqModel, Seq2SeqPlan, Writer};
+use crate::backend::Member;
+use crate::checkpoint::{Checkpoint, Seq2SeqModel};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::evaluate::accuracy::Score;
-use crate::evaluate::by_length::{ModelUnderTest, TestPlan};
+use crate::evaluate::{Evaluator, TestPlan};
 use crate::format::file;
+use crate::job::commands::prompt::prompted_scores;
 use crate::job::commands::run::pipeline::RunFiles;
-use crate::job::plan::AnyTask;
 use crate::monitor::Progress;
-use crate::pretrained::Prompted;
 use crate::sweep::grid::GridCell;
 use crate::sweep::identity;
 use crate::sweep::record::{MachineSummary, Record, Stored, TrainingSummary};
 use crate::sweep::result::CellStatus;
+use crate::train::Recipe;
 
 pub(super) struct PlannedCell {
     pub(super) cell: GridCell,
-    pub(super) task: AnyTask,
     pub(super) work: Work,
     pub(super) tests: TestPlan,
 }
@@ -45,19 +44,22 @@ impl PlannedCell {
         };
         let files = RunFiles::new(folder, name)?;
         let path = folder.join(format!("{name}.json"));
+        let is_tested = |record: &Record| {
+            record.tests.as_ref() == Some(&self.tests)
+                && !(record.has_old_scores() && files.model.exists())
+        };
         let mut record = match self.earlier_record(&path, &files)? {
-            Some(record) if record.tests.as_ref() == Some(&self.tests) => {
+            Some(record) if is_tested(&record) => {
                 return Ok((CellStatus::Found, Some(record)));
             }
             Some(record) if files.model.exists() => record,
             _ => {
-                let mut record = Record {
+                let record = Record {
                     cell: name.clone(),
                     settings: self.cell.settings.clone(),
                     task_digest: self.digest(),
                     ..self.train(&files, member, &progress)?
                 };
-                record.complete_from(&files.model)?;
                 record.save(&path)?;
                 record
             }
@@ -70,8 +72,9 @@ impl PlannedCell {
 
     fn digest(&self) -> Option<String> {
         match &self.work {
-            Work::Seq2Seq(Seq2SeqPlan::Pairs(plan)) => identity::of_pairs(plan),
-            _ => identity::of_task(self.task.task().ok()?),
+            Work::Network(task, _) => identity::of_task(task),
+            Work::Seq2Seq(plan) => identity::of_pairs(plan),
+            Work::Prompt(_) => None,
         }
     }
 
@@ -80,9 +83,9 @@ impl PlannedCell {
         let Some(mut record) = Record::load(path)? else {
             return Ok(None);
         };
-        let has_changed = match &self.task {
-            AnyTask::Task(task) => identity::has_changed(&record, path, task),
-            AnyTask::Pairs(_) => record.task_digest != self.digest(),
+        let has_changed = match &self.work {
+            Work::Network(task, _) => identity::has_changed(&record, path, task),
+            _ => (self.digest()).is_some_and(|digest| record.task_digest != Some(digest)),
         };
         if has_changed {
             // A kill must not leave the old record beside the new model.
@@ -100,15 +103,6 @@ impl PlannedCell {
         progress: &Progress,
     ) -> Result<Record> {
         let started = Instant::now();
-        let summary = |steps, restarts, validation_accuracy, fitted| TrainingSummary {
-            steps,
-            restarts,
-            seconds: started.elapsed().as_secs_f64(),
-            validation_accuracy,
-            fitted,
-            validation_length: None,
-            hardened: false,
-        };
         let mut record = Record::default();
         match &self.work {
             Work::Prompt(prompting) => record.lengths = prompting.lengths,
@@ -118,58 +112,58 @@ impl PlannedCell {
                 progress.check()?;
                 Checkpoint::Seq2Seq(model.clone()).save(&files.model)?;
                 let training = &model.record;
-                let accuracy = training.validation_accuracy;
                 record.lengths = training.lengths;
-                record.training = Some(summary(training.steps, 0, accuracy, training.is_fitted()));
-            }
-            Work::Automaton(pipeline) => {
-                let outcome = pipeline.run(self.task.task()?, Some(files), member, progress)?;
-                let training = outcome.model.training.expect("it was trained here");
-                let accuracy = training.validation_accuracy;
-                record.lengths = training.lengths;
-                record.training = Some(summary(
-                    training.steps,
-                    training.restarts,
-                    accuracy,
-                    accuracy == 1.0,
-                ));
-                record.machine = Some(MachineSummary {
-                    states: outcome.extraction.machine.state_count(),
-                    equivalent: outcome.check.is_equivalent(),
-                    proof: outcome.proof.proof.verdict().to_owned(),
+                record.recipe = Some(Recipe::Ordinary);
+                record.training = Some(TrainingSummary {
+                    steps: training.steps,
+                    validation_accuracy: training.validation_accuracy,
+                    fitted: training.is_fitted(),
+                    ..TrainingSummary::default()
                 });
             }
+            Work::Network(task, pipeline) => {
+                let trained = pipeline.train(task, Some(files), member, progress)?;
+                record.describe(&trained.model, progress)?;
+                // Tests show where a network that has not fitted fails, and its machine would add
+                // nothing. A task with no ground truth has no tests.
+                if record.is_fitted() == Some(false) && task.machine().is_some() {
+                    files.write_alone(&trained.model)?;
+                } else {
+                    let outcome = pipeline.examine(trained, task, Some(files), progress)?;
+                    record.refuted_at = pipeline.failure(&outcome, task, progress)?;
+                    record.machine = Some(MachineSummary {
+                        states: outcome.extraction.machine.state_count(),
+                        equivalent: outcome.check.is_equivalent(),
+                        proof: outcome.proof.proof.verdict().to_owned(),
+                    });
+                }
+            }
+        }
+        if let Some(training) = &mut record.training {
+            training.seconds = started.elapsed().as_secs_f64();
         }
         Ok(record)
     }
 
-    fn test(&self, model: &Path, progress: &Progress, context: &Context) -> Result<Vec<Score>> {
-        let device = match &self.work {
-            Work::Prompt(prompting) => {
-                let model = Prompted::new(prompting, progress)?;
-                let tested = ModelUnderTest::generator(&model, prompting.lengths);
-                return tested.scores(&self.tests, progress);
-            }
-            // A generator has no name by which the model could find it again.
-            Work::Seq2Seq(Seq2SeqPlan::Pairs(plan)) => {
-                if let Checkpoint::Seq2Seq(trained) = Checkpoint::load(model)?
-                    && let Writer::Pairs(model) = trained.writer()
-                {
-                    let tested =
-                        ModelUnderTest::on_pairs(model, plan.fit.lengths, &plan.task, context)?;
-                    return tested.scores(&self.tests, progress);
-                }
-                return Err(Error::new("this is not the cell's model").in_file(model));
+    fn test(&self, path: &Path, progress: &Progress, context: &Context) -> Result<Vec<Score>> {
+        match &self.work {
+            Work::Prompt(prompting) => prompted_scores(prompting, &self.tests, progress, context),
+            Work::Seq2Seq(plan) => {
+                let checkpoint = Checkpoint::load_on(path, &|| Ok(plan.fit.device))?;
+                let Checkpoint::Seq2Seq(model) = checkpoint else {
+                    return Err(Error::new("this is not the cell's model").in_file(path));
+                };
+                let (writer, lengths) = (model.as_writer(), plan.fit.lengths);
+                let evaluator = Evaluator::of_writer(writer, lengths, &plan.task, context)?;
+                evaluator.scores(&self.tests, progress)
             }
             // Data has no ground truth at other lengths, and nor have pairs on tapes with no tutor.
-            _ if self.task.task().is_ok_and(|task| task.machine().is_none()) => {
-                return Ok(Vec::new());
+            Work::Network(task, _) if task.machine().is_none() => Ok(Vec::new()),
+            Work::Network(..) => {
+                let model = Checkpoint::load(path)?.into_model()?;
+                Evaluator::of_network(&model, None)?.scores(&self.tests, progress)
             }
-            Work::Seq2Seq(Seq2SeqPlan::Styled(_, config)) => config.fit.device,
-            Work::Automaton(_) => Device::Cpu,
-        };
-        let checkpoint = Checkpoint::load_on(model, &|| Ok(device))?;
-        ModelUnderTest::new(&checkpoint, None, context)?.scores(&self.tests, progress)
+        }
     }
 }
 

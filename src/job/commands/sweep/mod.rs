@@ -11,7 +11,6 @@ pub use crate::sweep::result::{CellResult, CellStatus};
 use crate::backend::as_population;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result, ensure, error};
-use crate::job::commands::run::population_device;
 use crate::job::input::Input;
 use crate::job::settings::{DeviceChoice, Form, Scalar, settings};
 use crate::monitor::Monitor;
@@ -31,9 +30,6 @@ settings! {
         shard: Shard => value("I/N");
         /// List the cells, and run nothing.
         dry_run: bool;
-        /// Find the gradients of all the recurrent networks together, as is done on a GPU; on the
-        /// CPU that is slower.
-        population: bool => heading("Training");
         /// auto, cpu, cuda, cuda:N or metal, for cells that name none [default: auto].
         device: DeviceChoice => heading("General");
     }
@@ -95,7 +91,7 @@ pub fn sweep(
     sweep_with(file, &[], settings, monitor)
 }
 
-/// As [`sweep`], with tasks that are in memory, such as generators. The file's key `task` calls
+/// Runs a [`sweep`] that has tasks in memory, such as generators. The file's key `task` calls
 /// each by the name that [`Input::named`] gave it.
 pub fn sweep_with(
     file: impl AsRef<Path>,
@@ -111,7 +107,7 @@ pub fn sweep_with(
     Ok(cells)
 }
 
-/// As [`sweep`], handing over each cell as it ends.
+/// Runs a sweep, and hands `take` each cell as it ends.
 pub(crate) fn sweep_each(
     file: &Path,
     tasks: &[Input],
@@ -172,7 +168,7 @@ pub(crate) fn sweep_each(
         }
     };
     let shared_device = |cell: &PlannedCell| match &cell.work {
-        Work::Automaton(pipeline) => population_device(&pipeline.train, settings.population),
+        Work::Network(_, pipeline) => pipeline.train.population_device(),
         _ => None,
     };
     while let Some(device) = planned.iter().find_map(shared_device) {
@@ -197,14 +193,11 @@ fn plan(
     let progress = context.progress("reading the sweep");
     for cell in cells {
         progress.check()?;
-        let settings = CellSettings::new(&cell, tasks, device, context)?;
-        match settings.work(context) {
-            Ok(work) => planned.push(PlannedCell {
-                cell,
-                task: settings.task,
-                work,
-                tests: settings.tests,
-            }),
+        let settings = CellSettings::new(&cell, tasks, device)?;
+        let work = settings.work(context)?;
+        let tests = settings.tests;
+        match work {
+            Ok(work) => planned.push(PlannedCell { cell, work, tests }),
             Err(reason) if reasons.contains(&reason) => {}
             Err(reason) => reasons.push(reason),
         }

@@ -1,46 +1,53 @@
 //! A cell's keys, read as the settings that other jobs take.
 
-use crate::checkpoint::Seq2SeqPlan;
 use crate::context::Context;
 use crate::error::{Error, Result, error};
-use crate::evaluate::by_length::TestPlan;
+use crate::evaluate::TestPlan;
 use crate::job::commands::prompt::PromptSettings;
 use crate::job::commands::run::RunSettings;
 use crate::job::commands::run::pipeline::Pipeline;
 use crate::job::input::Input;
-use crate::job::plan::AnyTask;
-use crate::job::settings::{DeviceChoice, Plan, Settings, TestSettings};
-use crate::pretrained::Prompting;
+use crate::job::plan::{Plan, Planner, read_task};
+use crate::job::settings::{DeviceChoice, Seq2SeqSettings, Settings, TestSettings, settings};
+use crate::seq2seq::{Prompting, Seq2SeqPlan};
 use crate::sweep::grid::GridCell;
+use crate::task::Task;
 
 /// Settings of `run` that are about many runs, and so are not a cell's to set.
-const NOT_OF_A_CELL: [&str; 4] = ["out", "seeds", "require-proof", "population"];
+const NOT_OF_A_CELL: [&str; 3] = ["out", "seeds", "require-proof"];
 
 /// What a cell's settings ask for.
 pub(super) enum Work {
-    Automaton(Pipeline),
-    Seq2Seq(Seq2SeqPlan),
+    Network(Task, Box<Pipeline>),
+    Seq2Seq(Box<Seq2SeqPlan>),
     Prompt(Prompting),
 }
 
+settings! {
+    /// The keys of a cell that say what to train.
+    #[expect(unreachable_pub, reason = "the macro declares only public groups")]
+    pub struct ModelKeys {
+        /// For any model.
+        run: RunSettings;
+        /// For one that writes its answers.
+        seq2seq: Seq2SeqSettings;
+    }
+}
+
 /// A cell whose every setting makes sense by itself.
-pub(super) struct CellSettings {
-    run: RunSettings,
+pub(super) struct CellSettings<'a> {
+    cell: &'a GridCell,
+    input: Input,
+    model: ModelKeys,
     /// If the cell has `shots`, its model is prompted and nothing is trained.
     prompt: Option<PromptSettings>,
-    pub(super) task: AnyTask,
     pub(super) tests: TestPlan,
 }
 
-impl CellSettings {
+impl<'a> CellSettings<'a> {
     /// `device` counts where the cell names none. The key `task` may name one of `tasks`.
-    pub(crate) fn new(
-        cell: &GridCell,
-        tasks: &[Input],
-        device: DeviceChoice,
-        context: &Context,
-    ) -> Result<Self> {
-        let mut run = RunSettings::default();
+    pub(super) fn new(cell: &'a GridCell, tasks: &[Input], device: DeviceChoice) -> Result<Self> {
+        let mut model = ModelKeys::default();
         let mut prompt = None;
         let mut input = Input::default();
         let mut test = TestSettings::default();
@@ -60,7 +67,7 @@ impl CellSettings {
                 _ if NOT_OF_A_CELL.contains(&key.as_str()) => {
                     Err(error!("{key} is no key of a sweep"))
                 }
-                _ => run.set(key, value).map(drop),
+                _ => model.set(key, value).map(drop),
             };
             assigned.map_err(|error| cell.blame(key, error))?;
         }
@@ -69,48 +76,53 @@ impl CellSettings {
             assigned.map_err(|error| cell.blame(key, error))?;
         }
 
-        let training = &mut run.training;
+        let training = &mut model.run.training;
         let device = training.device.or(device);
         training.device = device.map_err(|error| cell.blame("device", error))?;
-        training
-            .check_for_pretrained()
-            .map_err(|error| cell.blame("lm", error))?;
         if let Some(prompt) = &mut prompt {
-            let lm = training.lm.clone();
+            let lm = model.seq2seq.lm.clone();
             prompt.lm = Some(lm.ok_or_else(|| cell.blame("shots", Error::new("shots needs lm")))?);
-            prompt.examples = training.examples.clone();
+            prompt.length = training.length.clone();
+            prompt.examples = model.seq2seq.examples.clone();
             prompt.device = training.device;
-            prompt.seed = run.seed;
+            prompt.seed = model.run.seed;
         }
-        let task = AnyTask::new(&input, &run.task, &run.training, &run.tape, context);
         Ok(Self {
-            task: task.map_err(|error| cell.blame("regex", cell.blame("task", error)))?,
+            cell,
+            input,
+            model,
+            prompt,
             // All seeds of training meet the same test problems.
             tests: test.plan(0),
-            run,
-            prompt,
         })
     }
 
-    /// Fails if the settings do not go together.
-    pub(super) fn work(&self, context: &Context) -> Result<Work> {
+    /// The outer error is a fault in the file. The inner one says that the settings do not go
+    /// together.
+    pub(super) fn work(&self, context: &Context) -> Result<Result<Work>> {
+        let (cell, run) = (self.cell, &self.model.run);
+        let planner = Planner {
+            task: &run.task,
+            training: &run.training,
+            seq2seq: &self.model.seq2seq,
+            tape: &run.tape,
+            seed: run.seed,
+            context,
+        };
+        (planner.check_for_pretrained()).map_err(|error| cell.blame("lm", error))?;
+        let blame = |error| cell.blame("regex", cell.blame("task", error));
         if let Some(prompt) = &self.prompt {
-            return prompt
-                .prompting(self.task.task()?, context)
-                .map(Work::Prompt);
+            let task = read_task(&self.input, &run.task, &run.tape, context).map_err(blame)?;
+            return Ok(prompt.prompting(&task, context).map(Work::Prompt));
         }
-        let run = &self.run;
-        Ok(
-            match self
-                .task
-                .plan(&run.training, &run.tape, run.seed, context)?
-            {
-                Plan::Seq2Seq(plan) => Work::Seq2Seq(plan),
-                // A report names a cell by its settings, so no attempt may change them.
-                Plan::Network(config, supervision) => {
-                    Work::Automaton(run.pipeline(config.settled(), supervision, context)?)
-                }
-            },
-        )
+        let plan = planner.plan(&self.input).map_err(blame)?;
+        Ok(plan.and_then(|plan| match plan {
+            Plan::Seq2Seq(plan) => Ok(Work::Seq2Seq(plan)),
+            // A report names a cell by its settings, so no attempt may change them.
+            Plan::Network(task, config, supervision) => {
+                let pipeline = run.pipeline(config.settled(), supervision, context)?;
+                Ok(Work::Network(task, Box::new(pipeline)))
+            }
+        }))
     }
 }

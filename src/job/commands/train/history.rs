@@ -49,6 +49,11 @@ impl History {
         self.table()
     }
 
+    /// A row for each step, with the columns of [`Self::csv`].
+    pub fn rows(&self) -> Vec<Value> {
+        Export::rows(self)
+    }
+
     /// Writes `.svg`, `.png` or `.csv`, as the extension says.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.export(path.as_ref())

@@ -8,21 +8,22 @@ use std::time::Instant;
 
 use serde::{Serialize, Serializer};
 
-use crate::checkpoint::{Checkpoint, Seq2SeqModel, Writer};
+pub use crate::job::settings::Seq2SeqSettings;
+
+use crate::checkpoint::{Checkpoint, Seq2SeqModel};
 use crate::choice::Choice;
 use crate::context::Context;
 use crate::error::{Result, ensure, error};
 use crate::format::file;
 use crate::job::input::Input;
 use crate::job::json;
-use crate::job::plan::AnyTask;
-use crate::job::settings::{
-    Plan, TapeSettings, TaskSettings, TrainingSettings, check_ranges, settings,
-};
+use crate::job::plan::{Plan, Planner};
+use crate::job::settings::{TapeSettings, TaskSettings, TrainingSettings, check_ranges, settings};
 use crate::monitor::Monitor;
+use crate::network::Family;
 use crate::report::check_exports;
 use crate::seq2seq::Seq2SeqRecord;
-use crate::train::{Model, Recorder, Trainer, TrainingRecord};
+use crate::train::{Model, Recipe, Recorder, Trainer, TrainingRecord};
 use crate::wording::percent;
 pub use history::*;
 
@@ -49,6 +50,8 @@ settings! {
         task: TaskSettings;
         /// The model and its training.
         training: TrainingSettings;
+        /// For a model that writes its answers.
+        seq2seq: Seq2SeqSettings;
         /// For a task on a tape.
         tape: TapeSettings;
         /// The same seed gives the same result.
@@ -74,6 +77,11 @@ pub struct TrainingReport {
     /// Of a model that writes in a style, the number of weights.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parameters: Option<usize>,
+    /// How it was trained. A model that writes its answers has the ordinary recipe.
+    pub recipe: Recipe,
+    /// The greatest length that it was trained on, which a curriculum that stalls leaves below the
+    /// one that was asked for.
+    pub longest_trained: usize,
     /// The seed.
     pub seed: u64,
     /// The steps of all attempts.
@@ -95,13 +103,19 @@ impl TrainingReport {
     /// `model` was trained here. Warns unless it validated, or the job was stopped.
     pub(super) fn of_network(model: &Model, name: &str, seconds: f64, context: &Context) -> Self {
         let record = model.training.as_ref().expect("it was trained here");
+        let shape = model.network().shape();
         if !model.is_validated() && !context.should_stop() {
             let warning = error!(
                 "{name}: the best network is right on only {} of validation examples",
                 percent(record.validation_accuracy)
             );
             let is_from_file = record.machine.is_none() && record.supervision.is_none();
-            context.warn(warning.with_help(if is_from_file {
+            context.warn(warning.with_help(if shape.cell.family() == Family::Linear {
+                "a linear recurrence may need --negative-eigenvalues, or more --delta-steps, \
+                 --layers or --steps"
+            } else if record.recipe == Recipe::Ordinary {
+                "it may need more --steps or another --rate, if this --arch can do the task at all"
+            } else if is_from_file {
                 "a network may need more words than these; `nerode learn` needs fewer, and lists \
                  the labels that seem wrong"
             } else {
@@ -109,13 +123,14 @@ impl TrainingReport {
                  --hidden, --length or --restarts"
             }));
         }
-        let shape = model.network().shape();
         Self {
             arch: shape.architecture(),
             hidden: Some(shape.hidden),
             centroids: Some(shape.centroids),
             labels: Some(labels(record)),
             parameters: None,
+            recipe: record.recipe,
+            longest_trained: record.lengths.1,
             seed: record.seed,
             steps: record.steps,
             restarts: record.restarts,
@@ -135,11 +150,12 @@ impl TrainingReport {
             arch: model.architecture(),
             hidden: None,
             centroids: None,
-            labels: match model.writer() {
-                Writer::Pairs(model) => Some(model.metadata.labels.name()),
-                Writer::Styled(_) => None,
-            },
+            labels: (model.metadata())
+                .filter(|metadata| metadata.prompt_format.is_none())
+                .map(|metadata| metadata.labels.name()),
             parameters: Some(model.parameters()),
+            recipe: Recipe::Ordinary,
+            longest_trained: record.lengths.1,
             seed: record.seed,
             steps: record.steps,
             restarts: 0,
@@ -202,9 +218,15 @@ pub fn train(
 ) -> Result<TrainResult> {
     check_ranges(settings)?;
     let context = Context::new(monitor);
-    let TrainSettings { training, tape, .. } = settings;
-    let task = AnyTask::new(&task.into(), &settings.task, training, tape, &context)?;
-    let plan = task.plan(training, tape, settings.seed, &context)?;
+    let planner = Planner {
+        task: &settings.task,
+        training: &settings.training,
+        seq2seq: &settings.seq2seq,
+        tape: &settings.tape,
+        seed: settings.seed,
+        context: &context,
+    };
+    let plan = planner.plan(&task.into())??;
     settings
         .out
         .as_deref()
@@ -212,7 +234,10 @@ pub fn train(
         .transpose()?;
     check_exports(&settings.history, settings.out.as_deref())?;
 
-    let name = task.name();
+    let name = &match &plan {
+        Plan::Network(task, ..) => task.name().to_owned(),
+        Plan::Seq2Seq(plan) => plan.task.name.clone(),
+    };
     let progress = context.progress(name);
     let started = Instant::now();
     let seconds = || started.elapsed().as_secs_f64();
@@ -223,9 +248,9 @@ pub fn train(
         ..Default::default()
     };
     let (training, model) = match plan {
-        Plan::Network(mut config, supervision) => {
+        Plan::Network(task, mut config, supervision) => {
             config.until_proved = settings.until_proved;
-            let trainer = Trainer::new(task.task()?, &config, &supervision, &progress)?;
+            let trainer = Trainer::new(&task, &config, &supervision, &progress)?;
             let model = trainer.train_alone(&mut recorder, &progress)?;
             let report = TrainingReport::of_network(&model, name, seconds(), &context);
             (report, model.into())
