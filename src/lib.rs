@@ -70,6 +70,7 @@ mod tape;
 mod task;
 #[cfg(feature = "train")]
 mod train;
+mod transducer;
 mod tutor;
 mod word;
 mod wording;
@@ -101,6 +102,7 @@ pub use tape::{Head, Tape, Tapes};
 pub use task::Grammar;
 #[cfg(feature = "train")]
 pub use train::{Architecture, Model, Recipe, TrainConfig, train};
+pub use transducer::Transducer;
 pub use tutor::Tutor;
 pub use word::{Alphabet, Symbol, Word};
 

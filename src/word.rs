@@ -119,6 +119,11 @@ impl Alphabet {
         &self.names
     }
 
+    /// Whether any symbol has more than one character.
+    pub(crate) fn has_long_name(&self) -> bool {
+        self.has_long_name
+    }
+
     pub(crate) fn symbols(&self) -> std::ops::Range<Symbol> {
         0..self.len() as Symbol
     }

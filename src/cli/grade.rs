@@ -20,7 +20,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
             .arg(argument("MODEL", help))
             .arg(argument(
                 "DATA",
-                "Labelled words or traces; for a controller, problems and their answers",
+                "Labelled words or traces; for a controller or a transducer, problems and their answers",
             ))
             .args(flags::of::<GradeSettings>())
     },

@@ -40,7 +40,7 @@ fn text(value: &Value) -> String {
         }
         Value::Bool(true) => "yes".to_owned(),
         Value::Bool(false) => "no".to_owned(),
-        Value::String(text) => text.clone(),
+        Value::String(text) => text.replace('\n', &format!("\n{:21}", "")),
         other => other.to_string(),
     }
 }

@@ -5,7 +5,9 @@ use super::flags::{self, required};
 use super::output::{Output, shown};
 use super::progress::catch_interrupts;
 use crate::error::Result;
-use crate::job::{self, Evidence, FitReport, HeldOut, LearnResult, LearnSettings, LogReport};
+use crate::job::{
+    self, Evidence, FitReport, HeldOut, LearnResult, LearnSettings, LogReport, PairReport,
+};
 use crate::machine::Kind;
 use crate::wording::{counted, percent};
 
@@ -14,15 +16,16 @@ const SHOWN: usize = 30;
 
 pub(super) const COMMAND: Subcommand = Subcommand {
     name: "learn",
-    about: "Learn a machine from labelled words, traces or a log, or by asking a program",
+    about: "Learn a machine from labelled words, traces, pairs or a log, or by asking a program",
     examples: &[
         "nerode learn words.csv --out learned.svg",
+        "nerode learn pairs.tsv --out f.json",
         "nerode learn log.csv --unlabelled --session user --out normal.json",
         "nerode learn --exec 'python3 examples/oracle.py' --alphabet 0,1 --out learned.dot",
     ],
     arguments: |command| {
         let help = "Words and their labels or classes, or traces in the columns input and output: \
-                    a table, JSON Lines or Abbadingo. Or a log";
+                    a table, JSON Lines or Abbadingo. Or inputs with their answers, or a log";
         command
             .arg(
                 argument("DATA", help)
@@ -60,6 +63,10 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
             print_log(&name, report, output)?;
             Ok(true)
         }
+        Evidence::Pairs(report) => {
+            print_pairs(&path.to_string(), result.states, report, output)?;
+            Ok(report.holes == 0)
+        }
         Evidence::Queries(report) => {
             output.text(format_args!("{machine}, from {} queries", report.queries))?;
             output.text(&report.guarantee)?;
@@ -85,6 +92,48 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
             Ok(!report.interrupted)
         }
     }
+}
+
+fn print_pairs(path: &str, states: usize, report: &PairReport, output: &mut Output) -> Result<()> {
+    output.text(format_args!(
+        "{path}: transducer, {}, {}; right on {} of {}",
+        counted(states, "state"),
+        report.shape,
+        report.pairs - report.suspect_lines.len(),
+        counted(report.pairs, "pair")
+    ))?;
+    if let Some(formula) = &report.formula {
+        output
+            .text("its rules are arithmetic, which is built in (--no-arithmetic turns it off):")?;
+        formula
+            .lines()
+            .try_for_each(|line| output.text(format_args!("  {line}")))?;
+    }
+    print_suspects(&report.suspect_lines, output)?;
+    if let (Some(count), Some(share)) = (report.test_pairs, report.test_accuracy) {
+        output.text(format_args!(
+            "{} right on {}",
+            percent(share),
+            counted(count, "test pair")
+        ))?;
+    }
+    if report.holes == 0 {
+        return output.text("no holes found; on other inputs it is untested");
+    }
+    let inputs = Vec::from_iter(report.open_inputs.iter().map(|input| format!("{input:?}")));
+    output.text(format_args!(
+        "incomplete: it has {}, where an input needs a rule that no pair supports",
+        counted(report.holes, "hole")
+    ))?;
+    let which = if inputs.len() < report.holes {
+        "the first of them"
+    } else {
+        "them"
+    };
+    output.text(format_args!(
+        "answers to these would settle {which}: {}",
+        inputs.join(", ")
+    ))
 }
 
 fn print_log(automaton: &str, report: &LogReport, output: &mut Output) -> Result<()> {
@@ -146,6 +195,10 @@ fn print_fit(
     if report.at_least == Some(result.states) {
         output.text("no smaller machine fits them")?;
     }
+    print_suspects(suspects, output)
+}
+
+fn print_suspects(suspects: &[usize], output: &mut Output) -> Result<()> {
     if !suspects.is_empty() {
         let lines: Vec<_> = suspects.iter().take(SHOWN).map(usize::to_string).collect();
         let more = if suspects.len() > SHOWN {

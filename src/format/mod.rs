@@ -28,6 +28,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 pub(crate) mod text;
+pub(crate) mod transducer;
 mod version;
 pub(crate) mod words;
 

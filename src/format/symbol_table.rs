@@ -10,7 +10,7 @@ use super::file;
 use crate::error::{Result, error};
 use crate::machine::{EMPTY_OUTPUT, Kind, Machine};
 
-const EMPTY: &str = "<eps>";
+pub(super) const EMPTY: &str = "<eps>";
 /// OpenFst ends a field at any space, so one within a symbol is written as HFST writes it.
 const SPACE: &str = "@_SPACE_@";
 
@@ -169,8 +169,7 @@ fn labels(machine: &Machine) -> Vec<String> {
 
 /// One table for the inputs and any outputs. A symbol that is a number has that number, and no
 /// other symbol has, so a label means the same whether `fstprint` writes names or numbers.
-fn text(machine: &Machine) -> String {
-    let labels = labels(machine);
+fn text(labels: &[String]) -> String {
     let own_number = |label: &String| {
         let number = label.parse::<i32>().ok();
         number.filter(|number| *number > 0 && number.to_string() == *label)
@@ -184,9 +183,14 @@ fn text(machine: &Machine) -> String {
     format!("{EMPTY}\t0\n{}", String::from_iter(rows))
 }
 
-/// Writes the table beside the AT&T file `path`, which is about to get `machine`. A table that is
-/// there stays if it serves. It is replaced only if it holds just the symbols of the file that goes.
+/// Writes the table beside the AT&T file `path`, which is about to get `machine`.
 pub(crate) fn write_beside(path: &Path, machine: &Machine) -> Result<()> {
+    write_labels_beside(path, &labels(machine))
+}
+
+/// Writes a table of `labels` beside the AT&T file `path`. A table that is there stays if it
+/// serves. It is replaced only if it holds just the symbols of the file that goes.
+pub(crate) fn write_labels_beside(path: &Path, labels: &[String]) -> Result<()> {
     let table = beside(path);
     if table.exists() {
         let text_of = |bytes: &[u8]| Ok(String::from_utf8_lossy(bytes).into_owned());
@@ -194,7 +198,7 @@ pub(crate) fn write_beside(path: &Path, machine: &Machine) -> Result<()> {
         let numbers = SymbolTable::parse(&old, &table).map(|old| old.numbers);
         let numbers = numbers.unwrap_or_default();
         let is_listed = |label: &String| numbers.get(label).is_some_and(|&number| number > 0);
-        if numbers.get(EMPTY) == Some(&0) && labels(machine).iter().all(is_listed) {
+        if numbers.get(EMPTY) == Some(&0) && labels.iter().all(is_listed) {
             return Ok(());
         }
         let arcs = file::parse_own_bytes(path, text_of).unwrap_or_default();
@@ -208,5 +212,5 @@ pub(crate) fn write_beside(path: &Path, machine: &Machine) -> Result<()> {
                 .with_help("move it away, or choose another name"));
         }
     }
-    file::write(&table, text(machine))
+    file::write(&table, text(labels))
 }

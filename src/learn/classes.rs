@@ -42,7 +42,8 @@ pub(super) fn of_sample(sample: &Sample) -> Option<Classes> {
     of_words(rows.map(|row| &row.word[..]), sample.inputs.len())
 }
 
-fn of_words<'a>(
+/// The classes of the symbols in `words`, if they have any.
+pub(super) fn of_words<'a>(
     words: impl Iterator<Item = &'a [Symbol]> + Clone,
     symbols: usize,
 ) -> Option<Classes> {

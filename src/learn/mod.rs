@@ -6,6 +6,7 @@ mod code;
 mod passive;
 mod search;
 mod support;
+pub(crate) mod transducer;
 
 pub(crate) use active::known::confirmed_words;
 #[cfg(any(test, feature = "bench"))]

@@ -12,6 +12,7 @@ mod picture;
 pub(crate) mod plot;
 mod probabilistic;
 pub(crate) mod space;
+mod transducer;
 
 use std::path::Path;
 

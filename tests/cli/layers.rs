@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 33] = [
+const LAYERS: [&str; 34] = [
     "error",
     "monitor",
     "choice",
@@ -12,6 +12,7 @@ const LAYERS: [&str; 33] = [
     "machine",
     "sample",
     "probabilistic",
+    "transducer",
     "tape",
     "format",
     "context",

@@ -14,6 +14,7 @@ use crate::monitor::Monitor;
 use crate::network::Network;
 use crate::task::Task;
 use crate::train::Model;
+use crate::transducer::Transducer;
 use crate::tutor::{Controller, Environment, Level, Problem};
 use crate::word::Word;
 
@@ -42,7 +43,7 @@ pub struct Answer {
     /// The word or problem, with spaces between its symbols.
     pub input: String,
     /// The last output or, from a Mealy machine, all of them. `None` if a controller went wrong, a
-    /// difference is below zero, or a model wrote no answer.
+    /// difference is below zero, a transducer has no rule, or a model wrote no answer.
     pub output: Option<String>,
     /// On a tape: `Some`, holding the steps if the setting `trace` is on.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -139,6 +140,7 @@ enum Answerer {
     Machine(Box<Machine>),
     Network(Arc<Model>),
     Seq2Seq(Arc<Seq2SeqModel>),
+    Transducer(Arc<Transducer>),
 }
 
 impl<'a> Responder<'a> {
@@ -165,13 +167,18 @@ impl<'a> Responder<'a> {
                     Checkpoint::Seq2Seq(model) => (Answerer::Seq2Seq(model), None),
                 }
             }
+            _ if let Some(transducer) = input.transducer()? => {
+                settings.device.require_cpu(&context)?;
+                context.warn_of_ignored("--task", settings.task.is_some(), "on a transducer");
+                (Answerer::Transducer(transducer), None)
+            }
             identity => {
                 settings.device.require_cpu(&context)?;
                 let (machine, tapes) = controller(input, identity, settings, &context)?;
                 (Answerer::Machine(Box::new(machine)), tapes)
             }
         };
-        let is_plain = source.controller().is_some() && tapes.is_none();
+        let is_plain = !matches!(source, Answerer::Seq2Seq(_)) && tapes.is_none();
         ensure!(
             !(settings.trace && is_plain),
             "--trace shows a controller on its tape, and {input} is none"
@@ -181,6 +188,13 @@ impl<'a> Responder<'a> {
             tapes,
             context,
         })
+    }
+
+    pub(super) fn transducer(&self) -> Option<&Transducer> {
+        match &self.source {
+            Answerer::Transducer(transducer) => Some(transducer),
+            _ => None,
+        }
     }
 
     /// The controller and its tapes, if it has any.
@@ -235,6 +249,12 @@ impl<'a> Responder<'a> {
                     });
                 });
             }
+            Answerer::Transducer(transducer) => {
+                let (words, fault) = parse_each(&lines, |line| transducer.parse(line));
+                let answer = |(word, line): (&Word, &&str)| self.transduce(transducer, word, line);
+                answers.extend(words.iter().zip(&lines).map(answer));
+                return fault;
+            }
             other => other.controller().expect("all others are controllers"),
         };
         let Some(tape) = &self.tapes else {
@@ -245,6 +265,17 @@ impl<'a> Responder<'a> {
         let (problems, fault) = parse_each(&lines, |line| tape.parse(line));
         answers.extend(self.on_tape(controller, tape, &problems, &lines)?);
         fault
+    }
+
+    fn transduce(&self, transducer: &Transducer, word: &Word, line: &str) -> Answer {
+        let warn = |&stuck: &_| self.context.warn(transducer.explain(stuck));
+        let answer = transducer.run(word).inspect_err(warn).ok();
+        Answer {
+            input: transducer.alphabet().spell(word),
+            output: answer.as_ref().map(|it| transducer.symbols.spell(it)),
+            as_typed: answer.map(|it| transducer.spell_like(&it, line)),
+            ..Answer::default()
+        }
     }
 
     fn on_tape(
@@ -292,7 +323,7 @@ impl Answerer {
         match self {
             Self::Machine(machine) => Some(Controller::Machine(machine)),
             Self::Network(model) => Some(Controller::Network(model.network())),
-            Self::Seq2Seq(_) => None,
+            Self::Seq2Seq(_) | Self::Transducer(_) => None,
         }
     }
 }

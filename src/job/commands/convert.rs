@@ -14,6 +14,7 @@ use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
 use crate::probabilistic::ProbabilisticAutomaton;
 use crate::report::OutputFormat;
+use crate::transducer::Transducer;
 
 settings! {
     /// Settings for [`convert`].
@@ -43,6 +44,9 @@ pub struct ConvertResult {
     /// The probabilistic automaton as it was written, if it was one.
     #[serde(skip)]
     pub automaton: Option<ProbabilisticAutomaton>,
+    /// The transducer, if it was one. `machine` is then the DFA of all words over its input symbols.
+    #[serde(skip)]
+    pub transducer: Option<Transducer>,
     /// The file that was written.
     #[serde(rename = "machine", serialize_with = "json::path")]
     pub path: Option<PathBuf>,
@@ -75,6 +79,12 @@ pub fn convert(
     let input = machine.into();
     let out = settings.out.as_deref();
     let to = out.map_or(settings.write.to, |out| settings.write.format(out).ok());
+    if let Some(transducer) = input.transducer()? {
+        if to == Some(OutputFormat::Json) {
+            file::release_input(input.place());
+        }
+        return convert_transducer(&transducer, settings, &context);
+    }
     let from = input.automaton_format_unless(settings.read.kind);
     if let Some(from) = from.filter(|_| to.is_none_or(OutputFormat::holds_automata)) {
         let loses_nothing = matches!(
@@ -110,8 +120,30 @@ pub fn convert(
         kind: machine.kind(),
         kind_name: machine.kind().name(),
         automaton: None,
+        transducer: None,
         states: machine.state_count(),
         machine,
+    })
+}
+
+fn convert_transducer(
+    transducer: &Transducer,
+    settings: &ConvertSettings,
+    context: &Context,
+) -> Result<ConvertResult> {
+    context.warn_of_ignored("--minimise", settings.minimise, "on a transducer");
+    let write = &settings.write;
+    let path = write.write_transducer(transducer, settings.out.as_deref(), context)?;
+    let render = || transducer.to_bytes(write.to.unwrap_or(OutputFormat::Json));
+    Ok(ConvertResult {
+        bytes: path.is_none().then(render).transpose()?,
+        path,
+        machine: Machine::universal(transducer.alphabet()),
+        kind: Kind::Dfa,
+        kind_name: Transducer::KIND,
+        states: transducer.state_count(),
+        automaton: None,
+        transducer: Some(transducer.clone()),
     })
 }
 
@@ -139,5 +171,6 @@ fn convert_automaton(
         kind_name: ProbabilisticAutomaton::KIND,
         states: automaton.state_count(),
         automaton: Some(automaton),
+        transducer: None,
     })
 }

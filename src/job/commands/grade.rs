@@ -16,6 +16,8 @@ use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
 use crate::sample::{Row, Sample};
 use crate::tape::Level;
+use crate::transducer::Transducer;
+use crate::word::{Word, uncut};
 
 /// How many words a network answers between two chances to stop.
 const WORDS_AT_ONCE: usize = 4096;
@@ -64,8 +66,8 @@ pub struct Mistake {
     pub reason: Option<String>,
 }
 
-/// Runs a machine or a network on each labelled word in `data`, or a controller on each problem, and
-/// lists those whose answers it does not give. That tests the model, and proves nothing of others.
+/// Runs a machine or a network on each labelled word in `data`, or a controller or a transducer on
+/// each problem, and lists those whose answers it does not give. That tests the model, and proves nothing of others.
 ///
 /// ```
 /// let pairs = nerode::Pairs::new([("12 * 12", "144"), ("6 * 9", "42")])?;
@@ -87,6 +89,9 @@ pub fn grade(
         ..Default::default()
     };
     let responder = Responder::new(&input, &applied, monitor)?;
+    if let Some(transducer) = responder.transducer() {
+        return on_pairs(transducer, &file, &context);
+    }
     let Some((controller, tapes)) = responder.on_its_tapes() else {
         return on_words(
             &input,
@@ -131,6 +136,50 @@ impl GradeResult {
             mistakes,
         }
     }
+}
+
+/// An input with a symbol that `transducer` does not know is a mistake like any other.
+pub(super) fn on_pairs(
+    transducer: &Transducer,
+    file: &Input,
+    context: &Context,
+) -> Result<GradeResult> {
+    let pairs = file.pairs(context)?;
+    let progress = context.progress("grading");
+    let mut rows = Vec::from_iter(&pairs.rows);
+    rows.sort_by_key(|pair| pair.input.len());
+    let mut mistakes = Vec::new();
+    for pair in &rows {
+        progress.check()?;
+        let (input, expected) = (
+            pairs.inputs.spell(&pair.input),
+            pairs.outputs.spell(&pair.output),
+        );
+        // Another file may cut the same text into other tokens.
+        let word = transducer.parse(&input);
+        let word = word.or_else(|error| transducer.parse(&uncut(&input)).map_err(|_| error));
+        let run = |word: Word| {
+            transducer
+                .run(&word)
+                .map_err(|stuck| transducer.explain(stuck))
+        };
+        let output = word
+            .and_then(run)
+            .map(|answer| transducer.symbols.spell(&answer));
+        let is_recut = !(pairs.outputs.has_long_name() && transducer.symbols.has_long_name());
+        let is_right = |it: &String| *it == expected || is_recut && uncut(it) == uncut(&expected);
+        if !output.as_ref().is_ok_and(is_right) {
+            mistakes.push(Mistake {
+                line: pair.line,
+                reason: output.as_ref().err().map(ToString::to_string),
+                output: output.ok(),
+                input,
+                expected,
+            });
+        }
+    }
+    let longest = rows.last().map_or(0, |pair| pair.input.len());
+    Ok(GradeResult::new(rows.len(), longest, mistakes))
 }
 
 fn on_words(

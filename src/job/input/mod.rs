@@ -2,6 +2,7 @@
 
 mod log;
 mod pairs;
+mod transducer;
 
 use std::borrow::Cow;
 use std::ffi::OsStr;
@@ -25,6 +26,7 @@ use crate::task::pairs::PairGenerator;
 use crate::task::{Data, Grammar, Task};
 #[cfg(feature = "train")]
 use crate::train::Model;
+use crate::transducer::Transducer;
 use crate::tutor::{Level, Tutor};
 use crate::word::Alphabet;
 
@@ -59,6 +61,7 @@ pub(crate) enum Object {
     Sample(Arc<Sample>),
     Log(Arc<Log>),
     Automaton(Arc<ProbabilisticAutomaton>),
+    Transducer(Arc<Transducer>),
     Pairs(Arc<Pairs>),
     Generator(PairGenerator),
     Certificate(Arc<Certificate>),
@@ -131,6 +134,20 @@ impl Input {
         }
     }
 
+    /// The same input in a form that can be read twice. A pipe is read into memory.
+    pub(crate) fn rereadable(&self) -> Result<Self> {
+        let Some(pipe) = self
+            .path()
+            .filter(|it| it.exists() && !it.is_file() && !it.is_dir())
+        else {
+            return Ok(self.clone());
+        };
+        let format = |text: &str| Some(InputFormat::guess(pipe, text));
+        file::parse_lines(pipe, |text| {
+            Ok(Self::from_text(text, format(text)).named(&self.name))
+        })
+    }
+
     /// A suite's name stands for all its tasks.
     pub(crate) fn expanded(&self) -> Vec<Self> {
         match &self.origin {
@@ -197,6 +214,7 @@ impl Input {
             Origin::Memory(Object::Sample(_)) => "a sample",
             Origin::Memory(Object::Log(_)) => "a log",
             Origin::Memory(Object::Automaton(_)) => "a probabilistic automaton",
+            Origin::Memory(Object::Transducer(_)) => "a transducer",
             Origin::Memory(Object::Pairs(_)) => "a set of pairs",
             Origin::Memory(Object::Generator(_)) => "a generator",
             Origin::Memory(Object::Certificate(_)) => "a certificate",
@@ -239,8 +257,8 @@ impl Input {
                 let error = error!(
                     "these are inputs with answers to write, and not labelled words or traces"
                 );
-                let help = "`nerode train` makes a model that writes them; `nerode run \
-                            --supervision outcome` looks for a machine that does";
+                let help = "`nerode learn` finds a machine that writes them, and `nerode run \
+                            --supervision outcome` also trains a network on it";
                 return Err(error.with_help(help).in_file(path));
             }
         };

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::table::settings;
 use crate::context::Context;
-use crate::error::{Result, ensure, error};
+use crate::error::{Error, Result, ensure, error};
 use crate::format::dot::Dialect;
 use crate::format::{InputFormat, ReadOptions, file, symbol_table};
 use crate::machine::{Kind, Machine};
 use crate::report::{OutputFormat, Panel, check_drawable};
+use crate::transducer::Transducer;
 
 settings! {
     /// How a file is read, where that cannot be told or would be guessed wrong.
@@ -155,12 +156,37 @@ impl WriteSettings {
             );
         }
         if format == OutputFormat::Att {
-            let note = error!(
-                "OpenFst needs this table of the symbols: give it to fstcompile as --isymbols, \
-                 and as --osymbols or with --acceptor"
-            );
-            context.note(note.in_file(symbol_table::beside(&path)));
+            context.note(Self::note_of_symbol_table(&path));
         }
         Ok(Some(path))
+    }
+
+    /// Writes `transducer` to `out`, if that is given, and returns the path.
+    pub(crate) fn write_transducer(
+        &self,
+        transducer: &Transducer,
+        out: Option<&Path>,
+        context: &Context,
+    ) -> Result<Option<PathBuf>> {
+        let Some(path) = out else {
+            return Ok(None);
+        };
+        let is_given = !self.picture.hide_loops.is_empty();
+        context.warn_of_ignored("--hide-loops", is_given, "on a transducer");
+        let format = self.format(path)?;
+        format.save_transducer(transducer, path)?;
+        if format == OutputFormat::Att {
+            context.note(Self::note_of_symbol_table(path));
+        }
+        Ok(Some(path.to_owned()))
+    }
+
+    /// What to tell a user for whom the AT&T file `path` was written.
+    fn note_of_symbol_table(path: &Path) -> Error {
+        let note = error!(
+            "OpenFst needs this table of the symbols: give it to fstcompile as --isymbols, and as \
+             --osymbols or with --acceptor"
+        );
+        note.in_file(symbol_table::beside(path))
     }
 }

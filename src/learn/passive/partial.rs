@@ -125,11 +125,16 @@ impl PartialMachine {
         partial
     }
 
+    /// Lets merges overrule a label or an output, each of which is wrong with the chance `noise`.
+    pub(crate) fn with_noise(mut self, noise: f64) -> Self {
+        self.disagreement = 2.0 * noise * (1.0 - noise);
+        self
+    }
+
     /// The tree of `sample`, in which a label is wrong with the chance `noise`.
     pub(super) fn of_sample(sample: &Sample, noise: f64, progress: &Progress) -> Result<Self> {
-        let mut partial = Self::new(1, sample.inputs.len(), sample.kind);
+        let mut partial = Self::new(1, sample.inputs.len(), sample.kind).with_noise(noise);
         let is_mealy = sample.kind == Kind::Mealy;
-        partial.disagreement = 2.0 * noise * (1.0 - noise);
         // The rows are in order, so each goes on from the path of the one before.
         let size = sample.tails().sum();
         partial.nodes.reserve(size);
@@ -402,10 +407,13 @@ impl PartialMachine {
             }) = self.edges.get(edge as usize)
             {
                 match self.edge(kept, input) {
-                    Some(known) if known.output != output => return None,
                     Some(known) => {
                         self.pairs.push((known.target, target));
                         compared += u32::from(self.kind == Kind::Mealy);
+                        differing += u32::from(known.output != output);
+                        if known.output != output && self.is_surprising(differing, compared) {
+                            return None;
+                        }
                     }
                     None => {
                         self.undo.grown.push((kept, self.nodes[kept as usize]));

@@ -23,6 +23,7 @@ use crate::prove::Certificate;
 use crate::sample::Sample;
 #[cfg(feature = "train")]
 use crate::seq2seq::pairs::PairModel;
+use crate::transducer::Transducer;
 use crate::tutor::Level;
 use log::{of_automaton, of_log};
 
@@ -75,6 +76,7 @@ pub fn info(
         Identity::GrammarFile(_) => ("grammar", machine()?),
         Identity::Tutor(_) => ("task", machine()?),
         Identity::WeightsFile(path) => ("safetensors", of_weights(path)?),
+        Identity::Text if let Some(own) = input.transducer()? => ("json", of_transducer(&own)),
         Identity::Text if settings.unlabelled || settings.log.is_any_given() => {
             let options = LogOptions {
                 separator: options.separator,
@@ -111,6 +113,7 @@ pub fn info(
                 Object::Sample(sample) => of_sample(sample, input.place(), &context),
                 Object::Log(log) => Facts::default().with(of_log(log)),
                 Object::Automaton(automaton) => Facts::default().with(of_automaton(automaton)),
+                Object::Transducer(transducer) => of_transducer(transducer),
                 Object::Pairs(pairs) => of_pairs(pairs),
                 Object::Generator(_) => Facts::default().with(json!({ "kind": "generator" })),
                 Object::Certificate(certificate) => of_certificate(certificate),
@@ -142,6 +145,19 @@ fn of_machine(reading: &ParsedMachine) -> Facts {
         "symbols": machine.alphabet().len(),
         "alphabet": machine.alphabet(),
         "outputs": (!is_dfa).then_some(outputs),
+    }))
+}
+
+fn of_transducer(transducer: &Transducer) -> Facts {
+    Facts::default().with(json!({
+        "kind": Transducer::KIND,
+        "shape": transducer.shape(),
+        "states": transducer.state_count(),
+        "rules": transducer.rule_count(),
+        "arithmetic": transducer.formula().is_some(),
+        "symbols": transducer.alphabet().len(),
+        "alphabet": transducer.alphabet(),
+        "listing": transducer.listing().join("\n"),
     }))
 }
 

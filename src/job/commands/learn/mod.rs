@@ -1,10 +1,12 @@
-//! `learn`: a machine from a sample, a program or any oracle.
+//! `learn`: a machine from a sample, pairs, a program or any oracle.
 
 mod known;
 mod log;
 mod oracle;
+mod pairs;
 mod sample;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -23,9 +25,12 @@ use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
 use crate::oracle::{Oracle, Reply};
 use crate::probabilistic::ProbabilisticAutomaton;
+use crate::transducer::Transducer;
 use crate::word::Word;
 pub use log::{LogReport, UnlabelledSettings};
 pub use oracle::{OracleSettings, QueryReport};
+use pairs::Data;
+pub use pairs::{PairReport, PairSettings};
 use sample::Rows;
 pub use sample::{FitReport, SampleSettings};
 
@@ -41,6 +46,8 @@ settings! {
         max_states: usize = LearnConfig::default().max_states;
         /// How to learn from a sample.
         sample: SampleSettings;
+        /// How to learn from pairs.
+        pairs: PairSettings;
         /// How to learn from a log.
         unlabelled: UnlabelledSettings;
         /// Which column of a log holds what.
@@ -62,12 +69,16 @@ settings! {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct LearnResult {
-    /// The machine. With an `automaton`, it is the DFA of the sessions that this can draw.
+    /// The machine. With an `automaton`, it is the DFA of the sessions that this can draw. With a
+    /// `transducer`, it is the DFA of all words over that one's input symbols.
     #[serde(skip)]
     pub machine: Machine,
     /// What was learned from a log with no labels.
     #[serde(skip)]
     pub automaton: Option<ProbabilisticAutomaton>,
+    /// What was learned from pairs.
+    #[serde(skip)]
+    pub transducer: Option<Transducer>,
     /// The file that was written.
     #[serde(rename = "machine", serialize_with = "json::path")]
     pub path: Option<PathBuf>,
@@ -76,7 +87,7 @@ pub struct LearnResult {
     pub kind: Kind,
     #[serde(rename = "kind")]
     kind_name: &'static str,
-    /// The number of states of the automaton, or else of the machine.
+    /// The number of states of the automaton or the transducer, or else of the machine.
     pub states: usize,
     /// What it rests on.
     #[serde(flatten)]
@@ -94,11 +105,14 @@ pub enum Evidence {
     Queries(QueryReport),
     /// A log with no labels.
     Log(LogReport),
+    /// Pairs of an input and its answer.
+    Pairs(PairReport),
 }
 
 /// Learns a machine from labelled words or traces or, with the setting `exec` and no data, by
 /// asking a program. From a [`Log`](crate::Log), or with the setting `unlabelled`, it learns a
-/// probabilistic automaton.
+/// probabilistic automaton. From [`Pairs`](crate::Pairs), or a file of them, it learns a
+/// [`Transducer`].
 pub fn learn(
     data: impl Into<Input>,
     settings: &LearnSettings,
@@ -154,7 +168,26 @@ fn learn_from_labels(
         false => Rows::Labelled,
     };
     let request = settings.for_sample(rows, settings.sample.method)?;
-    let sample = request.read(data, context)?;
+    let (mut data, mut read) = (Cow::Borrowed(data), None);
+    if !columns.names_columns() && settings.may_learn_transducer() {
+        data = Cow::Owned(data.rereadable()?);
+        read = settings
+            .for_pairs()?
+            .read(&data, || settings.check_for_transducer(), context)?;
+    }
+    let sample = match read {
+        Some(Data::Pairs(found)) => return settings.finish_transducer(found.0, found.1, context),
+        Some(Data::Words(words)) => {
+            context.note_all(&words.notes, data.place());
+            Cow::Owned(words.sample)
+        }
+        None => request.read(&data, context)?,
+    };
+    context.warn_of_ignored(
+        "--no-arithmetic",
+        settings.pairs.no_arithmetic,
+        "on anything but pairs",
+    );
     // Only now is the data known to be an input, and a refusal should not wait for the work.
     settings.check()?;
     let (machine, report) = request.learn(&sample, data.place(), context)?;
@@ -218,6 +251,7 @@ fn learn_automaton(
         kind_name: ProbabilisticAutomaton::KIND,
         states: automaton.state_count(),
         automaton: Some(automaton),
+        transducer: None,
         evidence: Evidence::Log(report),
     })
 }
@@ -280,6 +314,52 @@ impl LearnSettings {
         self.read.kind.is_some() || self.write.automaton_format(self.out.as_deref()).is_err()
     }
 
+    /// Whether no setting says that the data are labelled words or traces.
+    fn may_learn_transducer(&self) -> bool {
+        let (read, sample) = (&self.read, &self.sample);
+        read.kind.is_none()
+            && read.label_file.is_none()
+            && self.alphabet.is_none()
+            && sample.method == Strategy::Auto
+            && !sample.is_given("noise")
+    }
+
+    fn check_for_transducer(&self) -> Result<()> {
+        self.check()?;
+        let format = self.out.as_deref().map(|out| self.write.format(out));
+        format.map_or(Ok(()), |format| format?.check_for_transducer())
+    }
+
+    fn for_pairs(&self) -> Result<pairs::Request<'_>> {
+        Ok(pairs::Request {
+            settings: &self.pairs,
+            options: self.read.options()?,
+            test: self.sample.test.as_ref(),
+            seed: self.seed,
+        })
+    }
+
+    fn finish_transducer(
+        &self,
+        transducer: Transducer,
+        report: PairReport,
+        context: &Context,
+    ) -> Result<LearnResult> {
+        context.warn_of_ignored("--max-states", self.is_given("max_states"), "on pairs");
+        Ok(LearnResult {
+            path: self
+                .write
+                .write_transducer(&transducer, self.out.as_deref(), context)?,
+            machine: Machine::universal(transducer.alphabet()),
+            kind: Kind::Dfa,
+            kind_name: Transducer::KIND,
+            states: transducer.state_count(),
+            automaton: None,
+            transducer: Some(transducer),
+            evidence: Evidence::Pairs(report),
+        })
+    }
+
     fn for_sample<'a>(&'a self, rows: Rows<'a>, method: Strategy) -> Result<sample::Request<'a>> {
         Ok(sample::Request {
             settings: &self.sample,
@@ -330,6 +410,7 @@ impl LearnSettings {
             kind: machine.kind(),
             kind_name: machine.kind().name(),
             automaton: None,
+            transducer: None,
             states: machine.state_count(),
             machine,
             evidence,

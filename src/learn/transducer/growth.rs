@@ -1,0 +1,76 @@
+//! Tells a machine that has found a rule from one that only counts as far as its pairs go.
+//!
+//! Short inputs of any function fit some finite machine. If no finite machine computes the
+//! function, that one needs new rules for each greater length, or for each longer run of a symbol.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::corpus::Pair;
+use crate::transducer::Transducer;
+use crate::word::Symbol;
+
+/// So many of the greatest sizes are looked at.
+const SIZES: usize = 3;
+
+fn longest_run(input: &[Symbol]) -> usize {
+    input
+        .chunk_by(|a, b| a == b)
+        .map(<[_]>::len)
+        .max()
+        .unwrap_or(0)
+}
+
+/// Whether the rules that smaller inputs use fail on the largest, by length or by longest run.
+/// `wrong` has the places of the pairs that `transducer` gets wrong.
+pub(super) fn never_settles(transducer: &Transducer, pairs: &[Pair], wrong: &[usize]) -> bool {
+    let by = |size_of, fewest| {
+        errs_on_largest(pairs, wrong, size_of) || grows_with(transducer, pairs, size_of, fewest)
+    };
+    by(<[_]>::len, SIZES) || by(longest_run, SIZES - 1)
+}
+
+/// Whether over a quarter of the largest pairs are wrong, as no typos would make them. Those are
+/// the largest twentieth, and at least a dozen.
+fn errs_on_largest(pairs: &[Pair], wrong: &[usize], size_of: fn(&[Symbol]) -> usize) -> bool {
+    let mut sizes = Vec::from_iter(pairs.iter().map(|pair| size_of(&pair.0)));
+    sizes.sort_unstable();
+    let least = sizes[sizes.len().saturating_sub((sizes.len() / 20).max(12))];
+    let large = sizes.len() - sizes.partition_point(|&size| size < least);
+    4 * wrong
+        .iter()
+        .filter(|&&at| size_of(&pairs[at].0) >= least)
+        .count()
+        > large
+}
+
+/// Whether at each of the greatest sizes, of which there are `fewest` or more, most pairs are wrong
+/// or need a rule that no smaller input uses.
+fn grows_with(
+    transducer: &Transducer,
+    pairs: &[Pair],
+    size_of: fn(&[Symbol]) -> usize,
+    fewest: usize,
+) -> bool {
+    let mut by_size = BTreeMap::<usize, Vec<&Pair>>::new();
+    pairs
+        .iter()
+        .for_each(|pair| by_size.entry(size_of(&pair.0)).or_default().push(pair));
+    // For each rule, the size of the smallest input that uses it.
+    let mut first_use = FxHashMap::default();
+    let mut needs_more = Vec::new();
+    for (&size, pairs) in &by_size {
+        let mut is_foreseen = |(input, answer): &Pair| {
+            let mut is_old = true;
+            let given = transducer.watch(input, |visit| {
+                is_old &= *first_use.entry((visit.state, visit.rule)).or_insert(size) < size;
+            });
+            is_old && given.as_ref() == Ok(answer)
+        };
+        let foreseen = pairs.iter().filter(|pair| is_foreseen(pair)).count();
+        needs_more.push(2 * foreseen < pairs.len());
+    }
+    let greatest = &needs_more[needs_more.len().saturating_sub(SIZES).max(1)..];
+    greatest.len() >= fewest && greatest.iter().all(|&it| it)
+}
