@@ -59,6 +59,8 @@ mod oracle;
 mod pretrained;
 mod probabilistic;
 mod prove;
+#[allow(dead_code, unused_imports)]
+mod pushdown;
 mod random;
 mod report;
 mod sample;
@@ -96,6 +98,7 @@ pub use oracle::{Oracle, Reply};
 pub use petgraph;
 pub use probabilistic::ProbabilisticAutomaton;
 pub use prove::{Certificate, Proof, ProveConfig, prove};
+pub use pushdown::Pushdown;
 pub use report::OutputFormat;
 pub use sample::{Log, Sample};
 pub use tape::{Head, Tape, Tapes};

@@ -60,7 +60,7 @@ impl Machine {
         Ok(read_machine(path.as_ref(), ReadOptions::default())?.machine)
     }
 
-    /// As [`Machine::load`], for text in memory. Its format is told from its content.
+    /// Reads a machine from text in memory. Its format is told from its content.
     ///
     /// ```
     /// use nerode::{Machine, OutputFormat};
@@ -119,7 +119,8 @@ pub(crate) fn read(
     file::parse_lines(path, |text| read_text(path, text, options, alphabet))
 }
 
-/// As [`read`], for the `text` of the file `path`, which is empty if there is no such file.
+/// Reads a machine, words or pairs from `text`. `path` is the file that held it, or is empty if
+/// there is none.
 pub(crate) fn read_text(
     path: &Path,
     text: &str,

@@ -57,9 +57,7 @@ fn diagram(transducer: &Transducer) -> Diagram {
                     .push(transducer.rule_name(rule));
             }
         }
-        notes.push(Line::new(
-            "read / written; ⊢ and ⊣ are the ends of the input, and ε is nothing",
-        ));
+        notes.push(Line::new("read / written, where ε is nothing"));
         if transducer.rules().any(|rule| !rule.context.is_empty()) {
             notes.push(Line::new(
                 "the first rule that fits applies; -1 is the symbol to the left",

@@ -31,12 +31,12 @@ impl Transducer {
         text
     }
 
-    /// A symbol's name, a column such as `7+_`, or `⊢` and `⊣` for the left and right ends.
+    /// A symbol's name, a column such as `7+_`, or `<start>` and `<end>` for the two ends.
     pub(crate) fn cell_name(&self, cell: Cell) -> String {
         let frame = &self.frame;
         if cell >= frame.begin() {
             let is_left = (cell == frame.begin()) == (frame.reads_from == Side::Left);
-            return if is_left { "⊢" } else { "⊣" }.to_owned();
+            return if is_left { "<start>" } else { "<end>" }.to_owned();
         }
         let name = |symbol: Option<Symbol>| symbol.map_or("_", |it| self.symbols.name(it));
         let [a, b] = frame.symbols(cell).map(name);
@@ -84,8 +84,8 @@ impl Transducer {
         format!("{place:+} is {test}")
     }
 
-    /// A rule with no word of its next state, such as `y if +1 is ⊣ / i e`. A machine with a
-    /// two-way head also has its move.
+    /// A rule with no word of its next state, such as `y if +1 is <end> / i e`. A machine with
+    /// a two-way head also has its move.
     pub(crate) fn rule_name(&self, rule: &Rule) -> String {
         let frame = &self.frame;
         let all = Vec::from_iter((0..frame.begin()).filter(|&cell| frame.can_show(cell)));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 34] = [
+const LAYERS: [&str; 35] = [
     "error",
     "monitor",
     "choice",
@@ -12,6 +12,7 @@ const LAYERS: [&str; 34] = [
     "machine",
     "sample",
     "probabilistic",
+    "pushdown",
     "transducer",
     "tape",
     "format",
