@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 #[cfg(feature = "train")]
-use crate::checkpoint::{Checkpoint, Writer};
+use crate::checkpoint::Checkpoint;
 use crate::choice::Choice;
 use crate::context::Context;
 use crate::error::Result;
@@ -21,8 +21,6 @@ use crate::monitor::Monitor;
 use crate::network::Network;
 use crate::prove::Certificate;
 use crate::sample::Sample;
-#[cfg(feature = "train")]
-use crate::seq2seq::pairs::PairModel;
 use crate::transducer::Transducer;
 use crate::tutor::Level;
 use log::{of_automaton, of_log};
@@ -216,6 +214,8 @@ fn of_network(kind: &str, network: &Network) -> Facts {
         "parameters": shape.size(),
         "alphabet": network.alphabet(),
         "bases": (shape.bases > 0).then_some(shape.bases),
+        "delta_steps": (shape.delta_steps > 0).then_some(shape.delta_steps),
+        "negative_eigenvalues": shape.negative_eigenvalues.then_some(true),
         "outputs": (network.kind() != Kind::Dfa).then(|| network.outputs()),
     }))
 }
@@ -232,7 +232,9 @@ fn of_checkpoint(checkpoint: &Checkpoint) -> Facts {
             let training = model.training.as_ref().map(|training| {
                 json!({
                     "task": training.task,
+                    "recipe": training.recipe,
                     "lengths": training.lengths,
+                    "requested_length": training.requested_length,
                     "labels": crate::job::commands::train::labels(training),
                     "seed": training.seed,
                     "steps": training.steps,
@@ -248,17 +250,7 @@ fn of_checkpoint(checkpoint: &Checkpoint) -> Facts {
                 "arch": model.architecture(),
                 "parameters": model.parameters(),
             }))
-            .with(match model.writer() {
-                Writer::Styled(generator) => json!(generator.prompt_format()),
-                Writer::Pairs(PairModel { metadata, .. }) => json!({
-                    "task": metadata.task,
-                    "style": "plain",
-                    "blanks": metadata.blanks,
-                    "labels": metadata.labels,
-                    "alphabet": metadata.inputs,
-                    "outputs": metadata.outputs,
-                }),
-            })
+            .with(model.task_facts())
             .with(json!(model.record)),
     }
 }
