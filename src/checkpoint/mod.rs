@@ -5,7 +5,6 @@ mod seq2seq;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use seq2seq::InfoView as Writer;
 pub use seq2seq::Seq2SeqModel;
 
 use crate::backend::Device;

@@ -248,21 +248,6 @@ fn in_own_tokens(
     Ok((spelled, model.answer(inputs, progress)?))
 }
 
-/// Only `info` still asks in this way.
-pub(crate) enum InfoView<'a> {
-    Styled(&'a dyn Writer),
-    Pairs(&'a ScratchModel),
-}
-
-impl Seq2SeqModel {
-    pub(crate) fn writer(&self) -> InfoView<'_> {
-        match &self.network {
-            Weights::Scratch(model) if model.prompt_format().is_none() => InfoView::Pairs(model),
-            _ => InfoView::Styled(self.as_writer()),
-        }
-    }
-}
-
 impl std::fmt::Debug for Seq2SeqModel {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (architecture, parameters) = (self.architecture(), self.parameters());

@@ -35,8 +35,3 @@ pub(crate) fn has_no_automaton() -> Error {
     error!("this model writes out its answers, and so has no automaton")
         .with_help("test it with `nerode lengths`, or train one with --style tutor")
 }
-
-/// Only `info` still uses this name.
-pub(crate) mod pairs {
-    pub(crate) type PairModel = super::ScratchModel;
-}

@@ -295,7 +295,7 @@ mod tests {
     fn each_regex_matches_its_definition_on_all_short_words() {
         assert_eq!(
             std::fs::read_dir("grammars").unwrap().count(),
-            BUILT_IN.len()
+            BUILT_IN.len() + 1
         );
         for (name, _) in BUILT_IN {
             let grammar = Grammar::builtin(name).unwrap();

@@ -1,5 +1,6 @@
 //! Tasks: the ground truth, and examples drawn from it.
 
+pub(crate) mod context_free;
 mod data;
 mod extra_labels;
 mod grammar;
@@ -10,14 +11,18 @@ mod suites;
 pub(crate) mod text;
 mod transducer;
 
+use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::Arc;
 
+pub(crate) use context_free::{ContextFree, StoredGrammar};
 pub(crate) use data::{Data, SampleDataset};
 pub(crate) use extra_labels::ExtraLabels;
 pub use grammar::Grammar;
 pub(crate) use regular::{RegularDataset, usual_lengths};
 
-use crate::error::Result;
+use crate::dataset::{Dataset, Labels};
+use crate::error::{Result, error};
 use crate::machine::{Kind, Machine};
 use crate::tutor::{Decimal, Level, Tutor};
 use transducer::Transducer;
@@ -90,6 +95,42 @@ impl Task {
     /// The minimal machine of a task whose words are labelled by it alone, with no tape.
     pub(crate) fn regular(&self) -> Option<&Machine> {
         self.machine().filter(|_| !matches!(self, Self::Tutor(_)))
+    }
+
+    /// Reads a grammar file.
+    pub(crate) fn load_grammar(path: &Path) -> Result<Self> {
+        Grammar::load(path).map(Box::new).map(Self::Grammar)
+    }
+
+    pub(crate) fn context_free(&self) -> Option<&Arc<ContextFree>> {
+        None
+    }
+
+    /// The examples of any task but a tutor. If `is_random`, a machine's words are drawn as tests
+    /// draw them, and not so that they cover its transitions.
+    pub(crate) fn dataset(
+        &self,
+        lengths: RangeInclusive<usize>,
+        validation_length: usize,
+        labels: Labels,
+        is_random: bool,
+        seed: u64,
+    ) -> Result<Box<dyn Dataset + '_>> {
+        if let Self::Data(data) = self {
+            return Ok(Box::new(SampleDataset::new(data, seed)));
+        }
+        let dataset =
+            RegularDataset::new(self.require_machine()?, lengths, validation_length, labels)?;
+        Ok(Box::new(match is_random {
+            true => dataset.with_random_words()?,
+            false => dataset,
+        }))
+    }
+
+    /// The finite machine that is the ground truth, or an error that says that there is none.
+    pub(crate) fn require_machine(&self) -> Result<&Machine> {
+        let none = || error!("{} has no finite machine", self.name());
+        self.machine().ok_or_else(none)
     }
 
     /// The ground truth, if there is one.

@@ -80,6 +80,14 @@ impl PairTask {
         Self::new(name, Source::Rule(Rule::Style(format)), None)
     }
 
+    /// The words of a grammar or a machine, each with its answer.
+    pub(crate) fn of_words(task: &super::Task) -> Result<Self> {
+        Ok(Self::of_machine(
+            task.name().to_owned(),
+            task.require_machine()?.clone(),
+        ))
+    }
+
     pub(crate) fn of_machine(name: String, machine: Machine) -> Self {
         let address = Address::Machine(Box::new(Embedded(machine.clone())));
         let source = Source::Rule(Rule::Machine(Box::new(machine)));
