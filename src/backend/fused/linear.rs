@@ -5,12 +5,14 @@
 
 use std::cmp::Reverse;
 
+use pulp::{Arch, Simd};
+
 use super::backward::add_scaled;
 use super::products::{Bands, History, add_outer};
 use super::{linear_backward as backward, loss};
 use crate::backend::batch::Batch;
 use crate::network::aligned::Aligned;
-use crate::network::lanes::WIDEST;
+use crate::network::lanes::{Lanes, WIDEST, offsets};
 use crate::network::matrix::Matrix;
 use crate::network::recurrent::cell::broadcast;
 use crate::network::recurrent::linear::{self, SYMBOL_GAIN, buffer_rows, table_columns};
@@ -159,7 +161,8 @@ impl LinearWorkspace {
         let mut loss = 0.0;
         for position in 0..positions {
             let logits = self.logits.at(position);
-            self.head.apply(biases, top.readouts.at(position), logits);
+            self.head
+                .apply(biases, f32::NEG_INFINITY, top.readouts.at(position), logits);
             let states = batch.hints.as_ref().map(|_| at(&batch.states, position));
             let states = states.as_ref().map_or(&[][..], |states| states);
             loss += loss::mean_share(logits, batch, &at(&batch.targets, position), states);
@@ -205,14 +208,27 @@ impl Dense {
         self.d_biases.clear(matrix.size().0 * WIDEST);
     }
 
-    fn apply(&self, biases: &[f32], input: &[f32], out: &mut [f32]) {
-        broadcast(biases, out, WIDEST);
-        self.forward.add_times(input, out, WIDEST);
+    /// Writes `max(weights × input + biases, floor)` over `out`.
+    fn apply(&self, biases: &[f32], floor: f32, input: &[f32], out: &mut [f32]) {
+        self.forward.times(input, out, WIDEST);
+        add_biases(biases, floor, out);
     }
 
     fn back(&mut self, d_out: &[f32], d_input: &mut [f32]) {
         add_scaled(d_out, 1.0, &mut self.d_biases);
         self.backward.times(d_out, d_input, WIDEST);
+    }
+}
+
+#[pulp::with_simd(add_biases = Arch::new())]
+#[inline(always)]
+fn add_biases_with<S: Simd>(simd: S, biases: &[f32], floor: f32, sums: &mut [f32]) {
+    let floor = Lanes::splat(simd, floor);
+    for (row, &bias) in sums.as_chunks_mut::<WIDEST>().0.iter_mut().zip(biases) {
+        for lane in offsets::<S>(WIDEST) {
+            let sum = Lanes::load(simd, row, lane) + Lanes::splat(simd, bias);
+            floor.max(sum).store(row, lane);
+        }
     }
 }
 
@@ -267,8 +283,7 @@ impl Layer {
             linear::step(shape, gates, &mut self.state, output);
             self.scales.push(linear::normalise(output));
             let readout = self.readouts.at(position);
-            self.to_readout.apply(biases, output, readout);
-            readout.iter_mut().for_each(|sum| *sum = sum.max(0.0));
+            self.to_readout.apply(biases, 0.0, output, readout);
         }
     }
 

@@ -158,6 +158,7 @@ pub(super) fn normalise_with<S: Simd>(
 #[inline(always)]
 pub(super) fn relu_with<S: Simd>(_simd: S, units: &[f32], d_units: &mut [f32]) {
     for (gradient, &unit) in d_units.iter_mut().zip(units) {
-        *gradient = if unit > 0.0 { *gradient } else { 0.0 };
+        // A product, since a choice would become a masked store, which is slow.
+        *gradient *= f32::from(unit > 0.0);
     }
 }

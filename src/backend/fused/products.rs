@@ -209,26 +209,20 @@ fn add_tiles_with<S: Simd>(
     let positions = left.history.positions();
     let together = (CACHED / (right.rows.len() * right.history.lanes)).max(4);
     for start in (0..positions).step_by(together) {
-        for (row, out) in left
-            .rows
-            .clone()
-            .step_by(ROWS)
-            .zip(out.chunks_mut(ROWS * stride))
-        {
-            let mut column = right.rows.start;
-            while column < right.rows.end {
-                let tile = Tile {
-                    left: left.history.features(row..left.rows.end),
-                    right: right.history.features(column..right.rows.end),
-                    positions: start..positions.min(start + together),
-                    stride,
-                };
-                let out = &mut out[column - right.rows.start..];
-                column += match right.rows.end - column {
-                    3.. if S::REGISTER_COUNT >= 32 => tile.add_to::<S, 4>(simd, out),
-                    _ => tile.add_to::<S, 2>(simd, out),
-                };
-            }
+        let mut row = left.rows.start;
+        while row < left.rows.end {
+            let tile = Tile {
+                left: left.history.features(row..left.rows.end),
+                right: right.history.features(right.rows.clone()),
+                positions: start..positions.min(start + together),
+                stride,
+            };
+            let out = &mut out[(row - left.rows.start) * stride..];
+            row += match left.rows.end - row {
+                ROWS.. => tile.add_band::<S, ROWS>(simd, out),
+                2.. => tile.add_band::<S, 2>(simd, out),
+                _ => tile.add_band::<S, 1>(simd, out),
+            };
         }
     }
 }
@@ -242,24 +236,37 @@ struct Tile<'a> {
 }
 
 impl Tile<'_> {
+    /// Moves the tile along all the features on the right, and adds each to `out`. Returns `HEIGHT`.
+    #[inline(always)]
+    fn add_band<S: Simd, const HEIGHT: usize>(mut self, simd: S, mut out: &mut [f32]) -> usize {
+        while !self.right.rows.is_empty() {
+            let width = match self.right.rows.len() {
+                4.. if S::REGISTER_COUNT >= 32 => self.add_to::<S, HEIGHT, 4>(simd, out),
+                3.. => self.add_to::<S, HEIGHT, 3>(simd, out),
+                2 => self.add_to::<S, HEIGHT, 2>(simd, out),
+                _ => self.add_to::<S, HEIGHT, 1>(simd, out),
+            };
+            self.right.rows.start += width;
+            out = &mut out[width..];
+        }
+        HEIGHT
+    }
+
     /// Adds the tile to `out`, and returns `WIDTH`.
     #[inline(always)]
-    fn add_to<S: Simd, const WIDTH: usize>(&self, simd: S, out: &mut [f32]) -> usize {
-        // With a constant width, the loop over vectors is unrolled.
+    fn add_to<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
+        &self,
+        simd: S,
+        out: &mut [f32],
+    ) -> usize {
+        // With a constant number of lanes, the loop over vectors is unrolled.
         let sums = match self.left.history.lanes {
-            WIDEST => self.sums::<S, WIDTH>(simd, WIDEST),
-            lanes => self.sums::<S, WIDTH>(simd, lanes),
+            WIDEST => self.sums::<S, HEIGHT, WIDTH>(simd, WIDEST),
+            lanes => self.sums::<S, HEIGHT, WIDTH>(simd, lanes),
         };
-        let mut totals = [[0.0; WIDTH]; ROWS];
-        for (totals, sums) in totals.iter_mut().zip(&sums) {
-            for (total, &sum) in totals.iter_mut().zip(sums) {
-                *total = simd.reduce_sum_f32s(sum);
-            }
-        }
-        let rows = out.chunks_mut(self.stride).take(self.left.rows.len());
-        for (out, totals) in rows.zip(totals) {
-            for (out, total) in out.iter_mut().take(self.right.rows.len()).zip(totals) {
-                *out += total;
+        for (row, sums) in sums.into_iter().enumerate() {
+            for (out, sum) in out[row * self.stride..][..WIDTH].iter_mut().zip(sums) {
+                *out += simd.reduce_sum_f32s(sum);
             }
         }
         WIDTH
@@ -267,16 +274,21 @@ impl Tile<'_> {
 
     /// Each product, summed over the positions but not yet over the lanes of a vector.
     #[inline(always)]
-    fn sums<S: Simd, const WIDTH: usize>(&self, simd: S, lanes: usize) -> [[S::f32s; WIDTH]; ROWS] {
-        let mut sums = [[simd.splat_f32s(0.0); WIDTH]; ROWS];
-        let [lefts, rights] = [self.left.history, self.right.history].map(|history| {
-            let Range { start, end } = self.positions;
-            history.data[start * history.stride..end * history.stride].chunks_exact(history.stride)
-        });
-        for (left, right) in lefts.zip(rights) {
-            let left = first_rows::<S, ROWS>(left, &self.left.rows, lanes);
-            let right = first_rows::<S, WIDTH>(right, &self.right.rows, lanes);
-            for vector in 0..lanes / S::F32_LANES {
+    fn sums<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
+        &self,
+        simd: S,
+        lanes: usize,
+    ) -> [[S::f32s; WIDTH]; HEIGHT] {
+        let vectors = lanes / S::F32_LANES;
+        let mut sums = [[simd.splat_f32s(0.0); WIDTH]; HEIGHT];
+        let [(lefts, left_stride), (rights, right_stride)] =
+            [&self.left, &self.right].map(|Features { history, rows }| {
+                (&history.data[rows.start * lanes..], history.stride)
+            });
+        for position in self.positions.clone() {
+            let left = first_rows::<S, HEIGHT>(&lefts[position * left_stride..], vectors);
+            let right = first_rows::<S, WIDTH>(&rights[position * right_stride..], vectors);
+            for vector in 0..vectors {
                 for (sums, left) in sums.iter_mut().zip(&left) {
                     for (sum, right) in sums.iter_mut().zip(&right) {
                         *sum = simd.mul_add_e_f32s(left[vector], right[vector], *sum);
@@ -288,17 +300,13 @@ impl Tile<'_> {
     }
 }
 
-/// The first `COUNT` of these features of `matrix`. Where there are too few, the last is repeated.
+/// The first `COUNT` rows of `matrix`, each of so many `vectors`.
 #[inline(always)]
-fn first_rows<'a, S: Simd, const COUNT: usize>(
-    matrix: &'a [f32],
-    features: &Range<usize>,
-    lanes: usize,
-) -> [&'a [S::f32s]; COUNT] {
-    let (matrix, vectors) = (S::as_simd_f32s(matrix).0, lanes / S::F32_LANES);
+fn first_rows<S: Simd, const COUNT: usize>(matrix: &[f32], vectors: usize) -> [&[S::f32s]; COUNT] {
+    let matrix = S::as_simd_f32s(&matrix[..COUNT * vectors * S::F32_LANES]).0;
     let mut rows = [&matrix[..vectors]; COUNT];
-    for (row, feature) in rows.iter_mut().zip(features.start..) {
-        *row = &matrix[feature.min(features.end - 1) * vectors..][..vectors];
+    for (index, row) in rows.iter_mut().enumerate() {
+        *row = &matrix[index * vectors..][..vectors];
     }
     rows
 }
