@@ -21,7 +21,7 @@ from linear_recurrences import (
 from torch import Tensor
 from torch.nn import functional
 
-BATCH, LENGTH, SYMBOLS, CLASSES, READOUT = 64, 40, 2, 2, 32
+BATCH, LENGTH, SYMBOLS, CLASSES = 64, 40, 2, 2
 ROUNDS = int(os.environ.get("ROUNDS", 5))
 
 
@@ -100,7 +100,8 @@ def forms(width: int, delta_steps: int) -> dict[str, Callable[[], None]]:
     steps, logits = {}, []
     for name in DELTA if delta_steps else DIAGONAL:
         torch.manual_seed(0)
-        model = Recurrence(SYMBOLS, width, READOUT, CLASSES, delta_steps=delta_steps)
+        readout = max(32, width // 2)
+        model = Recurrence(SYMBOLS, width, readout, CLASSES, delta_steps=delta_steps)
         model.diagonal = DIAGONAL.get(name, diagonal_loop)
         model.delta = DELTA.get(name, delta_loop)
         logits.append(model(words))

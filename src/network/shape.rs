@@ -23,8 +23,8 @@ const MAX_DELTA_STEPS: usize = 16;
 const MAX_PLACES: usize = 1 << 17;
 /// The size of a key, a value and a query in each head of the delta rule.
 pub(crate) const HEAD_SIZE: usize = 8;
-/// A linear recurrence's readout has a unit for each class, and for every four of its own, but at
-/// least this many.
+/// A linear recurrence's readout is half as wide as it, but has a unit for each class, and at least
+/// this many.
 const LEAST_READOUT: usize = 32;
 /// With no window, all offsets from this one on share a bias.
 const FARTHEST_OFFSET: usize = 15;
@@ -116,7 +116,7 @@ impl Shape {
             negative_eigenvalues: false,
             readout: match cell.family() {
                 Family::FirstOrder | Family::SecondOrder | Family::Transformer => 0,
-                Family::Linear => (hidden / 4).max(classes).clamp(LEAST_READOUT, MAX_UNITS),
+                Family::Linear => (hidden / 2).max(classes).clamp(LEAST_READOUT, MAX_UNITS),
             },
             start_memory: false,
             head: HeadLayers::default(),

@@ -73,14 +73,9 @@ impl Model {
             .is_some_and(|training| training.validation_accuracy == 1.0)
     }
 
-    /// Writes one safetensors file, atomically.
+    /// Writes one safetensors file, atomically. [`Checkpoint::load`](crate::Checkpoint::load) reads it.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         file::write(path.as_ref(), self.to_bytes()?)
-    }
-
-    /// Reads a file that [`Model::save`] wrote.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        file::parse_bytes(path.as_ref(), Self::from_bytes)
     }
 
     /// The bytes that [`Model::save`] writes.
@@ -92,7 +87,7 @@ impl Model {
     }
 
     /// Reads what [`Model::to_bytes`] gave.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self> {
         if seq2seq::stamp().is_on(&storage::header(bytes)?) {
             return Err(seq2seq::has_no_automaton());
         }

@@ -35,10 +35,10 @@ fn a_version_1_model_opens_whole() {
         shell.json("lengths model-v1.safetensors --at 100", 0)[0]["accuracy"],
         1.0
     );
-    let model = nerode::Model::load(shell.path("model-v1.safetensors")).unwrap();
+    let model = shell.model("model-v1.safetensors");
     model.save(shell.path("again")).unwrap();
     assert!(model.is_validated());
-    assert_eq!(nerode::Model::load(shell.path("again")).unwrap(), model);
+    assert_eq!(shell.model("again"), model);
 }
 
 #[test]

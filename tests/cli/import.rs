@@ -209,7 +209,7 @@ fn version_2_checkpoints_open_whole() {
         let file = format!("{name}-v2.safetensors");
         let answers = shell.pipe(&words, &format!("apply {file}")).stdout;
         assert_eq!(answers.replace('\n', ""), kinds[name]["answers"]);
-        let model = nerode::Model::load(shell.path(&file)).unwrap();
+        let model = shell.model(&file);
         let tensors = model.network().module_state_dict().unwrap();
         tensors.save(shell.path("back")).unwrap();
         let import = import_kind(&kinds, name, &[]);

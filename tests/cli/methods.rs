@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use nerode::job::{self, PointKind};
-use nerode::{Grammar, Machine, Model};
+use nerode::{Grammar, Machine};
 
 use crate::shell::Shell;
 
@@ -256,7 +256,7 @@ fn hidden_space_is_drawn_and_exported() {
 fn a_word_is_followed_through_hidden_space() {
     let shell = Shell::new();
     shell.json("train tomita4 --out model", 0);
-    let model = Model::load(shell.path("model")).unwrap();
+    let model = shell.model("model");
     let network = model.network();
     // This machine accepts every word, so the network differs from it after three zeros.
     let dot = r#"digraph {

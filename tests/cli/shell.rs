@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
+use nerode::{Checkpoint, Model};
 use serde_json::Value;
 
 pub struct Shell(tempfile::TempDir);
@@ -36,6 +38,11 @@ impl Shell {
 
     pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn model(&self, name: &str) -> Arc<Model> {
+        let checkpoint = Checkpoint::load(self.path(name)).unwrap();
+        checkpoint.into_model().unwrap()
     }
 
     /// `line` is split at spaces.
