@@ -11,10 +11,11 @@ use crate::format::file;
 use crate::format::json::{Embedded, Stamp};
 use crate::network::{Network, storage};
 use crate::seq2seq;
+use crate::task::StoredGrammar;
 use crate::tutor::TapeSupervision;
 
 /// Version 2 added deep heads, first cell states and language models, 3 declared tapes, and 4
-/// recipes, the length reached and linear recurrences.
+/// recipes, the length reached, context-free tasks and linear recurrences.
 fn stamp() -> Stamp {
     Stamp::new("nerode-model", 4)
 }
@@ -32,6 +33,9 @@ pub(crate) struct TrainingRecord {
     pub(crate) task: String,
     /// The ground truth, so that `lengths` needs only the checkpoint. Data has none.
     pub(crate) machine: Option<Embedded>,
+    /// The ground truth, if that is a context-free language.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) grammar: Option<StoredGrammar>,
     #[serde(default)]
     pub(crate) recipe: Recipe,
     /// The lengths that the network was trained on. Before version 4, those that were asked for.

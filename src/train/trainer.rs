@@ -14,7 +14,7 @@ use crate::error::{Result, ensure};
 use crate::format::json::Embedded;
 use crate::monitor::Progress;
 use crate::random::{Rng, stream};
-use crate::task::{ExtraLabels, RegularDataset, SampleDataset, Task};
+use crate::task::{ExtraLabels, Task};
 use crate::tutor::{Demonstrations, Supervision, TapeSupervision, Transitions};
 use crate::wording::percent;
 
@@ -49,20 +49,15 @@ impl<'a> Trainer<'a> {
         let validated = config.longest_validated();
         let mut demonstrations = None;
         let dataset: Box<dyn Dataset> = match task {
-            Task::Grammar(_) | Task::Transducer(_) => {
-                let machine = task.regular().expect("these have a machine");
-                let dataset = RegularDataset::new(machine, lengths, validated, config.labels)?;
-                Box::new(match config.recipe {
-                    Recipe::Curriculum => dataset,
-                    Recipe::Ordinary => dataset.with_random_words()?,
-                })
-            }
-            Task::Data(data) => Box::new(SampleDataset::new(data, config.seed)),
             Task::Tutor(tutor) => {
                 let seed = config.seed;
                 let own =
                     Demonstrations::new(tutor, supervision, lengths, validated, seed, progress);
                 Box::new(demonstrations.insert(own?).clone())
+            }
+            _ => {
+                let is_random = config.recipe == Recipe::Ordinary;
+                task.dataset(lengths, validated, config.labels, is_random, config.seed)?
             }
         };
         let supervision = matches!(task, Task::Tutor(_)).then(|| supervision.clone());
@@ -220,6 +215,7 @@ impl<'a> Trainer<'a> {
         let training = TrainingRecord {
             task: self.task.name().to_owned(),
             machine: self.task.machine().cloned().map(Embedded),
+            grammar: self.task.context_free().map(|language| language.stored()),
             supervision,
             recipe: config.recipe,
             lengths: (shortest, longest),
