@@ -19,11 +19,11 @@ const LITERAL: &str = "literal";
 const MARGIN: f64 = 80.0;
 const STATE_SPACING: f64 = 130.0;
 
-fn child<'a, 'b>(node: Node<'a, 'b>, name: &str) -> Option<Node<'a, 'b>> {
+pub(super) fn child<'a, 'b>(node: Node<'a, 'b>, name: &str) -> Option<Node<'a, 'b>> {
     node.children().find(|child| child.has_tag_name(name))
 }
 
-fn text_of<'a>(node: Node<'a, '_>, name: &str) -> &'a str {
+pub(super) fn text_of<'a>(node: Node<'a, '_>, name: &str) -> &'a str {
     child(node, name)
         .and_then(|child| child.text())
         .unwrap_or_default()
@@ -31,7 +31,7 @@ fn text_of<'a>(node: Node<'a, '_>, name: &str) -> &'a str {
 }
 
 /// A state's id, which JFLAP 7 writes as an attribute or as text, and JFLAP 8 as an element.
-fn id<'a>(node: Node<'a, '_>) -> &'a str {
+pub(super) fn id<'a>(node: Node<'a, '_>) -> &'a str {
     node.attribute("id")
         .or(child(node, "id").unwrap_or(node).text())
         .unwrap_or_default()
@@ -119,7 +119,7 @@ fn listed_ids<'a>(root: Node<'a, '_>, name: &str) -> FxHashSet<&'a str> {
         .collect()
 }
 
-fn at(node: Node, error: Error) -> Error {
+pub(super) fn at(node: Node, error: Error) -> Error {
     let position = node.document().text_pos_at(node.range().start);
     error.on_line(position.row as usize)
 }
@@ -199,14 +199,18 @@ fn add_transitions(
     Ok(())
 }
 
-pub(super) fn parse(text: &str) -> Result<ParsedMachine> {
+pub(super) fn document(text: &str) -> Result<Document<'_>> {
     check_depth(text)?;
-    let document = Document::parse(text.trim_start()).map_err(|cause| match cause {
+    Document::parse(text.trim_start()).map_err(|cause| match cause {
         roxmltree::Error::DtdDetected => {
             error!("the XML has a DTD, whose entities are not expanded: JFLAP writes none")
         }
         _ => Error::new(&cause).on_line(cause.pos().row as usize),
-    })?;
+    })
+}
+
+pub(super) fn parse(text: &str) -> Result<ParsedMachine> {
+    let document = document(text)?;
     let root = document.root_element();
     let version_8 = root.descendants().find(|node| node.has_attribute("mode"));
     let type_name = version_8.and_then(|node| node.attribute("type"));
@@ -244,16 +248,29 @@ pub(super) fn parse(text: &str) -> Result<ParsedMachine> {
     Ok(reading)
 }
 
+/// One of `count` states on a circle. `marks` are its further elements, such as `<final/>`.
+pub(super) fn state_element(state: State, count: usize, name: &str, marks: &str) -> String {
+    let position = ring::position(state, count);
+    let [x, y] = position.map(|unit| MARGIN + STATE_SPACING * (unit + ring::radius(count)));
+    let name = escape(name);
+    format!("\t\t<state id=\"{state}\" name=\"{name}\"><x>{x:.1}</x><y>{y:.1}</y>{marks}</state>\n")
+}
+
+/// A whole file, for an automaton of the type that JFLAP calls `name`.
+pub(super) fn structure(name: &str, body: &str) -> String {
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"no\"?>\n\
+         <structure>\n\t<type>{name}</type>\n\t<automaton>\n{body}\t</automaton>\n</structure>\n"
+    )
+}
+
 pub(crate) fn write(machine: &Machine) -> String {
     let kind = machine.kind();
     let output_text = |output| match machine.outputs().name(output) {
         EMPTY_OUTPUT => "".into(),
         name => escape(name),
     };
-    let radius = ring::radius(machine.state_count());
     let states = machine.states().map(|state| {
-        let position = ring::position(state, machine.state_count());
-        let [x, y] = position.map(|unit| MARGIN + STATE_SPACING * (unit + radius));
         let initial = if state == machine.start() {
             "<initial/>"
         } else {
@@ -268,10 +285,11 @@ pub(crate) fn write(machine: &Machine) -> String {
             _ => String::new(),
         };
         let name = machine.state_name(state);
-        format!(
-            "\t\t<state id=\"{state}\" name=\"{}\">\
-             <x>{x:.1}</x><y>{y:.1}</y>{initial}{output}</state>\n",
-            escape(&name)
+        state_element(
+            state,
+            machine.state_count(),
+            &name,
+            &format!("{initial}{output}"),
         )
     });
     let transitions = machine.transitions().map(|(from, input, to)| {
@@ -295,9 +313,5 @@ pub(crate) fn write(machine: &Machine) -> String {
         )
     });
     let name = if kind == Kind::Dfa { "fa" } else { kind.name() };
-    let body: String = states.chain(transitions).collect();
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"no\"?>\n\
-         <structure>\n\t<type>{name}</type>\n\t<automaton>\n{body}\t</automaton>\n</structure>\n"
-    )
+    structure(name, &String::from_iter(states.chain(transitions)))
 }

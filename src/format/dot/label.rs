@@ -25,7 +25,7 @@ fn may_open_entity(rest: &str) -> bool {
 }
 
 /// The text that Graphviz would draw for one line of a label.
-pub(super) fn unescape(label: &str) -> String {
+pub(crate) fn unescape(label: &str) -> String {
     let mut text = String::new();
     let mut characters = label.trim().chars();
     while let Some(c) = characters.next() {

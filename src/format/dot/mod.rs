@@ -8,6 +8,6 @@ pub(super) mod read;
 mod transitions;
 mod write;
 
-pub(crate) use label::escape;
+pub(crate) use label::{escape, unescape};
 pub use write::Dialect;
 pub(crate) use write::{Dot, START, VERSION, node_id, write};

@@ -131,6 +131,8 @@ pub(crate) struct LabelledGraph {
     pub(crate) start: usize,
     /// The text that Graphviz would draw in each node. The start's marker has none.
     pub(crate) nodes: Vec<String>,
+    /// The nodes that have a double border.
+    pub(crate) accepting: Vec<usize>,
     /// Each source, target and label.
     pub(crate) edges: Vec<(usize, usize, String)>,
 }
@@ -152,6 +154,9 @@ pub(crate) fn labelled_graph(text: &str) -> Result<LabelledGraph> {
     let edges = Vec::from_iter(edges.map(|edge| (edge.from, edge.to, edge.label.clone())));
     Ok(LabelledGraph {
         start,
+        accepting: (0..nodes.len())
+            .filter(|&node| graph.nodes[node].double_border)
+            .collect(),
         nodes,
         edges,
     })

@@ -1,0 +1,69 @@
+//! Pushdown automata in files: our JSON, JFLAP's XML, DOT, and context-free grammars.
+
+mod aalpy;
+pub(crate) mod dot;
+mod draft;
+pub(crate) mod grammar;
+pub(crate) mod jflap;
+pub(crate) mod json;
+mod moves;
+mod productions;
+#[cfg(test)]
+mod tests;
+pub(crate) mod textbook;
+
+use std::io::Read;
+use std::path::Path;
+
+use super::{InputFormat, file, text};
+use crate::error::{Result, error};
+use crate::pushdown::Pushdown;
+
+/// How many bytes of a file show whether it holds a pushdown automaton.
+const HEAD_BYTES: usize = 1 << 20;
+
+/// The format of the pushdown automaton in `text`, or `None` if it holds none.
+pub(crate) fn format_of(text: &str) -> Option<InputFormat> {
+    (json::resembles(text).then_some(InputFormat::Json))
+        .or_else(|| jflap::resembles(text).then_some(InputFormat::Jflap))
+        .or_else(|| dot::resembles(text).then_some(InputFormat::Dot))
+}
+
+/// The format of the pushdown automaton in the plain file `path`, or `None` if it holds none.
+#[allow(dead_code, reason = "the commands' input is about to use it")]
+pub(crate) fn format_in(path: &Path) -> Option<InputFormat> {
+    let mut head = Vec::new();
+    let read = text::decoded(&file::head(path, HEAD_BYTES)[..]).read_to_end(&mut head);
+    read.ok()
+        .and_then(|_| format_of(&String::from_utf8_lossy(&head)))
+}
+
+impl Pushdown {
+    /// Reads our JSON or DOT, a pushdown automaton from JFLAP 6 or 7, or one of AALpy's visibly pushdown
+    /// automata in DOT.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        file::parse_lines(path.as_ref(), Self::parse)
+    }
+
+    /// Reads text in memory, in any format that [`Self::load`] takes.
+    ///
+    /// ```
+    /// let dyck = nerode::Pushdown::parse(
+    ///     r#"digraph { __start0 -> q; q [shape=doublecircle]
+    ///        q -> q [label="a / push(A)"]; q -> q [label="b / pop(A)"] }"#,
+    /// )?;
+    /// assert!(dyck.accepts(&dyck.alphabet().parse("aababb")?));
+    /// assert!(!dyck.accepts(&dyck.alphabet().parse("aab")?));
+    /// # Ok::<(), nerode::Error>(())
+    /// ```
+    pub fn parse(text: &str) -> Result<Self> {
+        match format_of(text) {
+            Some(InputFormat::Json) => json::parse(text),
+            Some(InputFormat::Jflap) => jflap::parse(text),
+            Some(_) => dot::parse(text),
+            None => Err(error!("this is no pushdown automaton").with_help(
+                "one is read from nerode's JSON or DOT, from JFLAP or from AALpy's DOT",
+            )),
+        }
+    }
+}
