@@ -6,6 +6,7 @@
 # `python` with the peers that the page names, and these variables:
 #   MLREGTEST  a folder of MLRegTest's acceptors
 #   MDPS       a folder of AALpy's Markov decision processes
+#   SIGMORPHON a folder of SIGMORPHON's inflection data
 #   MACHINES   DOT files of protocols, between spaces
 set -euo pipefail
 folder=$(mkdir -p "$1" && cd "$1" && pwd)
@@ -34,6 +35,10 @@ measure multiply python tapes.py multiply
 measure add python tapes.py add
 measure deletang python deletang.py sweep
 measure outcomes python deletang.py outcomes
+for part in main kept-back arithmetic impossible scale ostia; do
+    measure "functions-$part" python functions.py "$part"
+done
+measure functions-real python functions.py real "$SIGMORPHON"
 measure deletang-plain python deletang_plain.py
 measure faults python faults.py "${machines[@]}"
 measure pictures python pictures.py "${machines[@]}"

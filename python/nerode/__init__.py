@@ -14,8 +14,9 @@ import os as _os
 
 from . import _native
 from ._automaton import ProbabilisticAutomaton
+from ._batches import Batches, batches
 from ._black_box import BlackBox
-from ._check import CheckResult, check
+from ._check import check
 from ._commands import (
     apply,
     compare,
@@ -26,25 +27,27 @@ from ._commands import (
     import_,
     info,
     learn,
-    lengths,
     prompt,
     prove,
     report,
     run,
-    sweep,
     train,
     verify,
 )
-from ._conformance import ConformanceResult, test
+from ._conformance import test
 from ._errors import Error, FileError, InputError, NerodeWarning
 from ._from_torch import from_torch
-from ._grade import GradeResult, grade
+from ._grade import grade
+from ._lengths import lengths
 from ._machine import Machine
 from ._model import Certificate, Model
 from ._results import (
+    CheckResult,
     CompareResult,
+    ConformanceResult,
     ConvertResult,
     ExtractResult,
+    GradeResult,
     HardenResult,
     ImportResult,
     LearnResult,
@@ -55,11 +58,14 @@ from ._results import (
     VerifyResult,
 )
 from ._score import score
+from ._sweep import sweep
 from ._table import Result, Table
+from ._transducer import Transducer
 from ._tutor import Tape, Tutor
 
 __version__: str = _native.VERSION
 __all__ = [
+    "Batches",
     "BlackBox",
     "Certificate",
     "CheckResult",
@@ -85,9 +91,11 @@ __all__ = [
     "Table",
     "Tape",
     "TrainResult",
+    "Transducer",
     "Tutor",
     "VerifyResult",
     "apply",
+    "batches",
     "check",
     "compare",
     "convert",

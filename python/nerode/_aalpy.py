@@ -8,13 +8,17 @@ _KINDS = {"Dfa": "dfa", "MooreMachine": "moore", "MealyMachine": "mealy"}
 
 
 def _class_names(value: object) -> list[str]:
-    """Those of its classes that are AALpy's."""
+    """The names of the AALpy classes that the object is an instance of."""
     classes = type(value).__mro__
     return [each.__name__ for each in classes if each.__module__.startswith("aalpy.")]
 
 
 def is_automaton(value: object) -> bool:
     return "Automaton" in _class_names(value)
+
+
+def is_vpa(value: object) -> bool:
+    return "Vpa" in _class_names(value)
 
 
 def is_sul(value: object) -> bool:

@@ -38,7 +38,7 @@ class ProbabilisticAutomaton:
 
     @classmethod
     def parse(cls, text: str) -> ProbabilisticAutomaton:
-        """As `load`, for text."""
+        """Reads text in any format that `load` takes."""
         return cls(_Native.parse(text))
 
     @classmethod
@@ -65,7 +65,7 @@ class ProbabilisticAutomaton:
 
         dot = self.to_text("dot")
         labels = re.findall(r'^\s*(s\d+) ?\[label="(.*)"\]', dot, re.MULTILINE)
-        states = {node: McState(node, _unescaped(label)) for node, label in labels}
+        states = {node: McState(node, unescaped(label)) for node, label in labels}
         edges = re.findall(r'^\s*(s\d+) -> (s\d+) ?\[label="(.*)"\]', dot, re.MULTILINE)
         for source, target, probability in edges:
             states[source].transitions.append((states[target], float(probability)))
@@ -96,7 +96,7 @@ class ProbabilisticAutomaton:
         return self._native.ends()
 
     def log_probability(self, session: Word) -> float:
-        """Of a list of events, or text with spaces. `score` is quick for many."""
+        """The log-probability of a list of events. `score` is quicker for many."""
         events = session.split() if isinstance(session, str) else plain(session)
         return self._native.log_probability([name_of(event) for event in events])
 
@@ -105,7 +105,7 @@ class ProbabilisticAutomaton:
         return Machine._of(self._native.support())
 
     def to_text(self, format: str = "json") -> str:
-        """As "json", which alone keeps the thresholds; or "dot", "prism" or "svg"."""
+        """Writes "dot", "prism", "svg", or "json", which alone has the thresholds."""
         if format.lower() in ("png", "pdf"):
             raise InputError(f"{format} is not text", help="use `save`")
         return self._native.to_bytes(format).decode()
@@ -139,7 +139,7 @@ class ProbabilisticAutomaton:
             return None
 
 
-def _unescaped(label: str) -> str:
+def unescaped(label: str) -> str:
     """The text of a label in our DOT, whose only entities are numbers."""
     label = label.replace("\\\\", "\\")
     return re.sub(r"&#(\d+);", lambda entity: chr(int(entity[1])), label)

@@ -58,7 +58,7 @@ class BlackBox:
         return [plain(self._function(word)) for word in words]
 
     def _as_oracle(self, truth: Machine | None) -> _oracle.Function:
-        """`truth` is the machine that it is to be compared with, if there is one."""
+        """The oracle for a job that compares this with `truth`, or with no machine."""
         kind = "moore" if truth is None else truth.kind
         symbols = list(self.alphabet)
         if self._takes_empty_word:

@@ -9,25 +9,13 @@ from ._commands import _one
 from ._inputs import Source
 from ._jobs import Request
 from ._keywords import command
-from ._table import Result, Table
+from ._results import CheckResult
+from ._table import Table
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from . import _settings as s
-
-
-class CheckResult(Result):
-    """Whether every property `holds`.
-
-    `counterexample` is a shortest word that breaks one. If one cannot be decided,
-    `undecided` is a shortest word whose last step the machine lacks or leaves open.
-    """
-
-    holds: bool
-    counterexample: str | None
-    undecided: str | None
-    properties: Table[Result]
 
 
 @command

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import json
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -14,6 +13,7 @@ from . import _aalpy, _forward, _generator, _inputs, _jobs, _log_input, _native,
 from ._automaton import ProbabilisticAutomaton
 from ._black_box import BlackBox
 from ._errors import Error, InputError
+from ._external import SingleArch
 from ._inputs import Source
 from ._jobs import Request
 from ._keywords import as_line, command, is_alphabet_file, settings_of
@@ -35,6 +35,7 @@ from ._results import (
 )
 from ._symbols import Word, by_name, listed, name_of
 from ._table import Result, Table, table_of
+from ._transducer import Transducer
 from ._tutor import Tutor
 
 if TYPE_CHECKING:
@@ -46,12 +47,13 @@ _R = TypeVar("_R", bound=Result)
 
 # What a table shows of its rows' many fields.
 _RUN_COLUMNS = (
-    *("task", "seed", "arch", "hidden", "labels", "steps", "restarts"),
+    *("task", "seed", "arch", "hidden", "recipe", "labels", "steps", "restarts"),
     *("validation_length", "states", "fidelity", "equivalent", "proof", "error"),
 )
 _SCORE_COLUMNS = (
-    *("model", "alpha", "length", "count", "accuracy", "ci_low", "ci_high"),
-    *("accuracy_accepted", "accuracy_rejected", "token_accuracy", "beyond"),
+    *("model", "recipe", "alpha", "length", "count", "accuracy", "ci_low", "ci_high"),
+    *("majority_accuracy", "accuracy_accepted", "accuracy_rejected"),
+    *("prefix_accuracy", "token_accuracy", "beyond"),
 )
 
 
@@ -84,7 +86,7 @@ def run(*tasks: Source, **settings: Unpack[s.Run]) -> Any:
         raise errors[0]
     for message in dict.fromkeys(map(str, errors)):
         warn(message)
-    # So that every row has each field that is asked of a table.
+    # A failed run gets None for each field that the other rows have.
     fields = dict.fromkeys(key for row in results for key in row)
     for row in results:
         row |= {key: None for key in fields if row.error and key not in row}
@@ -103,7 +105,8 @@ def learn(
 
     Data is a file, a DataFrame, a dict, or pairs of a word and its label, class or
     list of outputs. With `unlabelled`, it is a log, as `score` takes one, and `machine`
-    is a ProbabilisticAutomaton.
+    is a ProbabilisticAutomaton. From pairs of an input and the string that answers it,
+    `machine` is a Transducer.
 
     An oracle is an AALpy SUL, or a callable that takes a word as a tuple of the symbols
     in `alphabet`. A truth value gives a DFA, a list with an output for each symbol a
@@ -171,19 +174,45 @@ def train(task: Source | None = None, **settings: Unpack[s.Train]) -> TrainResul
     It may also be pairs of an input and its answer, or a generator: a function that
     takes a length and a `random.Random`, and returns one such pair.
 
+    `arch` may be a function that takes the numbers of symbols and of classes, and
+    returns a PyTorch module. That is trained by the ordinary recipe. It takes indices,
+    [batch, length], and returns the logits after each symbol, [batch, length, classes].
+
     `history` has a row for each step, and the result's picture is its plot. After
     Ctrl-C, the best model so far is kept only if there is an `out`.
     """
+    if callable(make := settings.get("arch")):
+        return _train_module(task, SingleArch(make), {**settings, "arch": None})
     with _generator.tasks(settings) as as_task:
-        result = _one(TrainResult, "train", Request(_task(as_task(task))), settings)
-    result["history"] = table_of(result.pop("contents", b"").decode())
-    result.history._draw = result._draw
+        (outcome,) = _call("train", Request(_task(as_task(task))), settings)
+    result = _result(TrainResult, outcome, None)
+    result["history"] = table_of(outcome)
+    return result
+
+
+def _train_module(
+    task: Source | None, arch: SingleArch, keywords: Mapping[str, Any]
+) -> TrainResult:
+    try:
+        (outcome,) = _call("train", Request(_task(task), archs=[arch]), keywords)
+    except Error:
+        if arch.raised is not None:
+            raise arch.raised from arch.raised.__cause__
+        raise
+    result = _result(TrainResult, outcome, None)
+    box = arch.trainee.box
+    assert outcome.truth is not None
+    box._truth = Machine._of(outcome.truth)
+    box._training = tuple(result.pop("lengths")), result.recipe
+    result |= {"model": box, "module": arch.trainee.module, "path": None}
+    result["history"] = table_of(outcome)
     return result
 
 
 @command
 def extract(model: Source, **settings: Unpack[s.Extract]) -> ExtractResult:
     """Extract the machine that a network has learned, or that describes a BlackBox."""
+    model = _black_box_in(model)
     if isinstance(model, BlackBox):
         oracle = model._as_oracle(None)
         outcome = _ask("extract", model, oracle, dict(settings))
@@ -213,6 +242,7 @@ def prove(
     A Model that came from a PyTorch module is "proved" only if its `weights` are, and
     the module's own `forward` then passes the search that a black box gets.
     """
+    model = _black_box_in(model)
     if callable(model):
         truth = _truth(machine, settings)
         box = _as_black_box(model, truth, batch)
@@ -242,7 +272,7 @@ def harden(
     The result's `model` is new. If the network came from PyTorch, `model.state_dict()`
     loads into its module, and the verdict is on that module with the new weights.
     """
-    if isinstance(model, BlackBox):
+    if isinstance(model := _black_box_in(model), BlackBox):
         raise InputError(f"{model!r} has no weights that nerode can train")
     return _proof(HardenResult, "harden", model, machine, settings)
 
@@ -273,40 +303,6 @@ def apply(
 
 
 @command
-def lengths(
-    *models: Source, batch: bool | int = False, **settings: Unpack[s.Lengths]
-) -> Table[Result]:
-    """Test models at each length. The table has a row for each, and a plot.
-
-    The models may also be one list, or one dict whose keys name them. A BlackBox, or a
-    callable with `batch` as in `learn`, is tested alone, and needs `task`. So does a
-    model that was trained on a generator.
-    """
-    if len(models) == 1 and callable(models[0]):
-        if settings.get("task") is None:
-            raise InputError("a black box does not know its task", help="pass task=")
-        truth = _truth(settings["task"], {})
-        box = _as_black_box(models[0], truth, batch)
-        outcome = _ask("lengths", box, box._as_oracle(truth), dict(settings))
-        return _table(outcome, _SCORE_COLUMNS)
-    named: Mapping[Any, Source] | None = None
-    if len(models) == 1 and not isinstance(models[0], Result):
-        if isinstance(models[0], Mapping):
-            named = models[0]
-        elif isinstance(models[0], list | tuple):
-            models = tuple(models[0])
-    if named is None:
-        names = [f"model {number}" for number in range(1, len(models) + 1)]
-        names = names if len(models) > 1 else ["model"] * len(models)
-        inputs = [_named(*pair, "model") for pair in zip(models, names, strict=True)]
-    else:
-        inputs = [_inputs.native(named[key], "model").named(str(key)) for key in named]
-    with _generator.tasks({"style": "plain"}) as as_task:
-        keywords = {**settings, "task": as_task(settings.get("task"))}
-        return _rows("lengths", Request(inputs), keywords, _SCORE_COLUMNS)
-
-
-@command
 def prompt(task: str, **settings: Unpack[s.Prompt]) -> Table[Result]:
     """Show the pretrained model `lm` a few examples, and test it at each length.
 
@@ -316,41 +312,15 @@ def prompt(task: str, **settings: Unpack[s.Prompt]) -> Table[Result]:
 
 
 @command
-def sweep(
-    file: str | PathLike[str],
-    *,
-    tasks: Mapping[str, Source] | None = None,
-    **settings: Unpack[s.Sweep],
-) -> Table[Result]:
-    """Run the grid in a sweep file. With the same `out`, it goes on where it stopped.
-
-    There is a row for each cell. One that fails has the status "failed", and a warning.
-    The file's key `task` may name any of `tasks`, each of which is as `train` takes it.
-    """
-    cells: Table[Result] = Table()
-    with _generator.tasks({"style": "plain"}) as as_task:
-        given = (tasks or {}).items()
-        inputs = [_inputs.native(as_task(task)).named(name) for name, task in given]
-        outcomes = _call("sweep", Request(inputs, path=file), settings)
-    for outcome in outcomes:
-        cells.append(_parse(outcome.json))
-        try:
-            outcome.check()
-        except Error as error:
-            warn(f"{cells[-1].cell}: {error}")
-    cells._columns = ("cell", "status", "settings", "machine")
-    return cells
-
-
-@command
 def report(folder: str | PathLike[str], **settings: Unpack[s.Report]) -> ReportResult:
     """Make one page of the tables, plots, machines and proofs in a folder.
 
     Its `rows` are the scores as tidy data, which pandas.DataFrame takes.
     """
-    result = _one(ReportResult, "report", Request(path=folder), settings)
+    (outcome,) = _call("report", Request(path=folder), settings)
+    result = _result(ReportResult, outcome, None)
     result["path"] = result["report"]
-    result["rows"] = table_of(result["rows"], text=("task", "name", "regex", "cell"))
+    result["rows"] = table_of(outcome)
     result["report"] = result.pop("contents").decode()
     return result
 
@@ -421,6 +391,12 @@ def _truth(machine: Source, keywords: Mapping[str, Any]) -> Machine:
     return convert(machine, to="json", **own).machine
 
 
+def _black_box_in(model: Any) -> Any:
+    """The black box that a result of `train` holds, or else `model` itself."""
+    held = model.get("model") if isinstance(model, Result) else None
+    return held if isinstance(held, BlackBox) else model
+
+
 def _as_black_box(model: Any, truth: Machine, batch: bool | int) -> BlackBox:
     if isinstance(model, BlackBox):
         return model
@@ -466,7 +442,7 @@ def _lists_tasks(value: object) -> TypeGuard[list[Source]]:
 
 
 def _named(source: Source, name: str, field: str = "machine") -> _native.Input:
-    """An object has no name of its own, for pictures and tables."""
+    """The input, called `name` in pictures and tables unless it is a name or a path."""
     native = _inputs.native(source, field)
     return native if isinstance(source, str | PathLike) else native.named(name)
 
@@ -500,23 +476,7 @@ def _rows(
     columns: tuple[str, ...] = (),
 ) -> Table[Result]:
     (outcome,) = _call(name, request, keywords)
-    return _table(outcome, columns)
-
-
-def _table(outcome: _native.Outcome, columns: tuple[str, ...]) -> Table[Result]:
-    table: Table[Result] = Table()
-    # The collector would go through all the rows again and again, and find nothing.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        outcome.move_rows(table, Result)
-    finally:
-        if was_collecting:
-            gc.enable()
-    table._columns = columns
-    if columns:
-        table._draw = outcome.svg
-    return table
+    return table_of(outcome, columns)
 
 
 def _result(
@@ -534,6 +494,8 @@ def _result(
         result["machine"] = Machine._of(machine, symbols)
         if automaton := outcome.automaton:
             result["machine"] = result["automaton"] = ProbabilisticAutomaton(automaton)
+        if transducer := outcome.transducer:
+            result["machine"] = result["transducer"] = Transducer(transducer)
         result._draw = result["machine"]._repr_svg_
     if kind in (RunResult, ProveResult, HardenResult):
         certificate = outcome.certificate

@@ -12,32 +12,13 @@ from ._errors import InputError
 from ._inputs import Source
 from ._jobs import Request
 from ._keywords import command, settings_of
+from ._results import ConformanceResult
 from ._symbols import name_of
-from ._table import Result
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from . import _settings as s
-
-
-class ConformanceResult(Result):
-    """`passed` is None unless there was a program or an oracle to run the suite on."""
-
-    kind: str
-    states: int
-    bound: int
-    extra_states: int
-    tests: int
-    counter_tests: int
-    suite: str | None
-    passed: bool | None
-    ran: int
-    failed: int
-    failures: list[Result]
-    queries: int
-    outvoted: int
-    seconds: float
 
 
 @command

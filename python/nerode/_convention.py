@@ -88,7 +88,7 @@ class Axes:
 
 
 def parameters(module: Any) -> Iterator[Any]:
-    """A function has none."""
+    """The parameters of a module, or none for a function."""
     yield from getattr(module, "parameters", list)()
 
 
@@ -97,7 +97,7 @@ def submodules(module: Any) -> Iterator[Any]:
 
 
 def conventions(module: Any, indices: int) -> list[Convention]:
-    """Those to try on a module that reads so many indices, the usual one first."""
+    """The conventions to try on a module with so many indices, likeliest first."""
     names = _other_parameters(module)
     lengths = tuple(name for name in names if _LENGTHS.fullmatch(name.lower()))
     states = tuple(name for name in names if name not in lengths)

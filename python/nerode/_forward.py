@@ -55,7 +55,7 @@ class Forward:
     def of_import(
         cls, module: Any, imported: Result, keywords: Mapping[str, Any]
     ) -> "Forward | None":
-        """For what `import_` was given, unless that has no code to test."""
+        """The Forward for what `import_` was given, or None if that has no code."""
         forward = getattr(module, "forward", None)
         name = getattr(forward, "__name__", "")
         if forward is None or name == "_forward_unimplemented":

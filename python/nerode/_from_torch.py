@@ -95,7 +95,7 @@ def from_torch(
 
 
 def _as_model(runner: Runner, outputs: Outputs, longest: int | None) -> Model:
-    """`longest` is the limit that the user gave, if any."""
+    """The module as a network of ours. `longest` is the user's limit, if any."""
     if not hasattr(runner.module, "named_modules"):
         raise _torch.NotImportable("it is a function, whose weights cannot be seen")
     hints = {
@@ -164,7 +164,7 @@ def _fits_other_weights(
 
 
 def _check_answers(model: Model, runner: Runner) -> None:
-    """A module may treat the empty word or longer words otherwise."""
+    """Fails if the module and the model differ on the empty word or on longer ones."""
     lengths = dict.fromkeys(map(runner.capped, _ANSWER_LENGTHS))
     samples = [[()]] * runner.takes_empty_word + list(map(runner.sample, lengths))
     for words in samples:

@@ -2,30 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from . import _inputs
 from ._commands import _one
 from ._inputs import Source
 from ._jobs import Request
 from ._keywords import command
-from ._table import Result
+from ._results import GradeResult
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from . import _settings as s
-
-
-class GradeResult(Result):
-    """Each of `mistakes` has `line`, `input`, `expected`, and `output` or `reason`."""
-
-    count: int
-    right: int
-    accuracy: float
-    majority_accuracy: float | None
-    longest: int
-    mistakes: list[dict[str, Any]]
 
 
 @command

@@ -12,6 +12,7 @@ from ._machine import Machine
 from ._model import Certificate, Model
 from ._symbols import by_name, is_missing, name_of, plain
 from ._table import Result
+from ._transducer import Transducer
 from ._tutor import Tutor
 
 # Also an AALpy automaton, or a DataFrame, whose types are not ours to name.
@@ -40,7 +41,9 @@ def with_symbols(source: Source, field: str) -> tuple[_native.Input, dict[str, A
         return _native.Input(source), {}
     if isinstance(source, Machine):
         return _native.Input(source._native), source._symbols
-    if isinstance(source, Model | Certificate | ProbabilisticAutomaton | Tutor):
+    if isinstance(
+        source, Model | Certificate | ProbabilisticAutomaton | Transducer | Tutor
+    ):
         return _native.Input(source._native), {}
     if hasattr(source, "columns") and hasattr(source, "to_csv"):
         return _of_frame(source), {}

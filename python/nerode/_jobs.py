@@ -3,7 +3,7 @@
 import contextlib
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from . import _native
 from ._errors import Error, InputError
@@ -25,6 +25,8 @@ class Request:
     path: str | PathLike[str] | None = None
     lines: list[str] = field(default_factory=list)
     tensors: list[tuple[str, list[int], list[float]]] = field(default_factory=list)
+    # Each is an `_external.Arch`.
+    archs: list[Any] = field(default_factory=list)
 
 
 def call(

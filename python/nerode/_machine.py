@@ -108,11 +108,11 @@ class Machine:
 
     @classmethod
     def from_aalpy(cls, automaton: Any) -> Machine:
-        """The same machine as AALpy's `Dfa`, `MooreMachine` or `MealyMachine`."""
+        """Converts from AALpy's `Dfa`, `MooreMachine` or `MealyMachine`."""
         return cls(**_aalpy.arguments_of(automaton))
 
     def to_aalpy(self) -> Any:
-        """The same machine as AALpy's `Dfa`, `MooreMachine` or `MealyMachine`."""
+        """Converts to AALpy's `Dfa`, `MooreMachine` or `MealyMachine`."""
         outputs = dict.fromkeys(self.states) | self.outputs
         return _aalpy.automaton(self.kind, outputs, self.transitions, self.start)
 
@@ -189,7 +189,7 @@ class Machine:
         return self._of(self._native.minimised(), self._symbols, self._outputs)
 
     def to_text(self, format: str = "dot") -> str:
-        """As "dot", "json", "jflap", "att", "mermaid", "tikz", "regex" or "svg"."""
+        """Gives "dot", "json", "jflap", "att", "mermaid", "tikz", "regex" or "svg"."""
         if format.lower() in ("png", "pdf"):
             raise InputError(f"{format} is not text", help="use `save`")
         return self._native.to_bytes(format).decode()

@@ -76,11 +76,8 @@ class Model(_Stored[_native.Model]):
         if not isinstance(machine, Machine):
             raise TypeError(f"expected a nerode.Machine, not {type(machine).__name__}")
         path = None if word is None else spelled(word)
-        picture, points = self._native.hidden_space(machine._native, path)
-        table = table_of(points, text=("kind", "word", "state", "output"))
-        table._picture = picture
-        table._columns = ("kind", "word", "state", "output")
-        return table
+        outcome = _native.hidden_space(self._native, machine._native, path)
+        return table_of(outcome, ("kind", "word", "state", "output"))
 
     def logits(self, words: Iterable[Word]) -> list[list[float]]:
         """An imported network's last logits on each word, as its module has them."""

@@ -40,7 +40,7 @@ class Runner:
     # The name of each logit's class, if they have names.
     classes: Sequence[Any] | None = None
     start_token: int | None = None
-    # Of a language model; otherwise None.
+    # A language model's threshold and end token, and otherwise None.
     threshold: float | None = None
     end_token: int | None = None
     # Its longest input. If none is given, one is looked for.
@@ -70,7 +70,7 @@ class Runner:
         self.takes_empty_word = self._takes(0)
 
     def _find_convention(self) -> None:
-        """Takes the first under which the module runs, and keeps its words apart."""
+        """Finds the first convention under which the module keeps its words apart."""
         size = max(len(self.symbols), (self.start_token or 0) + 1)
         # The further a convention got, the more its failure says.
         failures: list[tuple[tuple[bool, ...], Exception]] = []
@@ -150,7 +150,7 @@ class Runner:
 
     @contextlib.contextmanager
     def evaluating(self) -> Iterator[None]:
-        """With no dropout and no gradients. The module is left in the mode it had."""
+        """Turns off dropout and gradients, and then restores the module's mode."""
         import torch
 
         training = [each for each in submodules(self.module) if each.training]
@@ -207,7 +207,28 @@ class Runner:
                 return True
         return False
 
+    def logits(self, indices: Any) -> Any:
+        """The output on [word, position] indices as `raw` has it, with gradients."""
+        lengths = [indices.shape[1]] * len(indices)
+        output = self._convention.call(self.module, indices.to(self.device), lengths)
+        return self._axes.arranged(output, len(indices))
+
     def answers(self, words: Words) -> list[Any]:
+        """The answer at the end of each word."""
+        return self._in_batches(words, self._answers_alike)
+
+    def traces(self, words: Words) -> list[list[Any]]:
+        """The class after each symbol of each word."""
+        classes = self.classes or ()
+
+        def traces_alike(alike: Words) -> list[Any]:
+            rows = self.raw(alike).argmax(2).tolist()
+            return [[classes[label] for label in row] for row in rows]
+
+        return self._in_batches(words, traces_alike)
+
+    def _in_batches(self, words: Words, ask: Callable[[Any], list[Any]]) -> list[Any]:
+        """Gives `ask` words of one length, and no more than fit in memory."""
         places = defaultdict(list)
         for place, word in enumerate(words):
             places[len(word)].append(place)
@@ -218,7 +239,7 @@ class Runner:
                 size = min(size, _MOST_ATTENTION // (length + 1) ** 2)
             for at in range(0, len(alike), max(size, 1)):
                 batch = alike[at : at + max(size, 1)]
-                found = self._answers_alike([words[place] for place in batch])
+                found = ask([words[place] for place in batch])
                 for place, answer in zip(batch, found, strict=True):
                     answers[place] = answer
         return answers

@@ -12,7 +12,7 @@ from ._progress import Display, Progress
 from ._symbols import name_of, plain
 
 # The learner's own batches are no larger.
-_USUAL_BATCH = 1024
+USUAL_BATCH = 1024
 
 
 @dataclass
@@ -60,7 +60,7 @@ def function(
 ) -> Function:
     kind = kind and kind.lower()
     if not _aalpy.is_sul(oracle):
-        size = _USUAL_BATCH if batch is True else int(batch)
+        size = USUAL_BATCH if batch is True else int(batch)
         return Function(oracle, symbols, size, kind, gives_traces=kind != "moore")
     # AALpy asks a DFA or a Moore machine for its first output with `step(None)`. No
     # reply shows that a system can take that, so only its automaton or the user can.

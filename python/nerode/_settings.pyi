@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, Literal, TypedDict
 
+from ._external import MakeModule
 from ._inputs import Source
 from ._progress import Progress
 
@@ -22,26 +23,21 @@ class Run(General, total=False):
     name: str | None
     pairs: Source | None
     length: int | tuple[int, int] | range | str | None
-    style: Literal["plain", "reversed", "scratchpad", "fine", "reference", "calls", "tutor"] | None
-    markers: Literal["none", "ordered", "random"] | None
     labels: Literal["prefix", "word", "next", "lookahead"] | None
-    arch: Literal["sr-gru", "sr-lstm", "gru", "lstm", "rnn", "transformer", "sr-transformer", "second-order", "sr-second-order"] | None
+    arch: Literal["sr-gru", "sr-lstm", "gru", "lstm", "rnn", "transformer", "sr-transformer", "second-order", "sr-second-order", "diagonal", "delta"] | None
     hidden: int | None
     centroids: int | None
     layers: int | None
     window: int | None
-    positions: Literal["learned", "sinusoidal", "none", "rotary", "t5", "deberta", "coupled"] | None
-    blanks: bool | None
-    reach: int | None
-    lm: str | None
+    delta_steps: int | None
+    negative_eigenvalues: bool | None
+    recipe: Literal["curriculum", "ordinary"] | None
     steps: int | None
     restarts: int | None
     validation_length: int | None
     hidden_noise: float | None
     shrink: float | None
-    batch: int | None
     rate: float | None
-    all_steps: bool | None
     device: str | None
     level: Literal["actions", "digits"] | None
     demos: int | None
@@ -53,7 +49,6 @@ class Run(General, total=False):
     max_states: int | None
     max_regions: int | None
     max_length: int | None
-    population: bool | None
     seed: int | None
 
 class Learn(General, total=False):
@@ -65,6 +60,7 @@ class Learn(General, total=False):
     test: Source | None
     no_score: bool | None
     max_conflicts: int | None
+    no_arithmetic: bool | None
     unlabelled: bool | None
     significance: float | None
     false_alarms: float | None
@@ -94,7 +90,7 @@ class Learn(General, total=False):
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
-    to: Literal["dot", "json", "jflap", "att", "prism", "mermaid", "tikz", "regex", "svg", "png", "pdf"] | None
+    to: Literal["dot", "json", "jflap", "att", "prism", "mermaid", "tikz", "regex", "grammar", "svg", "png", "pdf"] | None
     dialect: Literal["aalpy", "learnlib", "wiki"] | None
     hide_loops: str | Iterable[str] | None
     hide_rare: float | None
@@ -141,6 +137,7 @@ class Generate(General, total=False):
     name: str | None
     pairs: Source | None
     length: int | tuple[int, int] | range | str | None
+    labels: Literal["prefix", "word", "next", "lookahead"] | None
     style: Literal["plain", "reversed", "scratchpad", "fine", "reference", "calls", "tutor"] | None
     markers: Literal["none", "ordered", "random"] | None
     alpha: float | None
@@ -157,27 +154,30 @@ class Train(General, total=False):
     name: str | None
     pairs: Source | None
     length: int | tuple[int, int] | range | str | None
-    style: Literal["plain", "reversed", "scratchpad", "fine", "reference", "calls", "tutor"] | None
-    markers: Literal["none", "ordered", "random"] | None
     labels: Literal["prefix", "word", "next", "lookahead"] | None
-    arch: Literal["sr-gru", "sr-lstm", "gru", "lstm", "rnn", "transformer", "sr-transformer", "second-order", "sr-second-order"] | None
+    arch: Literal["sr-gru", "sr-lstm", "gru", "lstm", "rnn", "transformer", "sr-transformer", "second-order", "sr-second-order", "diagonal", "delta"] | MakeModule | None
     hidden: int | None
     centroids: int | None
     layers: int | None
     window: int | None
-    positions: Literal["learned", "sinusoidal", "none", "rotary", "t5", "deberta", "coupled"] | None
-    blanks: bool | None
-    reach: int | None
-    lm: str | None
+    delta_steps: int | None
+    negative_eigenvalues: bool | None
+    recipe: Literal["curriculum", "ordinary"] | None
     steps: int | None
     restarts: int | None
     validation_length: int | None
     hidden_noise: float | None
     shrink: float | None
-    batch: int | None
     rate: float | None
-    all_steps: bool | None
     device: str | None
+    style: Literal["plain", "reversed", "scratchpad", "fine", "reference", "calls", "tutor"] | None
+    markers: Literal["none", "ordered", "random"] | None
+    positions: Literal["learned", "sinusoidal", "none", "rotary", "t5", "deberta", "coupled"] | None
+    blanks: bool | None
+    reach: int | None
+    lm: str | None
+    batch: int | None
+    all_steps: bool | None
     level: Literal["actions", "digits"] | None
     demos: int | None
     ask: bool | None
@@ -191,11 +191,10 @@ class Extract(General, total=False):
     method: Literal["cluster", "lstar", "merge"] | None
     black_box: bool | None
     max_states: int | None
-    to: Literal["dot", "json", "jflap", "att", "prism", "mermaid", "tikz", "regex", "svg", "png", "pdf"] | None
+    to: Literal["dot", "json", "jflap", "att", "prism", "mermaid", "tikz", "regex", "grammar", "svg", "png", "pdf"] | None
     dialect: Literal["aalpy", "learnlib", "wiki"] | None
     hide_loops: str | Iterable[str] | None
     seed: int | None
-    device: str | None
 
 class Prove(General, total=False):
     out: str | PathLike[str] | None
@@ -217,7 +216,6 @@ class Prove(General, total=False):
     max_queries: int | None
     max_symbols: int | None
     seed: int | None
-    device: str | None
 
 class Verify(General, total=False):
     model: Source | None
@@ -236,7 +234,6 @@ class Harden(General, total=False):
     max_regions: int | None
     max_length: int | None
     seed: int | None
-    device: str | None
 
 class Compare(General, total=False):
     out: str | PathLike[str] | None
@@ -315,7 +312,6 @@ class Sweep(General, total=False):
     out: str | PathLike[str] | None
     shard: str | tuple[int, int] | None
     dry_run: bool | None
-    population: bool | None
     device: str | None
 
 class Report(General, total=False):
@@ -350,7 +346,7 @@ class Convert(General, total=False):
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
-    to: Literal["dot", "json", "jflap", "att", "prism", "mermaid", "tikz", "regex", "svg", "png", "pdf"] | None
+    to: Literal["dot", "json", "jflap", "att", "prism", "mermaid", "tikz", "regex", "grammar", "svg", "png", "pdf"] | None
     dialect: Literal["aalpy", "learnlib", "wiki"] | None
     hide_loops: str | Iterable[str] | None
     hide_rare: float | None

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import base64
-import contextlib
-import csv
+import gc
 import html
-import io
-import json
-import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+from . import _native
 from ._errors import Error
 
 _MOST_ROWS = 40
@@ -19,7 +16,7 @@ _MOST_CHARACTERS = 80
 
 
 class _Pictured:
-    """Its picture is drawn when it is first shown."""
+    """Something with a picture, which is drawn when it is first shown."""
 
     _draw: Callable[[], str | None] | None = None
     _picture: str | None = None
@@ -109,20 +106,20 @@ class Table(_Pictured, list[_Row]):
         return super().__getstate__() | {"_columns": self._columns}
 
 
-def table_of(rows: str, text: tuple[str, ...] = ()) -> Table[Result]:
-    """The library's CSV. The columns in `text` hold no numbers, however they look."""
-
-    def value(key: str, cell: str) -> Any:
-        if key not in text:
-            with contextlib.suppress(ValueError):
-                return json.loads(cell or "null")
-        # The library guards a spreadsheet from what would pass for a formula.
-        return re.sub(r"^'(?=[=+@-])", "", cell)
-
-    return Table(
-        Result({key: value(key, cell) for key, cell in row.items()})
-        for row in csv.DictReader(io.StringIO(rows))
-    )
+def table_of(outcome: _native.Outcome, columns: tuple[str, ...] = ()) -> Table[Result]:
+    """Takes the rows out of `outcome`. If there are `columns`, only those are shown."""
+    table: Table[Result] = Table()
+    # The collector would go through all the rows again and again, and find nothing.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        outcome.move_rows(table, Result)
+    finally:
+        if was_collecting:
+            gc.enable()
+    table._columns = columns
+    table._draw = outcome.svg
+    return table
 
 
 def _is_blank(value: object) -> bool:

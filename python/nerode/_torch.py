@@ -21,7 +21,7 @@ _MOST_FIRST_STATES = 6
 _ACTIVATIONS = {"ReLU": "relu", "Tanh": "tanh", "GELU": "gelu", "Sigmoid": "sigmoid"}
 _RECURRENT = ("RNN", "GRU", "LSTM", "RNNCell", "GRUCell", "LSTMCell")
 _KNOWN = (*_RECURRENT, *_ACTIVATIONS, "Linear", "Embedding")
-# These hold other modules, do nothing in evaluation, or leave the largest logit so.
+# Modules that only hold others, do nothing in evaluation, or keep the largest logit.
 _HARMLESS = re.compile(
     r"Module.*|Sequential|Parameter.*|.*Dropout.*|Identity|.*[Ff]latten|.*Softmax|.*Loss"
     r"|DataParallel|DistributedDataParallel"

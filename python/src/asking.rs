@@ -12,20 +12,20 @@ use crate::settings::{Given, read};
 use crate::stateful::{Stateful, Stepper};
 use crate::watcher::Watcher;
 
-/// What such a job needs besides the function and its settings. Each takes what it needs.
+/// The arguments of a job that asks a function, besides that function and the settings.
 #[derive(FromPyObject)]
 pub(crate) struct Question<'py> {
     command: String,
     /// The names of the function's symbols.
     alphabet: Vec<String>,
-    /// For `prove` and `test`.
+    /// The machine that `prove` and `test` compare the function with.
     machine: Option<Input>,
-    /// For `extract`.
+    /// The function's longest input, for `extract`.
     longest: Option<usize>,
     stepper: Option<Stepper<'py>>,
 }
 
-/// `report` is called now and then, to show what `watcher` has been told.
+/// Runs a job that asks `oracle`. `report` is called now and then, to show its progress.
 #[pyfunction]
 pub(crate) fn ask_function<'py>(
     question: Question<'py>,

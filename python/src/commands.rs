@@ -10,6 +10,7 @@ use pyo3::pybacked::PyBackedStr;
 use serde_json::{Map, Value};
 
 use crate::error::Raise;
+use crate::external::Arch;
 use crate::input::Input;
 use crate::model::Tensor;
 use crate::outcome::Outcome;
@@ -20,16 +21,18 @@ use crate::settings::{self, Given};
 #[derive(FromPyObject)]
 pub(crate) struct Request {
     pub(crate) inputs: Vec<Input>,
-    /// For `import`, `sweep` and `report`.
+    /// The file or folder of `import`, `sweep` and `report`.
     path: Option<PathBuf>,
-    /// For `apply`.
+    /// The words or problems that `apply` answers.
     lines: Vec<PyBackedStr>,
-    /// For `import` with no path.
+    /// The weights that `import` reads, if it has no path.
     tensors: Vec<Tensor>,
+    /// The user's own models, for `train` and `sweep`.
+    archs: Vec<Arch>,
 }
 
 impl Request {
-    /// Nothing, if there are fewer inputs.
+    /// The input at `index`, or an empty one if there are fewer.
     fn input(&self, index: usize) -> job::Input {
         self.all_inputs().nth(index).unwrap_or_default()
     }
@@ -76,7 +79,11 @@ fn each_command(commands: &mut impl Visitor) {
         one(rows)
     });
     commands.command("train", |request, settings, monitor| {
-        one(job::train(request.input(0), settings, monitor)?)
+        let task = request.input(0);
+        match request.archs.first() {
+            Some(arch) => one(job::train_external(task, &arch.0, settings, monitor)?),
+            None => one(job::train(task, settings, monitor)?),
+        }
     });
     commands.command("extract", |request, settings, monitor| {
         one(job::extract(request.input(0), settings, monitor)?)
@@ -137,7 +144,9 @@ fn each_command(commands: &mut impl Visitor) {
     });
     commands.command("sweep", |request, settings, monitor| {
         let tasks = Vec::from_iter(request.all_inputs());
-        let cells = job::sweep_with(request.path.unwrap_or_default(), &tasks, settings, monitor)?;
+        let archs = Vec::from_iter(request.archs.into_iter().map(|arch| arch.0));
+        let file = request.path.unwrap_or_default();
+        let cells = job::sweep_external(file, &tasks, &archs, settings, monitor)?;
         Ok(cells.into_iter().map(Outcome::from).collect())
     });
     commands.command("report", |request, settings, monitor| {

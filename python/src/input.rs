@@ -12,6 +12,7 @@ use crate::automaton::Automaton;
 use crate::error::Raise;
 use crate::machine::Machine;
 use crate::model::{Certificate, Model};
+use crate::transducer::Transducer;
 use crate::tutor::Tutor;
 
 #[pyclass(frozen, from_py_object, module = "nerode._native")]
@@ -24,6 +25,7 @@ enum Source {
     Automaton(Automaton),
     Model(Model),
     Certificate(Certificate),
+    Transducer(Transducer),
     Tutor(Tutor),
     NameOrFile(String),
     File(PathBuf),
@@ -38,13 +40,14 @@ impl Input {
             Source::Automaton(own) => nerode::ProbabilisticAutomaton::clone(&own.0).into(),
             Source::Model(model) => model.0.into(),
             Source::Certificate(certificate) => nerode::Certificate::clone(&certificate.0).into(),
+            Source::Transducer(own) => nerode::Transducer::clone(&own.0).into(),
             Source::Tutor(tutor) => nerode::Tutor::clone(&tutor.0).into(),
             Source::NameOrFile(name) => name.into(),
             Source::File(path) => path.into(),
         })
     }
 
-    /// For a job whose settings give a program instead.
+    /// An empty input, for a job whose settings give a program instead.
     #[staticmethod]
     fn nothing() -> Self {
         Self(job::Input::default())
@@ -60,7 +63,7 @@ impl Input {
         Self(self.0.clone().named(name))
     }
 
-    /// Words as CSV or, if it is no table, as JSON Lines.
+    /// An input of text: CSV if it is a table, and otherwise JSON Lines.
     #[staticmethod]
     fn of_text(text: &str, is_table: bool) -> Self {
         let format = if is_table {

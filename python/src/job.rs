@@ -13,7 +13,7 @@ use crate::outcome::Outcome;
 use crate::settings::Given;
 use crate::watcher::{Watcher, lock};
 
-/// As much as the command line's main thread has. Parsers and layout recurse.
+/// Parsers and layout recurse, so a job gets as large a stack as the command line's main thread.
 const STACK_BYTES: usize = 8 << 20;
 
 #[pyclass(frozen, module = "nerode._native")]

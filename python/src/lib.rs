@@ -3,11 +3,15 @@
 
 mod asking;
 mod automaton;
+mod batches;
 mod commands;
 mod error;
+mod external;
 mod generator;
+mod hidden_space;
 mod input;
 mod job;
+mod lengths;
 mod machine;
 mod model;
 mod oracle;
@@ -15,6 +19,7 @@ mod outcome;
 mod rows;
 mod settings;
 mod stateful;
+mod transducer;
 mod tutor;
 mod watcher;
 
@@ -31,17 +36,25 @@ mod _native {
     #[pymodule_export]
     use super::automaton::Automaton;
     #[pymodule_export]
+    use super::batches::BatchStream;
+    #[pymodule_export]
     use super::commands::describe;
+    #[pymodule_export]
+    use super::hidden_space::hidden_space;
     #[pymodule_export]
     use super::input::Input;
     #[pymodule_export]
     use super::job::Job;
+    #[pymodule_export]
+    use super::lengths::{check_lengths_files, join_lengths};
     #[pymodule_export]
     use super::machine::Machine;
     #[pymodule_export]
     use super::model::{Certificate, Model};
     #[pymodule_export]
     use super::outcome::Outcome;
+    #[pymodule_export]
+    use super::transducer::Transducer;
     #[pymodule_export]
     use super::tutor::Tutor;
     #[pymodule_export]

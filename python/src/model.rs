@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use crate::error::Raise;
 use crate::machine::{Machine, Spelled};
 
-/// Its name, its dimensions and its values.
+/// A tensor's name, its dimensions and its values.
 pub(crate) type Tensor = (String, Vec<usize>, Vec<f32>);
 
 #[pyclass(frozen, from_py_object, module = "nerode._native")]
@@ -17,7 +17,7 @@ pub(crate) type Tensor = (String, Vec<usize>, Vec<f32>);
 pub(crate) struct Model(pub(crate) Checkpoint);
 
 impl Model {
-    fn network(&self) -> Result<&Network> {
+    pub(crate) fn network(&self) -> Result<&Network> {
         match &self.0 {
             Checkpoint::Model(model) => Ok(model.network()),
             _ => Err(Error::new(
@@ -81,23 +81,7 @@ impl Model {
             .or_raise()
     }
 
-    /// The picture, and the points as CSV.
-    fn hidden_space(
-        &self,
-        py: Python,
-        machine: Machine,
-        word: Option<Spelled>,
-    ) -> PyResult<(String, String)> {
-        let draw = || {
-            let network = self.network()?;
-            let word = word.map(|word| word.over(network.alphabet())).transpose()?;
-            let space = nerode::job::hidden_space(network, &machine.0, word.as_deref(), &())?;
-            Ok((space.svg()?, space.csv()?))
-        };
-        py.detach(draw).or_raise()
-    }
-
-    /// Under our names or, with `of_module`, under those of the module that it was imported from.
+    /// The tensors under our names or, with `of_module`, under those of their PyTorch module.
     fn tensors(&self, of_module: bool) -> PyResult<Vec<Tensor>> {
         let network = self.network().or_raise()?;
         let tensors = if of_module {

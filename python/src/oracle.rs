@@ -24,7 +24,7 @@ pub(crate) struct Callable<'py> {
     pub(crate) batch: usize,
     /// The user's object for each symbol.
     symbols: Vec<Bound<'py, PyAny>>,
-    /// Makes a truth value, a name or a list of names of any other answer than a truth value.
+    /// Turns any answer into a truth value, a name or a list of names.
     normalise: Bound<'py, PyAny>,
 }
 

@@ -13,6 +13,7 @@ use crate::error::Raise;
 use crate::machine::Machine;
 use crate::model::{Certificate, Model};
 use crate::rows::Rows;
+use crate::transducer::Transducer;
 use crate::watcher::lock;
 
 #[pyclass(frozen, module = "nerode._native")]
@@ -20,12 +21,17 @@ use crate::watcher::lock;
 pub(crate) struct Outcome {
     #[pyo3(get)]
     json: String,
-    /// In place of `json`, if the result is a table.
+    /// The rows, if the result is a table or has one.
     rows: Mutex<Rows>,
     #[pyo3(get)]
     machine: Option<Machine>,
+    /// The machine of the task on which a user's own model was trained.
+    #[pyo3(get)]
+    truth: Option<Machine>,
     #[pyo3(get)]
     automaton: Option<Automaton>,
+    #[pyo3(get)]
+    transducer: Option<Transducer>,
     #[pyo3(get)]
     model: Option<Model>,
     #[pyo3(get)]
@@ -39,8 +45,10 @@ pub(crate) struct Outcome {
     /// Whether the command would have said yes, where no field says so.
     #[pyo3(get)]
     passed: Option<bool>,
-    /// Drawn only if it is asked for.
+    /// Draws the picture, which is done only if it is asked for.
     picture: Option<Box<dyn Fn() -> Result<String> + Send + Sync>>,
+    /// The scores of `lengths`, which may be joined with others.
+    pub(crate) lengths: Option<Arc<job::LengthsResult>>,
     /// Why one run or cell of several failed.
     error: Option<Error>,
 }
@@ -115,7 +123,20 @@ impl From<job::TrainResult> for Outcome {
         Self {
             passed: Some(result.passed()),
             model: Some(Model(result.model)),
-            contents: result.history.csv().ok().map(String::into_bytes),
+            rows: Rows::from_iter(result.history.rows()).into(),
+            picture: Some(Box::new(move || result.history.svg())),
+            ..fields
+        }
+    }
+}
+
+impl From<job::ExternalResult> for Outcome {
+    fn from(result: job::ExternalResult) -> Self {
+        let fields = Self::of(&result);
+        Self {
+            passed: Some(result.validation_accuracy == 1.0),
+            truth: Some(result.truth.into()),
+            rows: Rows::from_iter(result.history.rows()).into(),
             picture: Some(Box::new(move || result.history.svg())),
             ..fields
         }
@@ -139,6 +160,7 @@ impl From<job::LearnResult> for Outcome {
         let fields = Self::of(&result);
         Self {
             automaton: result.automaton.map(Automaton::from),
+            transducer: result.transducer.map(Transducer::from),
             machine: Some(result.machine.into()),
             ..fields
         }
@@ -160,6 +182,7 @@ impl From<job::ConvertResult> for Outcome {
         let fields = Self::of(&result);
         Self {
             automaton: result.automaton.map(Automaton::from),
+            transducer: result.transducer.map(Transducer::from),
             machine: Some(result.machine.into()),
             contents: result.bytes,
             ..fields
@@ -190,10 +213,9 @@ impl From<job::ImportResult> for Outcome {
 
 impl From<job::ReportResult> for Outcome {
     fn from(result: job::ReportResult) -> Self {
-        let mut fields = serde_json::json!(result);
-        fields["rows"] = result.csv.into();
-        let fields = Self::of(&fields);
+        let fields = Self::of(&result);
         Self {
+            rows: Rows::from_iter(result.rows).into(),
             contents: Some(result.page.into_bytes()),
             ..fields
         }
@@ -214,8 +236,20 @@ impl From<job::LengthsResult> for Outcome {
     fn from(result: job::LengthsResult) -> Self {
         let rows = serde_json::json!(result);
         let fields = Self::from(Rows::from_iter(rows.as_array().into_iter().flatten()));
+        let result = Arc::new(result);
         Self {
+            lengths: Some(result.clone()),
             picture: Some(Box::new(move || result.svg())),
+            ..fields
+        }
+    }
+}
+
+impl From<job::HiddenSpace> for Outcome {
+    fn from(space: job::HiddenSpace) -> Self {
+        let fields = Self::from(Rows::from_iter(space.rows()));
+        Self {
+            picture: Some(Box::new(move || space.svg())),
             ..fields
         }
     }
@@ -223,7 +257,10 @@ impl From<job::LengthsResult> for Outcome {
 
 impl From<job::CellResult> for Outcome {
     fn from(cell: job::CellResult) -> Self {
-        let fields = Self::of(&cell);
+        // A cell that failed has no record, and its name alone does not say what it was.
+        let mut fields = serde_json::json!(cell);
+        fields["settings"] = serde_json::json!(cell.settings);
+        let fields = Self::of(&fields);
         match cell.status {
             CellStatus::Failed(error) => Self {
                 error: Some(error),

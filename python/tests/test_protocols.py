@@ -30,7 +30,7 @@ def test_check_takes_one_property_or_many() -> None:
     assert [each.holds for each in result.properties] == [False, True]
     assert result.counterexample == "user pass logout data"
     assert result.properties[0].outputs == ["MORE", "OK", "BYE", "OK"]
-    assert set(result) == set(nerode.CheckResult.__annotations__)
+    assert set(result) == {"holds", "counterexample", "undecided", "properties"}
     assert nerode.check("tomita7", within="tomita1").counterexample == "0"
 
 

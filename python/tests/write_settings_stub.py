@@ -13,6 +13,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, Literal, TypedDict
 
+from ._external import MakeModule
 from ._inputs import Source
 from ._progress import Progress
 
@@ -32,12 +33,14 @@ TYPES = {
 OTHER_FORMS = {"probe": "Mapping[Any, Any]", "shard": "tuple[int, int]", "at": "str"}
 
 
-def annotation(setting: Setting) -> str:
+def annotation(command: str, setting: Setting) -> str:
     choices = ", ".join(f'"{choice}"' for choice in setting.choices)
     item = TYPES.get(setting.form, f"Literal[{choices}]")
     forms = [item, f"Iterable[{item}]"] if setting.is_list else [item]
     if setting.key in OTHER_FORMS:
         forms.append(OTHER_FORMS[setting.key])
+    if (command, setting.key) == ("train", "arch"):
+        forms.append("MakeModule")
     return " | ".join([*forms, "None"])
 
 
@@ -46,7 +49,7 @@ def main() -> None:
     for command, settings in SETTINGS.items():
         print(f"\nclass {command.title()}(General, total=False):")
         for setting in settings:
-            print(f"    {setting.keyword}: {annotation(setting)}")
+            print(f"    {setting.keyword}: {annotation(command, setting)}")
 
 
 if __name__ == "__main__":

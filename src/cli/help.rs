@@ -55,7 +55,7 @@ fn heading_in_learn(flag: &Arg) -> Option<&'static str> {
     match (flag.get_long()?, flag.get_help_heading()?) {
         ("method" | "test" | "no-score", _) => Some(WORDS_OR_LOGS),
         ("hide-rare", _) | (_, "Logs") => Some(LOGS),
-        (_, "From data") => Some(WORDS),
+        (_, "From data" | "From pairs") => Some(WORDS),
         (_, "From a program" | "Bound on the states" | "Running a program") => Some(PROGRAMS),
         _ => None,
     }

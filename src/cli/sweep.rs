@@ -27,7 +27,7 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     let mut settings: SweepSettings = call.settings()?;
     settings.out.get_or_insert(file.with_extension(""));
     let mut failed = 0;
-    sweep_each(&file, &[], &settings, call.terminal, |cell| {
+    sweep_each(&file, &[], &[], &settings, call.terminal, |cell| {
         call.terminal.suspend(|| {
             if let CellStatus::Failed(error) = &cell.status {
                 failed += 1;

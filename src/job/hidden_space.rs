@@ -69,7 +69,7 @@ pub struct HiddenPoint {
 /// What [`hidden_space`] found: points that can be drawn or exported.
 #[derive(Debug, Clone)]
 pub struct HiddenSpace {
-    /// In the network's symbols.
+    /// The machine, numbered as the network's symbols are.
     machine: Machine,
     points: Vec<HiddenPoint>,
     /// The positions of the network's own centroids, of those that a sample uses.
@@ -167,7 +167,12 @@ impl HiddenSpace {
         Ok(self.figure()?.svg())
     }
 
-    /// A row for each point.
+    /// A row for each point, with the columns of [`Self::csv`].
+    pub fn rows(&self) -> Vec<Value> {
+        Export::rows(self)
+    }
+
+    /// The points as CSV.
     pub fn csv(&self) -> Result<String> {
         self.table()
     }

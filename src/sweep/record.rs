@@ -20,6 +20,19 @@ use crate::train::{Architecture, Model, Recipe, TrainConfig};
 /// The accuracy that a network must have at each training length, to count as fitted.
 const FITTED: f64 = 0.99;
 
+/// The tests that a model must pass to count as fitted, at five of its training lengths.
+pub(crate) fn fitting_tests((shortest, longest): (usize, usize), alpha: Vec<f64>) -> TestPlan {
+    let mut at = Vec::from_iter((0..=4).map(|step| shortest + (longest - shortest) * step / 4));
+    at.dedup();
+    TestPlan {
+        at,
+        count: Some(500),
+        alpha,
+        pass: FITTED,
+        seed: 0,
+    }
+}
+
 /// Written once when the model is trained, and again when it is tested.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Record {
@@ -32,7 +45,7 @@ pub(crate) struct Record {
     /// The lengths that the model was trained on or shown. A curriculum may stop short of those that
     /// were asked for.
     pub(crate) lengths: (usize, usize),
-    /// `None` for a model that was only prompted.
+    /// `None` for a model that was only prompted, and for a black box.
     pub(crate) training: Option<TrainingSummary>,
     /// Version 1 has none.
     pub(crate) recipe: Option<Recipe>,
@@ -78,6 +91,11 @@ impl Record {
     fn first_of(&self, keys: &[&str]) -> Option<&str> {
         keys.iter()
             .find_map(|&key| Some(&**self.settings.get(key)?))
+    }
+
+    /// The lengths that it was trained on or shown. A black box has none.
+    pub(super) fn lengths_seen(&self) -> Option<(usize, usize)> {
+        (self.training.is_some() || self.arch.is_none()).then_some(self.lengths)
     }
 
     /// How it was trained. `None` for a model that was not.
@@ -137,16 +155,9 @@ impl Record {
         // Validation may ask longer words, so its failure does not show that the shorter ones fail.
         if !fitted && training.machine.is_some() {
             let (shortest, reached) = training.lengths;
-            let span = training.requested_length.unwrap_or(reached) - shortest;
-            let mut at = Vec::from_iter((0..=4).map(|step| shortest + span * step / 4));
-            at.dedup();
-            let tests = TestPlan {
-                at,
-                count: Some(500),
-                alpha: vec![training.supervision.clone().unwrap_or_default().alpha],
-                pass: FITTED,
-                seed: 0,
-            };
+            let lengths = (shortest, training.requested_length.unwrap_or(reached));
+            let alpha = training.supervision.clone().unwrap_or_default().alpha;
+            let tests = fitting_tests(lengths, vec![alpha]);
             let scores = Evaluator::of_network(model, None)?.scores(&tests, progress)?;
             fitted = scores[0].first_failing_length.is_none();
         }

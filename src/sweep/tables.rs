@@ -141,7 +141,8 @@ fn by_length(groups: &[&Group]) -> Option<Table> {
             fitted,
             steps,
             group.recipe().to_owned(),
-            group.trained_to().span(),
+            (group.records[0].lengths_seen())
+                .map_or(UNTESTED.to_owned(), |_| group.trained_to().span()),
         ];
         texts.map(TableEntry::text).into()
     };
@@ -254,7 +255,10 @@ pub(super) fn entry(group: &Group, length: usize, alpha: Option<f64>) -> TableEn
 /// How many of its networks fitted their training words, and their mean number of steps.
 fn fitted_and_steps(group: &Group) -> [String; 2] {
     let Some(steps) = Spread::of(group.trainings().map(|training| training.steps as f64)) else {
-        return ["prompted".to_owned(), UNTESTED.to_owned()];
+        let fitted = group.records[0]
+            .lengths_seen()
+            .map_or(UNTESTED, |_| "prompted");
+        return [fitted.to_owned(), UNTESTED.to_owned()];
     };
     let fitted = group.trainings().filter(|training| training.fitted).count();
     let restarts = match group.trainings().map(|training| training.restarts).sum() {

@@ -54,8 +54,8 @@ fn row(record: &Record, score: &Score, keys: &BTreeSet<&String>) -> Value {
     let machine = record.machine.as_ref();
     add(json!({
         "recipe": record.recipe(),
-        "shortest_trained": record.lengths.0,
-        "longest_trained": record.lengths.1,
+        "shortest_trained": record.lengths_seen().map(|lengths| lengths.0),
+        "longest_trained": record.lengths_seen().map(|lengths| lengths.1),
         "validation_length": training.and_then(|training| training.validation_length),
         "fitted": training.map(|training| training.fitted),
         "hardened": training.map(|training| training.hardened),

@@ -64,9 +64,11 @@ impl PlannedCell {
                 record
             }
         };
-        record.scores = self.test(&files.model, &progress, context)?;
-        record.tests = Some(self.tests.clone());
-        record.save(&path)?;
+        if !is_tested(&record) {
+            record.scores = self.test(&files.model, &progress, context)?;
+            record.tests = Some(self.tests.clone());
+            record.save(&path)?;
+        }
         Ok((CellStatus::Ran, Some(record)))
     }
 
@@ -74,6 +76,7 @@ impl PlannedCell {
         match &self.work {
             Work::Network(task, _) => identity::of_task(task),
             Work::Seq2Seq(plan) => identity::of_pairs(plan),
+            Work::External(work) => identity::of_task(&work.batches.task),
             Work::Prompt(_) => None,
         }
     }
@@ -85,6 +88,8 @@ impl PlannedCell {
         };
         let has_changed = match &self.work {
             Work::Network(task, _) => identity::has_changed(&record, path, task),
+            // Nothing shows that the user's code is the same as it was.
+            Work::External(_) => true,
             _ => (self.digest()).is_some_and(|digest| record.task_digest != Some(digest)),
         };
         if has_changed {
@@ -105,6 +110,7 @@ impl PlannedCell {
         let started = Instant::now();
         let mut record = Record::default();
         match &self.work {
+            Work::External(work) => return work.run(&self.tests, progress),
             Work::Prompt(prompting) => record.lengths = prompting.lengths,
             Work::Seq2Seq(plan) => {
                 let model = Arc::new(Seq2SeqModel::train(plan, progress)?);
@@ -147,6 +153,7 @@ impl PlannedCell {
 
     fn test(&self, path: &Path, progress: &Progress, context: &Context) -> Result<Vec<Score>> {
         match &self.work {
+            Work::External(_) => unreachable!("it is tested as it is trained"),
             Work::Prompt(prompting) => prompted_scores(prompting, &self.tests, progress, context),
             Work::Seq2Seq(plan) => {
                 let checkpoint = Checkpoint::load_on(path, &|| Ok(plan.fit.device))?;

@@ -1,6 +1,7 @@
 //! `sweep`: grids of runs. Each cell keeps its own files, so many processes can share a folder.
 
 mod cell;
+mod external;
 mod plan;
 
 use std::collections::HashSet;
@@ -11,6 +12,7 @@ pub use crate::sweep::result::{CellResult, CellStatus};
 use crate::backend::as_population;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result, ensure, error};
+use crate::job::commands::train::ExternalArch;
 use crate::job::input::Input;
 use crate::job::settings::{DeviceChoice, Form, Scalar, settings};
 use crate::monitor::Monitor;
@@ -99,8 +101,19 @@ pub fn sweep_with(
     settings: &SweepSettings,
     monitor: &dyn Monitor,
 ) -> Result<Vec<CellResult>> {
+    sweep_external(file, tasks, &[], settings, monitor)
+}
+
+/// Runs a [`sweep`] whose key `task` may name one of `tasks`, and whose key `arch` one of `archs`.
+pub fn sweep_external(
+    file: impl AsRef<Path>,
+    tasks: &[Input],
+    archs: &[ExternalArch],
+    settings: &SweepSettings,
+    monitor: &dyn Monitor,
+) -> Result<Vec<CellResult>> {
     let mut cells = Vec::new();
-    sweep_each(file.as_ref(), tasks, settings, monitor, |cell| {
+    sweep_each(file.as_ref(), tasks, archs, settings, monitor, |cell| {
         cells.push(cell);
         Ok(())
     })?;
@@ -111,6 +124,7 @@ pub fn sweep_with(
 pub(crate) fn sweep_each(
     file: &Path,
     tasks: &[Input],
+    archs: &[ExternalArch],
     settings: &SweepSettings,
     monitor: &dyn Monitor,
     mut take: impl FnMut(CellResult) -> Result<()>,
@@ -120,8 +134,8 @@ pub(crate) fn sweep_each(
         cells,
         mut sections,
     } = Grid::load(file)?;
-    let planned =
-        plan(cells, tasks, settings.device, &context).map_err(|error| error.in_file(file))?;
+    let planned = plan(cells, tasks, archs, settings.device, &context)
+        .map_err(|error| error.in_file(file))?;
     let names: HashSet<_> = planned.iter().map(|planned| &planned.cell.name).collect();
     for section in &mut sections {
         section.cells.retain(|cell| names.contains(cell));
@@ -185,6 +199,7 @@ pub(crate) fn sweep_each(
 fn plan(
     cells: Vec<GridCell>,
     tasks: &[Input],
+    archs: &[ExternalArch],
     device: DeviceChoice,
     context: &Context,
 ) -> Result<Vec<PlannedCell>> {
@@ -193,7 +208,7 @@ fn plan(
     let progress = context.progress("reading the sweep");
     for cell in cells {
         progress.check()?;
-        let settings = CellSettings::new(&cell, tasks, device)?;
+        let settings = CellSettings::new(&cell, tasks, archs, device)?;
         let work = settings.work(context)?;
         let tests = settings.tests;
         match work {

@@ -1,11 +1,13 @@
 //! A cell's keys, read as the settings that other jobs take.
 
+use super::external::ExternalWork;
 use crate::context::Context;
 use crate::error::{Error, Result, error};
 use crate::evaluate::TestPlan;
 use crate::job::commands::prompt::PromptSettings;
 use crate::job::commands::run::RunSettings;
 use crate::job::commands::run::pipeline::Pipeline;
+use crate::job::commands::train::{Batches, ExternalArch};
 use crate::job::input::Input;
 use crate::job::plan::{Plan, Planner, read_task};
 use crate::job::settings::{DeviceChoice, Seq2SeqSettings, Settings, TestSettings, settings};
@@ -21,6 +23,7 @@ pub(super) enum Work {
     Network(Task, Box<Pipeline>),
     Seq2Seq(Box<Seq2SeqPlan>),
     Prompt(Prompting),
+    External(Box<ExternalWork>),
 }
 
 settings! {
@@ -41,16 +44,26 @@ pub(super) struct CellSettings<'a> {
     model: ModelKeys,
     /// If the cell has `shots`, its model is prompted and nothing is trained.
     prompt: Option<PromptSettings>,
+    /// The user's own model, if the key `arch` names one.
+    external: Option<ExternalArch>,
     pub(super) tests: TestPlan,
 }
 
 impl<'a> CellSettings<'a> {
-    /// `device` counts where the cell names none. The key `task` may name one of `tasks`.
-    pub(super) fn new(cell: &'a GridCell, tasks: &[Input], device: DeviceChoice) -> Result<Self> {
+    /// `device` counts where the cell names none. The key `task` may name one of `tasks`, and the
+    /// key `arch` one of `archs`.
+    pub(super) fn new(
+        cell: &'a GridCell,
+        tasks: &[Input],
+        archs: &[ExternalArch],
+        device: DeviceChoice,
+    ) -> Result<Self> {
         let mut model = ModelKeys::default();
         let mut prompt = None;
         let mut input = Input::default();
         let mut test = TestSettings::default();
+        let is_named = |arch: &&ExternalArch| cell.settings.get("arch") == Some(&arch.name);
+        let external = archs.iter().find(is_named).cloned();
         // To set a key to false is to leave it out.
         let keys = cell.settings.iter().filter(|(_, value)| *value != "false");
         for (key, value) in keys {
@@ -60,6 +73,7 @@ impl<'a> CellSettings<'a> {
                     input = given.cloned().unwrap_or_else(|| value.as_str().into());
                     Ok(())
                 }
+                "arch" if external.is_some() => Ok(()),
                 "shots" => prompt
                     .insert(PromptSettings::default())
                     .set(key, value)
@@ -92,6 +106,7 @@ impl<'a> CellSettings<'a> {
             input,
             model,
             prompt,
+            external,
             // All seeds of training meet the same test problems.
             tests: test.plan(0),
         })
@@ -111,6 +126,27 @@ impl<'a> CellSettings<'a> {
         };
         (planner.check_for_pretrained()).map_err(|error| cell.blame("lm", error))?;
         let blame = |error| cell.blame("regex", cell.blame("task", error));
+        if let Some(arch) = self.external.clone() {
+            // A black box is only tested, so no setting of training can fail to suit it.
+            let untrained = Default::default();
+            let training = if arch.is_trainable {
+                planner.training
+            } else {
+                &untrained
+            };
+            let planner = Planner {
+                training,
+                ..planner
+            };
+            let batches = Batches::planned(planner, &self.input).map_err(blame)?;
+            let max_length = run.proof.max_length;
+            let work = |batches| ExternalWork {
+                arch,
+                batches,
+                max_length,
+            };
+            return Ok(batches.map(|batches| Work::External(Box::new(work(batches)))));
+        }
         if let Some(prompt) = &self.prompt {
             let task = read_task(&self.input, &run.task, &run.tape, context).map_err(blame)?;
             return Ok(prompt.prompting(&task, context).map(Work::Prompt));

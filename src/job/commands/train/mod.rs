@@ -1,5 +1,6 @@
 //! `train`: a model for a task.
 
+mod external;
 mod history;
 
 use std::path::{Path, PathBuf};
@@ -25,6 +26,7 @@ use crate::report::check_exports;
 use crate::seq2seq::Seq2SeqRecord;
 use crate::train::{Model, Recipe, Recorder, Trainer, TrainingRecord};
 use crate::wording::percent;
+pub use external::*;
 pub use history::*;
 
 /// The steps between validations, where a history is to be written.
@@ -56,6 +58,19 @@ settings! {
         tape: TapeSettings;
         /// The same seed gives the same result.
         seed: u64 => heading("General");
+    }
+}
+
+impl TrainSettings {
+    fn planner<'a>(&'a self, context: &'a Context<'a>) -> Planner<'a> {
+        Planner {
+            task: &self.task,
+            training: &self.training,
+            seq2seq: &self.seq2seq,
+            tape: &self.tape,
+            seed: self.seed,
+            context,
+        }
     }
 }
 
@@ -218,15 +233,7 @@ pub fn train(
 ) -> Result<TrainResult> {
     check_ranges(settings)?;
     let context = Context::new(monitor);
-    let planner = Planner {
-        task: &settings.task,
-        training: &settings.training,
-        seq2seq: &settings.seq2seq,
-        tape: &settings.tape,
-        seed: settings.seed,
-        context: &context,
-    };
-    let plan = planner.plan(&task.into())??;
+    let plan = settings.planner(&context).plan(&task.into())??;
     settings
         .out
         .as_deref()
