@@ -122,12 +122,6 @@ impl Decimal {
         Vec::from_iter(outputs.names().iter().map(|name| self.action(name)))
     }
 
-    /// The name of every action at this level.
-    pub(crate) fn action_names(&self) -> Vec<String> {
-        let all = DecimalAction::all(self.level);
-        all.iter().map(ToString::to_string).collect()
-    }
-
     /// The legal actions, in words, where the cursor may take only these `moves`.
     pub(crate) fn legal(&self, layout: Layout, moves: [bool; 2]) -> String {
         let is_on_number = moves == [true; 2] && self.level == Level::Actions;

@@ -1,8 +1,8 @@
 //! A transducer of one pass in the textbook's form: arcs that each read and write at most one
 //! symbol, from left to right. One that is learned from the right becomes nondeterministic.
 
-use super::frame::{Cell, Side};
-use super::rule::{Step, Write};
+use super::frame::{Cell, Side, Written};
+use super::rule::Step;
 use super::run::Transducer;
 use crate::error::{Result, ensure, error};
 use crate::machine::{BreadthFirst, State};
@@ -21,14 +21,6 @@ pub(crate) struct Arcs {
     pub(crate) start: State,
     /// The only final state.
     pub(crate) end: State,
-}
-
-/// What a path has written so far, for the trimming of zeros.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Written {
-    Nothing,
-    Zeros,
-    More,
 }
 
 impl Arcs {
@@ -67,13 +59,7 @@ impl Arcs {
                 .iter()
                 .take_while(|arc| arc.source == state)
             {
-                let (writes, written) = match arc.writes {
-                    None => (None, written),
-                    Some(symbol) if symbol == zero && written != Written::More => {
-                        (None, Written::Zeros)
-                    }
-                    other => (other, Written::More),
-                };
+                let (writes, written) = written.then(arc.writes, zero);
                 let target = search.number(Some((arc.target, written)));
                 arcs.push(Arc {
                     source,
@@ -95,15 +81,12 @@ impl Transducer {
     /// Fails unless it makes one pass, writes in the direction in which it reads, and never erases.
     pub(crate) fn arcs(&self) -> Result<Arcs> {
         let frame = &self.frame;
-        let erases = self
-            .rules()
-            .any(|it| it.action.writes.contains(&Write::Erase));
         let fault = match () {
             _ if !self.is_one_pass() => Some("turns back"),
             _ if frame.reads_from != frame.writes_from => {
                 Some("writes against the direction in which it reads")
             }
-            _ => erases.then_some("erases what it wrote"),
+            _ => self.erases().then_some("erases what it wrote"),
         };
         if let Some(fault) = fault {
             let error =
@@ -117,10 +100,9 @@ impl Transducer {
         let mut arcs = Vec::new();
         for state in 0..rest {
             for cell in (0..=frame.end()).filter(|&it| frame.can_show(it) || it == frame.end()) {
-                let Some(&rule) = plain.rules_for(state, cell).first() else {
+                let Some(action) = plain.plain_action(state, cell) else {
                     continue;
                 };
-                let action = &plain.states[state as usize][rule as usize].action;
                 let last = match action.step {
                     Step::Halt if cell == frame.end() => end,
                     Step::Halt => rest,

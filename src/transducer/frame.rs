@@ -25,11 +25,38 @@ impl Side {
         }
     }
 
+    pub(crate) fn other(self) -> Self {
+        match self {
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+        }
+    }
+
     /// Reverses `items` if this is the right side. That turns a word into the order in which it is
     /// met from this side, and also turns it back.
     pub(crate) fn orient<T>(self, items: &mut [T]) {
         if self == Self::Right {
             items.reverse();
+        }
+    }
+}
+
+/// What has been written so far of an answer whose leading zeros are dropped as they come. One
+/// that ends in `Zeros` still needs a zero.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Written {
+    Nothing,
+    Zeros,
+    More,
+}
+
+impl Written {
+    /// What is really written for `symbol`, and what has then been written.
+    pub(crate) fn then(self, symbol: Option<Symbol>, zero: Symbol) -> (Option<Symbol>, Self) {
+        match symbol {
+            None => (None, self),
+            Some(symbol) if symbol == zero && self != Self::More => (None, Self::Zeros),
+            _ => (symbol, Self::More),
         }
     }
 }

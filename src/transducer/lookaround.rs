@@ -10,7 +10,7 @@ use crate::error::{Result, ensure, ensure_limit};
 use crate::machine::BreadthFirst;
 
 /// The most states × cells of the result.
-const MOST_TRANSITIONS: usize = 2_000_000;
+const MOST_TRANSITIONS: usize = 4_000_000;
 
 /// One place of the input.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -6,9 +6,13 @@ mod lookaround;
 mod notation;
 mod rule;
 mod run;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 mod text;
 
-pub(crate) use frame::{Cell, Frame, Operands, Side};
+pub(crate) use frame::{Cell, Frame, Operands, Side, Written};
 pub(crate) use rule::{Action, Class, Condition, REACH, Rule, Step, Test, Write};
 pub(crate) use run::Stuck;
 pub use run::Transducer;

@@ -1,7 +1,7 @@
 //! A transducer, and how it answers an input.
 
 use super::frame::{Cell, Frame};
-use super::rule::{Rule, Step, Write};
+use super::rule::{Action, Rule, Step, Write};
 use crate::machine::State;
 use crate::word::{Alphabet, Symbol, Word};
 
@@ -103,6 +103,17 @@ impl Transducer {
     /// The places of the rules of `state` that read `cell`, in order.
     pub(crate) fn rules_for(&self, state: State, cell: Cell) -> &[u32] {
         &self.index[state as usize * self.frame.width() + cell as usize]
+    }
+
+    /// The action of `state` on `cell`, in a machine whose rules have no conditions.
+    pub(crate) fn plain_action(&self, state: State, cell: Cell) -> Option<&Action> {
+        let &rule = self.rules_for(state, cell).first()?;
+        Some(&self.states[state as usize][rule as usize].action)
+    }
+
+    pub(crate) fn erases(&self) -> bool {
+        self.rules()
+            .any(|rule| rule.action.writes.contains(&Write::Erase))
     }
 
     pub(crate) fn run(&self, input: &[Symbol]) -> Result<Word, Stuck> {

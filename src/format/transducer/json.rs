@@ -280,3 +280,12 @@ impl Reader<'_> {
         })
     }
 }
+
+#[test]
+fn a_transducer_is_read_as_it_was_written() {
+    let mut rng = crate::random::stream(0, "test");
+    for _ in 0..200 {
+        let transducer = crate::transducer::testing::random_transducer(&mut rng);
+        assert_eq!(parse(&write(&transducer)), Ok(transducer));
+    }
+}

@@ -6,6 +6,9 @@ use crate::machine::numbered;
 use crate::transducer::{Class, Frame};
 use crate::word::Symbol;
 
+/// A machine over more groups would take too long to find.
+const MOST_GROUPS: u32 = 128;
+
 /// The number of the group of each symbol or column. Groups are numbered from 0, with no gaps.
 pub(super) type Partition = Vec<u32>;
 
@@ -55,7 +58,7 @@ fn by_surroundings(corpus: &Corpus, pairs: &[&Pair]) -> Option<Partition> {
     Some(classes::of_words(inputs, corpus.inputs as usize)?.of)
 }
 
-/// Ways to group the input symbols. The first has one group, and the last has one for each symbol.
+/// Ways to group the input symbols. The first has one group, and the finest has one for each symbol.
 pub(super) fn partitions(corpus: &Corpus, pairs: &[&Pair]) -> Vec<Partition> {
     let symbols = || 0..corpus.inputs;
     let separators = corpus.separators();
@@ -76,6 +79,7 @@ pub(super) fn partitions(corpus: &Corpus, pairs: &[&Pair]) -> Vec<Partition> {
         }
     }
     distinct.push(finest);
+    distinct.retain(|partition| partition.iter().all(|&group| group < MOST_GROUPS));
     distinct
 }
 

@@ -13,6 +13,8 @@ use crate::word::Symbol;
 
 /// So many of the greatest sizes are looked at.
 const SIZES: usize = 3;
+/// Fewer pairs may be wrong together by chance.
+const FEWEST_PAIRS: usize = 12;
 
 fn longest_run(input: &[Symbol]) -> usize {
     input
@@ -26,23 +28,30 @@ fn longest_run(input: &[Symbol]) -> usize {
 /// `wrong` has the places of the pairs that `transducer` gets wrong.
 pub(super) fn never_settles(transducer: &Transducer, pairs: &[Pair], wrong: &[usize]) -> bool {
     let by = |size_of, fewest| {
-        errs_on_largest(pairs, wrong, size_of) || grows_with(transducer, pairs, size_of, fewest)
+        errs_by_size(pairs, wrong, size_of) || grows_with(transducer, pairs, size_of, fewest)
     };
     by(<[_]>::len, SIZES) || by(longest_run, SIZES - 1)
 }
 
-/// Whether over a quarter of the largest pairs are wrong, as no typos would make them. Those are
-/// the largest twentieth, and at least a dozen.
-fn errs_on_largest(pairs: &[Pair], wrong: &[usize], size_of: fn(&[Symbol]) -> usize) -> bool {
-    let mut sizes = Vec::from_iter(pairs.iter().map(|pair| size_of(&pair.0)));
-    sizes.sort_unstable();
-    let least = sizes[sizes.len().saturating_sub((sizes.len() / 20).max(12))];
-    let large = sizes.len() - sizes.partition_point(|&size| size < least);
-    4 * wrong
-        .iter()
-        .filter(|&&at| size_of(&pairs[at].0) >= least)
-        .count()
-        > large
+/// Whether the wrong pairs gather as typos would not: they are over half of the pairs of one size,
+/// or over a quarter of the largest twentieth.
+fn errs_by_size(pairs: &[Pair], wrong: &[usize], size_of: fn(&[Symbol]) -> usize) -> bool {
+    let mut counts = BTreeMap::<usize, (usize, usize)>::new();
+    for (index, (input, _)) in pairs.iter().enumerate() {
+        let (all, missed) = counts.entry(size_of(input)).or_default();
+        *all += 1;
+        *missed += usize::from(wrong.binary_search(&index).is_ok());
+    }
+    let mut largest = (0, 0);
+    for &(all, missed) in counts.values().rev() {
+        if largest.0 < FEWEST_PAIRS.max(pairs.len() / 20) {
+            largest = (largest.0 + all, largest.1 + missed);
+        }
+    }
+    // A rare size may be special, as single letters are in a dictionary.
+    let common = FEWEST_PAIRS.max(pairs.len() / 50);
+    let is_failed = |&(all, missed): &(usize, usize)| all >= common && 2 * missed > all;
+    4 * largest.1 > largest.0 || counts.values().any(is_failed)
 }
 
 /// Whether at each of the greatest sizes, of which there are `fewest` or more, most pairs are wrong

@@ -66,7 +66,7 @@ impl Code {
 
     /// The bits that say at which offset a condition looks. Near ones are cheaper.
     pub(super) fn offset(offset: isize) -> f64 {
-        2.0 + offset.abs() as f64
+        1.0 + 2.5 * offset.abs() as f64
     }
 
     pub(super) fn condition(&self, condition: &Condition, all: usize) -> f64 {

@@ -80,6 +80,9 @@ pub(super) fn tables(
         return Ok(Vec::new());
     }
     let traces = majority(&all, &mut child);
+    if !is_enough(&traces, all.len()) {
+        return Ok(Vec::new());
+    }
     let numbers = |count: usize| Alphabet::new((0..count).map(|it| it.to_string()));
     let (cells, pieces) = (numbers(frame.width())?, numbers(alignment.pieces.len())?);
     let merge = |traces: &[&Trace], noise| {

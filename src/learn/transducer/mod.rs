@@ -10,6 +10,7 @@ mod beam;
 mod contest;
 mod context;
 mod corpus;
+mod exception;
 mod grouping;
 mod growth;
 mod holes;

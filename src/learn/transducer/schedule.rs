@@ -22,7 +22,7 @@ const SAMPLES: [usize; 2] = [30_000, 300_000];
 const ROUNDS: [(usize, usize, usize); 3] = [
     (6, 600, 4_000_000),
     (40, 1200, 40_000_000),
-    (300, 1500, 150_000_000),
+    (300, 1500, 120_000_000),
 ];
 /// The bits below which a machine is not worth a wider search for a smaller one.
 const SMALL_MACHINE: f64 = 100.0;
@@ -169,6 +169,13 @@ impl<'a> Schedule<'a> {
         self.progress
             .status(format_args!("searching small machines, {width} at a time"));
         let (corpus, code) = (self.corpus, self.code.clone());
+        // Long pairs are taken in some number too.
+        let twenty = self
+            .shuffled
+            .iter()
+            .take(20)
+            .map(|(input, answer)| input.len() + answer.len());
+        let symbols = twenty.sum::<usize>().clamp(symbols, SAMPLES[0]);
         let samples = [
             self.sample(symbols, symbols / 4),
             self.sample(SAMPLES[0], symbols),

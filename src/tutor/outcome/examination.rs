@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::random::stream;
-use crate::tutor::checking::Solved;
+use crate::tape::Environment;
 use crate::tutor::closed_loop::Controller;
 use crate::tutor::definition::Tutor;
 use crate::tutor::split::Split;
@@ -22,10 +22,21 @@ pub(crate) struct Mark {
 }
 
 impl Tutor {
-    /// Runs `controller` on the task's pairs or, if it has none, on fresh problems that are longer
-    /// than `longest`, the training length.
     pub(crate) fn examine(
         &self,
+        controller: &Machine,
+        longest: usize,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Vec<Mark>> {
+        self.examine_on(&self.environment, controller, longest, seed, progress)
+    }
+
+    /// Runs `controller` on the task's pairs or, if it has none, on fresh problems that are longer
+    /// than `longest`, the training length. Its `tapes` need not be the task's.
+    pub(crate) fn examine_on(
+        &self,
+        tapes: &Environment,
         controller: &Machine,
         longest: usize,
         seed: u64,
@@ -38,18 +49,29 @@ impl Tutor {
             problems = (0..FRESH_PROBLEMS).map(draw).collect::<Result<_>>()?;
             answers = self.expected(&problems, progress)?;
         }
-        let controller = Controller::Machine(controller);
-        let played = (self.environment).play(controller, &problems, progress, |_, _| {})?;
-        let mark = |((problem, answer), played): (Solved, Result<Vec<u8>, _>)| Mark {
-            is_right: played.is_ok_and(|given| given == answer),
-            is_held_out: problem.len() > longest || !Split::is_for_learning(&problem),
-            answer,
-        };
-        Ok(problems
-            .into_iter()
-            .zip(answers)
-            .zip(played)
-            .map(mark)
-            .collect())
+        // A problem with a symbol that the tapes lack gets no answer.
+        let own = problems
+            .iter()
+            .map(|it| tapes.parse(&self.spell(it, " ")).ok());
+        let own = Vec::from_iter(own);
+        let playable = Vec::from_iter(own.iter().flatten().cloned());
+        let played = tapes.play(
+            Controller::Machine(controller),
+            &playable,
+            progress,
+            |_, _| {},
+        )?;
+        let mut played = played.into_iter();
+        let mut marks = Vec::new();
+        for ((problem, answer), own) in problems.iter().zip(answers).zip(own) {
+            let given =
+                own.and_then(|own| Some(tapes.spell_answer(&own, &played.next()?.ok()?, " ")));
+            marks.push(Mark {
+                is_right: given == Some(self.environment.spell_answer(problem, &answer, " ")),
+                is_held_out: problem.len() > longest || !Split::is_for_learning(problem),
+                answer,
+            });
+        }
+        Ok(marks)
     }
 }

@@ -1,14 +1,18 @@
-//! A controller from problems and their answers alone. No tutor's actions are looked at.
+//! A controller from problems and their answers alone. No tutor's actions are looked at: a
+//! transducer is learned from the pairs, and is then put on tapes.
 
+mod controller;
 mod examination;
 mod inferred;
-mod repertoire;
-mod search;
+mod placement;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use std::str::SplitWhitespace;
 
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
 
@@ -19,20 +23,20 @@ use super::definition::Tutor;
 use super::problem::Problem;
 use super::split::Split;
 use super::supervision::TapeSupervision;
-use crate::error::{Error, ErrorKind, Result, ensure_limit, error};
-use crate::machine::Machine;
+use crate::error::{ErrorKind, Result, ensure_limit, error};
+use crate::learn::transducer::{Learned, TransducerConfig};
 use crate::monitor::Progress;
 use crate::random::Rng;
+use crate::transducer::Transducer;
+use crate::word::{Alphabet, Word};
 use crate::wording::counted;
-use repertoire::{MOST_OBSERVATIONS, Repertoire};
-use search::{Miss, Search};
 
 const PAIRS: usize = 5000;
-const MOST_STATES: usize = 6;
-/// The steps that episodes may take, for each number of states and each repertoire.
-const BUDGET: usize = 1_000_000;
-/// The search's depth is at most its states × observations.
-const MOST_TRANSITIONS: usize = 2000;
+/// A task's own tapes are taken to suit a transducer if it answers so many pairs on them.
+const TRIAL_PAIRS: usize = 500;
+
+/// A problem and its answer as text, with spaces between the symbols.
+type Spelled = [String; 2];
 
 pub(super) fn find_controller(
     task: &Tutor,
@@ -41,20 +45,103 @@ pub(super) fn find_controller(
     rng: &mut Rng,
     progress: &Progress,
 ) -> Result<Tutor> {
-    let pairs = pairs(task, supervision, lengths, rng, progress)?;
-    let machine = smallest(task, &pairs, BUDGET, progress)?;
-    let mut found = task.with_machine(&machine).map_err(|gap| {
-        let count = counted(pairs.len(), "pair");
-        error!("{count} leave the controller unfinished: {gap}").with_help("give more with --demos")
-    })?;
-    // On declared tapes, nothing says that it halts on any other problem. On the decimal ones it has
-    // an action for all that they can show, and a file's few pairs would leave some untaught.
-    if found.tapes().is_none() {
-        found.pairs.clear();
+    let spell = |(problem, answer): &Solved| {
+        [
+            task.spell(problem, " "),
+            task.environment.spell_answer(problem, answer, " "),
+        ]
+    };
+    let mut pairs = Vec::from_iter(
+        pairs(task, supervision, lengths, rng, progress)?
+            .iter()
+            .map(spell),
+    );
+    let learned = learn(&pairs, rng.random(), progress)?;
+    if let Some(input) = learned.holes.first() {
+        let error = error!(
+            "the machine for the {} of {} has {}, where a problem needs a rule that no pair supports",
+            counted(pairs.len(), "pair"),
+            task.name,
+            counted(learned.holes.len(), "hole")
+        );
+        let input = learned.transducer.spell_input(input);
+        let help = format!("give more pairs, such as one for {input}");
+        return Err(error.of_kind(ErrorKind::Budget).with_help(help));
     }
-    let problems = pairs.into_iter().map(|(problem, _)| problem);
-    found.source.list(problems.collect());
-    Ok(found)
+    if let Some(&first) = learned.wrong.first() {
+        let count = counted(learned.wrong.len(), "pair");
+        progress.note(format_args!(
+            "the search outvotes {count}, such as that for {}",
+            pairs[first][0]
+        ));
+    }
+    if let Some(formula) = learned.transducer.formula() {
+        let formula = formula.replace('\n', "; ");
+        progress.note(format_args!(
+            "the controller's rules are arithmetic, which is built in: {formula}"
+        ));
+    }
+    learned
+        .wrong
+        .iter()
+        .rev()
+        .for_each(|&index| drop(pairs.swap_remove(index)));
+    let mut found = placed(
+        task,
+        &learned.transducer.without_context()?,
+        &pairs,
+        progress,
+    )?;
+    // Nothing says that it halts on any other problem than these.
+    let problems = pairs.iter().map(|[problem, _]| found.parse(problem));
+    let problems = problems.collect::<Result<_>>()?;
+    found.source.list(problems);
+    Ok(found.trained_on(task.lengths.clone()))
+}
+
+fn learn(pairs: &[Spelled], seed: u64, progress: &Progress) -> Result<Learned> {
+    let column = |side: usize| {
+        let tokens = || pairs.iter().map(|pair| pair[side].split_whitespace());
+        let alphabet = Alphabet::new(BTreeSet::from_iter(tokens().flatten()))?;
+        let word = |names: SplitWhitespace| names.filter_map(|it| alphabet.symbol(it)).collect();
+        let words: Vec<Word> = tokens().map(word).collect();
+        Result::<_>::Ok((alphabet, words))
+    };
+    let ((inputs, problems), (outputs, answers)) = (column(0)?, column(1)?);
+    let words = problems.iter().zip(&answers).map(|(a, b)| (&a[..], &b[..]));
+    let config = TransducerConfig {
+        arithmetic: true,
+        seed,
+    };
+    config.learn(&inputs, &outputs, words, progress)
+}
+
+/// The controller of `transducer` on the task's tapes if it answers `pairs` there, and otherwise on
+/// tapes of its own.
+fn placed(
+    task: &Tutor,
+    transducer: &Transducer,
+    pairs: &[Spelled],
+    progress: &Progress,
+) -> Result<Tutor> {
+    let answers_rightly = |tutor: &Tutor| {
+        let is_right = |[problem, answer]: &Spelled| tutor.answer(problem).as_ref() == Ok(answer);
+        pairs.iter().take(TRIAL_PAIRS).all(is_right)
+    };
+    let (name, environment) = (&task.name, &task.environment);
+    let on_given = match &environment.decimal {
+        Some(decimal) => placement::on_decimal_tapes(name, decimal, transducer),
+        None => placement::on_declared_tapes(name, &environment.tapes, transducer),
+    };
+    on_given.ok().filter(answers_rightly).map_or_else(
+        || {
+            progress.note(
+                "the task's tapes do not suit the machine that was found, so it gets its own",
+            );
+            placement::on_declared_tapes(name, &placement::own_tapes(transducer)?, transducer)
+        },
+        Ok,
+    )
 }
 
 /// Distinct problems with their answers, in random order. None is one that is kept for tests.
@@ -86,63 +173,4 @@ fn pairs(
     let mut seen = FxHashSet::<Problem>::default();
     pairs.retain(|(problem, _)| seen.insert(problem.clone()));
     Ok(pairs)
-}
-
-/// The first controller that answers every pair, trying fewer states before more.
-fn smallest(task: &Tutor, pairs: &[Solved], budget: usize, progress: &Progress) -> Result<Machine> {
-    let repertoires = Repertoire::all(&task.environment)?;
-    ensure_limit!(
-        !repertoires.is_empty(),
-        "the tapes of {} have too many symbols or heads for a search, whose limit is \
-         {MOST_OBSERVATIONS} observations",
-        task.name
-    );
-    // A candidate may always be run once on every pair.
-    let symbols: usize = pairs.iter().map(|it| it.0.size() + it.1.len() + 4).sum();
-    let mut exhausted = 0;
-    for states in 1..=MOST_STATES {
-        let mut is_exhausted = exhausted == states - 1;
-        for repertoire in &repertoires {
-            if states * repertoire.environment.inputs.len() > MOST_TRANSITIONS {
-                is_exhausted = false;
-                continue;
-            }
-            let size = counted(states, "state");
-            progress.status(format_args!("searching among controllers of {size}"));
-            let budget = budget + (states + 1) * symbols;
-            let searched = Search::new(repertoire, states, budget, progress).run(pairs);
-            progress.check()?;
-            match searched {
-                Ok(machine) => return Ok(machine),
-                Err(miss) => is_exhausted &= miss == Miss::NoneExists,
-            }
-        }
-        exhausted += usize::from(is_exhausted);
-    }
-    Err(not_found(task, pairs.len(), exhausted))
-}
-
-/// `exhausted` is the most states for which the search ran to its end.
-fn not_found(task: &Tutor, pairs: usize, exhausted: usize) -> Error {
-    let extent = match exhausted {
-        0 => "the search spent its budget at every size".to_owned(),
-        MOST_STATES => "the search ran to its end".to_owned(),
-        _ => format!(
-            "beyond {}, the search spent its budget",
-            counted(exhausted, "state")
-        ),
-    };
-    let help = match task.is_given() {
-        true => "leave out --supervision, to learn from the tutor",
-        false => {
-            "one wrong answer is enough for that. A harder task needs a tutor, or --style plain"
-        }
-    };
-    error!(
-        "no controller of up to {MOST_STATES} states was found that answers the {} of {}; {extent}",
-        counted(pairs, "pair"),
-        task.name
-    )
-    .of_kind(ErrorKind::Budget)
-    .with_help(help)
 }

@@ -4,6 +4,7 @@ use super::*;
 use crate::format::pairs::Pairs;
 use crate::random::stream;
 use crate::tape::{Head, Level, Tape, Tapes};
+use crate::transducer::testing::{random_input, random_transducer};
 use crate::tutor::unfold::unfold;
 
 fn builtin(name: &str) -> Tutor {
@@ -32,12 +33,21 @@ fn what_is_found_on_short_problems_is_right_on_long_ones() {
         "duplicate",
         "missing-duplicate",
         "stack-manipulation",
+        "odds-first",
+        "binary-addition",
+        "bucket-sort",
     ];
     for name in names {
         let task = builtin(&format!("deletang-{name}"));
         let found = find(&task).unwrap();
         let marks = task
-            .examine(&found.machine, 20, 0, &Progress::silent())
+            .examine_on(
+                &found.environment,
+                &found.machine,
+                20,
+                0,
+                &Progress::silent(),
+            )
             .unwrap();
         assert_eq!(marks.len(), 500);
         assert!(
@@ -49,8 +59,14 @@ fn what_is_found_on_short_problems_is_right_on_long_ones() {
 
 #[test]
 fn the_examination_fails_a_controller_for_another_task() {
-    let other = builtin("deletang-duplicate").machine;
-    let marks = builtin("deletang-reverse").examine(&other, 8, 0, &Progress::silent());
+    let other = builtin("deletang-duplicate");
+    let marks = builtin("deletang-reverse").examine_on(
+        &other.environment,
+        &other.machine,
+        8,
+        0,
+        &Progress::silent(),
+    );
     assert!(marks.unwrap().iter().all(|mark| !mark.is_right));
 }
 
@@ -86,7 +102,7 @@ fn answers_with_no_leading_zeros_have_theirs_dropped() {
 }
 
 #[test]
-fn an_answer_may_be_written_over_its_problem() {
+fn a_task_whose_answer_replaces_its_problem_is_learned() {
     let tape = Tape::input("n", "01").head(Head::Right).also_output();
     let tapes = Tapes::new([tape], "n").unwrap();
     let idle = unfold(&tapes, (), |(), _| None).unwrap();
@@ -108,21 +124,58 @@ fn pairs_that_are_kept_for_tests_play_no_part_in_the_search() {
     }
     let found = find(&task).unwrap();
     let marks = task
-        .examine(&found.machine, 4, 0, &Progress::silent())
+        .examine_on(
+            &found.environment,
+            &found.machine,
+            4,
+            0,
+            &Progress::silent(),
+        )
         .unwrap();
     assert!(marks.iter().all(|mark| mark.is_right != mark.is_held_out));
     assert!((150..250).contains(&spoiled));
 }
 
 #[test]
-fn a_search_that_fails_says_how_far_it_got() {
-    let task = builtin("deletang-square-root");
-    let (supervision, mut rng) = (TapeSupervision::default(), stream(0, "test"));
-    let progress = Progress::silent();
-    let pairs = pairs(&task, &supervision, &(1..=8), &mut rng, &progress).unwrap();
-    let error = smallest(&task, &pairs, 200_000, &progress).unwrap_err();
+fn a_search_that_fails_says_what_it_tried() {
+    let error = find(&builtin("deletang-square-root")).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Budget);
-    assert!(error.to_string().contains("beyond 1 state,"), "{error}");
+    assert!(error.to_string().contains("two-way"), "{error}");
+}
+
+#[test]
+fn the_decimal_tutors_are_found_again() {
+    for name in ["add", "subtract", "copy", "reverse"] {
+        let task = builtin(name);
+        let found = find(&task).unwrap();
+        assert!(task.difference(&found.machine).unwrap().is_none(), "{name}");
+    }
+}
+
+#[test]
+fn a_controller_answers_as_its_transducer_does() {
+    let (mut rng, progress) = (stream(0, "test"), Progress::silent());
+    for _ in 0..300 {
+        let transducer = random_transducer(&mut rng);
+        let plain = transducer.without_context().unwrap();
+        let tapes = placement::own_tapes(&plain).unwrap();
+        let tutor = placement::on_declared_tapes("random", &tapes, &plain).unwrap();
+        for _ in 0..20 {
+            let input = random_input(&transducer, &mut rng);
+            // An empty answer has no zero to keep, which a tape cannot tell once it is trimmed.
+            let Some(answer) = transducer.run(&input).ok().filter(|it| !it.is_empty()) else {
+                continue;
+            };
+            let problem = [tutor.parse(&transducer.symbols.spell(&input)).unwrap()];
+            let given = tutor.answers(&problem, &progress).unwrap().remove(0);
+            let given = tutor.environment.spell_output(&given, " ");
+            assert_eq!(
+                given,
+                transducer.symbols.spell(&answer),
+                "{transducer:?} {input:?}"
+            );
+        }
+    }
 }
 
 #[test]
