@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::monitor::Progress;
+use crate::network::Network;
 use crate::random::stream;
 use crate::tape::Environment;
 use crate::tutor::closed_loop::Controller;
@@ -32,9 +33,23 @@ impl Tutor {
         self.examine_on(&self.environment, controller, longest, seed, progress)
     }
 
+    /// Examines the machine that was extracted from `network`, on that network's tapes.
+    pub(crate) fn examine_network(
+        &self,
+        network: &Network,
+        machine: &Machine,
+        longest: usize,
+        seed: u64,
+        progress: &Progress,
+    ) -> Result<Vec<Mark>> {
+        let tapes = Environment::of_network(network);
+        let tapes = tapes.as_ref().unwrap_or(&self.environment);
+        self.examine_on(tapes, machine, longest, seed, progress)
+    }
+
     /// Runs `controller` on the task's pairs or, if it has none, on fresh problems that are longer
     /// than `longest`, the training length. Its `tapes` need not be the task's.
-    pub(crate) fn examine_on(
+    pub(super) fn examine_on(
         &self,
         tapes: &Environment,
         controller: &Machine,
