@@ -18,7 +18,6 @@ pub use config::{Architecture, Recipe, TrainConfig};
 pub(crate) use harden::{HardenConfig, Hardened, harden};
 pub use model::Model;
 pub(crate) use model::TrainingRecord;
-#[allow(unused_imports)]
 pub(crate) use ordinary::ordinary_rate;
 pub(crate) use provable::quick_proof;
 pub use recorder::MachineAtStep;

@@ -71,13 +71,11 @@ impl<'a> Trainer<'a> {
     }
 
     /// The batches of the ordinary recipe, for a model that is trained elsewhere.
-    #[allow(dead_code)]
     pub(crate) fn ordinary_batches(&self) -> impl Iterator<Item = Result<Vec<Example>>> {
         ordinary::batches(&*self.dataset, self.config.seed)
     }
 
     /// The validation examples, and the greatest length among them.
-    #[allow(dead_code)]
     pub(crate) fn validation(&self) -> Result<(Vec<Example>, usize)> {
         self.dataset.validation(&mut self.validation_stream())
     }
@@ -212,9 +210,12 @@ impl<'a> Trainer<'a> {
         } else {
             requested
         };
+        // A controller that search found may have tapes of its own, on which the tutor cannot run.
+        let is_on_its_tapes =
+            !matches!(self.task, Task::Tutor(tutor) if tutor.tapes() != dataset.tapes());
         let training = TrainingRecord {
             task: self.task.name().to_owned(),
-            machine: self.task.machine().cloned().map(Embedded),
+            machine: (self.task.machine().cloned().map(Embedded)).filter(|_| is_on_its_tapes),
             grammar: self.task.context_free().map(|language| language.stored()),
             supervision,
             recipe: config.recipe,
