@@ -36,15 +36,25 @@ impl LabelCode {
     pub(super) fn of<'a>(&self, sites: impl Iterator<Item = &'a [u32]>) -> Labels {
         let mut labels = Labels::default();
         for counts in sites {
-            let (mut total, mut most, mut saved) = (0, 0, 0.0);
-            for &count in counts {
-                (total, most) = (total + count, most.max(count));
-                saved += self.alike[count as usize];
-            }
-            labels.bits += self.totals[total as usize] - saved;
-            labels.errors += total - most;
+            let site = self.of_site(counts.iter().copied());
+            labels.bits += site.bits;
+            labels.errors += site.errors;
         }
         labels
+    }
+
+    /// The code of one site's labels, given how often each occurs.
+    #[inline(always)]
+    pub(super) fn of_site(&self, counts: impl Iterator<Item = u32>) -> Labels {
+        let (mut total, mut most, mut saved) = (0, 0, 0.0);
+        for count in counts {
+            (total, most) = (total + count, most.max(count));
+            saved += self.alike[count as usize];
+        }
+        Labels {
+            bits: self.totals[total as usize] - saved,
+            errors: total - most,
+        }
     }
 }
 

@@ -1,8 +1,14 @@
 //! A pushdown automaton's table, and its runs.
 
+use rustc_hash::FxHashMap;
+
 use crate::error::{Result, ensure, ensure_limit};
-use crate::machine::{MOST_TRANSITIONS, State};
+use crate::machine::{Kind, MOST_TRANSITIONS, Machine, State};
+use crate::sample::{Row, Sample};
 use crate::word::{Alphabet, Symbol};
+
+/// How many configurations stand for an automaton where a DFA is wanted.
+const SHALLOW: usize = 1000;
 
 /// What lies on top of the stack: a stack symbol, counted from 1, or [`BOTTOM`].
 pub(crate) type Top = u8;
@@ -134,6 +140,64 @@ impl Pushdown {
     pub fn accepts(&self, word: &[Symbol]) -> bool {
         let end = self.run(word, |_| {});
         end.is_some_and(|end| self.is_accepting(end.state, end.top()))
+    }
+
+    /// Whether it accepts each word of `sample`. Symbols are matched by name.
+    pub(crate) fn answers(&self, sample: &Sample) -> Result<Vec<bool>> {
+        ensure!(
+            sample.kind == Kind::Dfa,
+            "a pushdown automaton is tested on accepted and rejected words"
+        );
+        let own = |name: &String| self.alphabet.symbol(name).unwrap_or(Symbol::MAX);
+        let symbols = Vec::from_iter(sample.inputs.names().iter().map(own));
+        let renamed = |row: &Row| Vec::from_iter(row.word.iter().map(|&it| symbols[it as usize]));
+        Ok(sample
+            .rows
+            .iter()
+            .map(|row| self.accepts(&renamed(row)))
+            .collect())
+    }
+
+    /// Whether it would accept `word` if its stack kept only its top `depth` symbols.
+    pub(crate) fn accepts_remembering(&self, word: &[Symbol], depth: usize) -> bool {
+        let end = word
+            .iter()
+            .try_fold(Configuration::default(), |mut now, &symbol| {
+                now.follow(self.rule(now.state, now.top(), symbol)?);
+                now.stack.drain(..now.stack.len().saturating_sub(depth));
+                Some(now)
+            });
+        end.is_some_and(|end| self.is_accepting(end.state, end.top()))
+    }
+
+    /// The minimal DFA of the accepted words whose runs keep to the first `SHALLOW` configurations,
+    /// breadth first.
+    pub(crate) fn shallow_dfa(&self) -> Machine {
+        let (mut found, mut next) = (vec![Configuration::default()], Vec::new());
+        let mut numbers = FxHashMap::from_iter([(found[0].clone(), 0)]);
+        let mut accepting = Vec::new();
+        while let Some(now) = found.get(accepting.len()).cloned() {
+            accepting.push(self.is_accepting(now.state, now.top()).into());
+            for symbol in self.alphabet.symbols() {
+                next.push(self.rule(now.state, now.top(), symbol).and_then(|rule| {
+                    let mut target = now.clone();
+                    target.follow(rule);
+                    if found.len() < SHALLOW && !numbers.contains_key(&target) {
+                        numbers.insert(target.clone(), found.len() as State);
+                        found.push(target.clone());
+                    }
+                    numbers.get(&target).copied()
+                }));
+            }
+        }
+        next.resize(next.len() + self.alphabet.len(), None);
+        accepting.push(0);
+        let next = next
+            .iter()
+            .map(|to| to.unwrap_or(found.len() as State))
+            .collect();
+        let alphabet = self.alphabet.clone();
+        Machine::from_table(Kind::Dfa, alphabet, Alphabet::binary(), next, accepting).minimised()
     }
 
     /// The most symbols that the stack holds while it reads `word`, as far as it has rules.

@@ -136,9 +136,15 @@ fn a_dfa_from_accepted_words_heeds_each_flag_or_refuses_it() {
     shell.refuses(&format!("learn {line} --alphabet a"), "not in the alphabet");
 
     let merged = learned(&shell, &format!("{line} --significance 0.2"));
-    assert_eq!((&merged["kind"], &merged["significance"]), (&"dfa".into(), &0.2.into()));
+    assert_eq!(
+        (&merged["kind"], &merged["significance"]),
+        (&"dfa".into(), &0.2.into())
+    );
     for flags in ["--method mdl --significance 0.2", "--false-alarms 0.01"] {
-        shell.refuses(&format!("learn {line} {flags}"), "for a probabilistic automaton");
+        shell.refuses(
+            &format!("learn {line} {flags}"),
+            "for a probabilistic automaton",
+        );
     }
 }
 

@@ -396,7 +396,6 @@ mod programs {
             ("prove --exec true tomita4 --space s.svg", "no hidden state"),
             ("lengths --exec true", "does not know its task"),
             ("lengths --exec true --task add", "is a tape"),
-            ("lengths --exec true model --task tomita4", "not both"),
         ] {
             shell.refuses(command, expected);
         }

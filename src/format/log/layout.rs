@@ -11,7 +11,7 @@ use crate::format::table::{Shape, cells};
 use crate::sample::LogReading;
 use crate::word::{Alphabet, composed};
 
-/// With fewer rows, it says nothing of a column that none of its cells recurs.
+/// The fewest rows from which a column with no repeated cell is taken to number the rows.
 const FEWEST_TO_RECUR: usize = 5;
 
 pub(super) enum LogLayout {
@@ -26,9 +26,9 @@ pub(super) struct EventColumns {
     pub(super) event: Vec<usize>,
     /// Whether `event` is an input and an output, and not parts of one name.
     pub(super) is_exchange: bool,
-    /// These are joined to make one time.
+    /// The columns that are joined to make an event's time.
     pub(super) time: Vec<usize>,
-    /// This one orders events of equal times.
+    /// The column that orders events of equal times.
     pub(super) tie: Option<usize>,
 }
 

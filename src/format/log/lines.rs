@@ -13,7 +13,7 @@ use crate::word::composed;
 
 /// What may stand between the parts of a line.
 const GAPS: [char; 4] = [' ', '\t', ',', ';'];
-/// With fewer lines, anything may happen to differ in all of them.
+/// The fewest lines from which a part that differs in all of them is taken for a name.
 const FEWEST_NAMES: usize = 4;
 
 pub(super) struct Lines {
@@ -24,7 +24,7 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    /// For the cells of a table, of which `texts` are the first, or with none for JSON's strings.
+    /// A reader for the cells of a table. `texts` are its first cells, or none for JSON's strings.
     pub(super) fn of_cells(texts: Option<&[&str]>, gatherer: &mut Gatherer) -> Result<Self> {
         let delimiter = match texts {
             _ if gatherer.known.is_some() => Delimiter::Known,
@@ -38,7 +38,7 @@ impl Lines {
         })
     }
 
-    /// For a file that opens with `lines`.
+    /// A reader for a file that opens with `lines`.
     pub(super) fn new(
         mut lines: Vec<&str>,
         options: LogOptions,

@@ -129,7 +129,7 @@ impl Log {
         Ok(log.map_err(|error| error.in_file(path))?.0)
     }
 
-    /// As [`Log::load`], for text in memory.
+    /// Reads a log from text in memory, in any form that [`Log::load`] takes.
     ///
     /// ```
     /// let log = nerode::Log::parse("session,time,event\n1,2,close\n2,1,open\n1,1,open")?;

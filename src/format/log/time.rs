@@ -54,7 +54,7 @@ const NEW_YEAR: i64 = 946_684_800;
 const YEAR: i64 = 366 * DAY;
 const LEAP_DAY: i64 = 59 * DAY;
 
-/// Packed, since one is kept for each event.
+/// An event's time. It is packed, since one is kept for each event.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(Rust, packed(4))]
 pub(super) struct Time {
@@ -129,7 +129,7 @@ fn time_of_day(text: &str) -> Option<(jiff::civil::Time, Option<Offset>)> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum TimeFormat<'a> {
-    /// So many of its units make a second.
+    /// A number, of which this many units make a second.
     Number(i128),
     Pattern(&'a str),
 }
@@ -245,9 +245,9 @@ pub(super) fn is_time(text: &str, pattern: Option<&str>) -> bool {
 /// Why the file's order may be right where its times seem to go back.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Doubt {
-    /// They lack a date or a year, and go back far.
+    /// The times lack a date or a year, and go back far.
     NextPeriod,
-    /// They go back a little, across midnight or New Year, or in the night when clocks are put back.
+    /// The times go back a little: across midnight or New Year, or in the night when clocks are put back.
     ClockChange,
 }
 

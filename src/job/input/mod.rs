@@ -238,7 +238,7 @@ impl Input {
         match self.identify(level, ReadOptions::default())? {
             Identity::BuiltIn(task) => return Ok(task),
             Identity::Tutor(tutor) => return Ok(Task::Tutor(tutor)),
-            Identity::GrammarFile(path) => return Grammar::load(path).map(grammar),
+            Identity::GrammarFile(path) => return Task::load_grammar(path),
             Identity::Memory(Object::Grammar(own)) => return Ok(grammar(Grammar::clone(own))),
             Identity::Memory(Object::Machine(machine)) => return Task::new(&self.name, machine),
             Identity::Memory(Object::Sample(_)) => {
@@ -269,8 +269,8 @@ impl Input {
     /// A machine of any kind, left as it is, with what was done to make it complete.
     pub(crate) fn reading(&self, options: ReadOptions) -> Result<ParsedMachine> {
         let machine = match self.identify(Level::default(), options)? {
-            Identity::BuiltIn(task) => task.machine().expect("no data is built in").clone(),
-            Identity::GrammarFile(path) => Grammar::load(path)?.machine().clone(),
+            Identity::BuiltIn(task) => task.require_machine()?.clone(),
+            Identity::GrammarFile(path) => Task::load_grammar(path)?.require_machine()?.clone(),
             Identity::Tutor(tutor) => tutor.machine,
             Identity::Memory(Object::Grammar(grammar)) => grammar.machine().clone(),
             Identity::Memory(Object::Machine(machine)) => Machine::clone(machine),

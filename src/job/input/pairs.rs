@@ -94,10 +94,7 @@ impl Input {
             Task::Tutor(tutor) if !tutor.pairs.is_empty() => Source::File(listed(&tutor)?),
             Task::Tutor(tutor) => Source::Rule(Rule::Tutor(tutor)),
             Task::Data(data) => Source::File(as_pairs(&data.sample)),
-            _ => {
-                let machine = task.machine().expect("all but data have a machine");
-                return Ok(PairTask::of_machine(name, machine.clone()));
-            }
+            _ => return PairTask::of_words(&task),
         };
         Ok(PairTask::new(name, source, self.address()))
     }

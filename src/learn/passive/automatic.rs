@@ -6,10 +6,12 @@ use super::beam::BeamSearch;
 use super::merging::{Merged, Merger};
 use super::method::Strategy;
 use crate::error::{ErrorKind, Result};
+use crate::learn::search::pushdown::{Described, PushdownSearch};
 use crate::learn::search::{Annealer, Description};
 use crate::learn::support::Support;
 use crate::machine::{Kind, Machine};
 use crate::monitor::Progress;
+use crate::pushdown::Pushdown;
 use crate::random::Rng;
 use crate::sample::Sample;
 
@@ -36,9 +38,27 @@ const FEWEST_TO_OUTVOTE: usize = 32;
 /// A machine of one state with up to so many errors has found no rule: they may be the rule.
 const FEW_ERRORS: u32 = 3;
 
-pub(super) struct Candidate {
-    pub(super) method: Strategy,
-    pub(super) machine: Machine,
+/// A pushdown automaton is looked for only beside a DFA of more bits than this, since it must be
+/// shorter by `MARGIN`. It gets a whole search if the DFA takes this share of the labels' own bits.
+const FEW_BITS: f64 = 50.0;
+const POOR: f64 = 0.25;
+/// Beyond this share, no DFA has found anything. A DFA would at least learn the shallow words.
+const HOPELESS: f64 = 0.9;
+/// It wins only if so many words need a deep stack.
+const FEWEST_DEEP: usize = 3;
+/// A probe is promising if this share of the words do. Where the words share their ends, as
+/// structured ones do, it is also promising if it errs on some words, but on less than `CLOSE`.
+const DEEP_SHARE: f64 = 0.03;
+const CLOSE: f64 = 0.2;
+
+pub(super) enum Winner {
+    Finite(Strategy, Machine),
+    Pushdown(Pushdown),
+}
+
+struct Candidate {
+    method: Strategy,
+    machine: Machine,
     description: Description,
 }
 
@@ -52,6 +72,9 @@ pub(super) struct Contest<'a> {
     /// The bits of the labels with no machine to help.
     alone: f64,
     best: Option<Candidate>,
+    /// The search for a pushdown automaton, if one may win and it has not yet been made.
+    stack: Option<PushdownSearch<'a>>,
+    pushdown: Option<Described>,
 }
 
 impl<'a> Contest<'a> {
@@ -64,19 +87,32 @@ impl<'a> Contest<'a> {
             progress,
             rng,
             best: None,
+            stack: None,
+            pushdown: None,
         }
+    }
+
+    /// Lets a pushdown automaton compete with the DFAs.
+    pub(super) fn with_stack(mut self, rng: Rng) -> Self {
+        self.stack = PushdownSearch::new(self.merger.sample, rng, self.progress);
+        self
     }
 
     /// The best machine that `methods` enter, if any. After a stop, it is the best so far.
     pub(super) fn winner(
         mut self,
         methods: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<Option<Candidate>> {
-        match methods(&mut self) {
-            Err(error) if error.kind() != ErrorKind::Interrupted || self.best.is_none() => {
-                Err(error)
-            }
-            _ => Ok(self.best),
+    ) -> Result<Option<Winner>> {
+        let ended = methods(&mut self);
+        let winner = match self.is_led_by_pushdown() {
+            true => self.pushdown.map(|found| Winner::Pushdown(found.pushdown)),
+            false => self
+                .best
+                .map(|best| Winner::Finite(best.method, best.machine)),
+        };
+        match ended {
+            Err(error) if error.kind() != ErrorKind::Interrupted || winner.is_none() => Err(error),
+            _ => Ok(winner),
         }
     }
 
@@ -121,7 +157,7 @@ impl<'a> Contest<'a> {
         let has_labels = sample.kind != Kind::Mealy;
         let is_small = sample.rows.iter().map(|row| row.word.len()).sum::<usize>() < FEW_SYMBOLS;
         if !is_small && has_labels && overlap(sample) < 1.0 && self.annealer.applies() {
-            return self.by_annealing();
+            return self.by_annealing_either().map(drop);
         }
         // A machine with more states than this takes longer to write down than the labels do.
         let too_many =
@@ -138,10 +174,15 @@ impl<'a> Contest<'a> {
         if let Some(merged) = plain.as_ref().filter(|_| self.is_explained())
             && self.is_settled_by(full, merged)?
         {
-            return Ok(());
+            // A large machine in which every state can still accept counts nothing.
+            let machine = merged.machine.as_ref().expect("it is the only candidate");
+            if machine.state_count() < MANY_STATES || machine.live_states().contains(&false) {
+                self.by_stack_if_promising();
+            }
+            return self.progress.check();
         }
-        if self.annealer.applies() {
-            self.by_annealing()?;
+        if self.annealer.applies() && self.by_annealing_either()? {
+            return Ok(());
         }
         self.by_slow_merging(full, plain, has_beam)
     }
@@ -227,6 +268,60 @@ impl<'a> Contest<'a> {
             .as_ref()
             .is_some_and(|it| !merger.sample.is_met_by(it));
         Ok(is_noisy && self.enter(Strategy::Edsm, machine))
+    }
+
+    /// Anneals a finite machine, unless a pushdown automaton soon fits every label: to anneal a DFA
+    /// for its language would take long. Says whether a pushdown automaton leads.
+    fn by_annealing_either(&mut self) -> Result<bool> {
+        self.by_stack_if_promising();
+        let fits = self
+            .pushdown
+            .as_ref()
+            .is_some_and(|found| found.errors == 0);
+        if !(fits && self.is_led_by_pushdown()) {
+            self.by_annealing()?;
+            if (POOR * self.alone..HOPELESS * self.alone).contains(&self.finite_bits()) {
+                self.by_stack();
+            }
+        }
+        self.progress.check().map(|()| self.is_led_by_pushdown())
+    }
+
+    fn by_stack_if_promising(&mut self) {
+        let is_worthwhile = self.finite_bits() > FEW_BITS;
+        let Some(search) = self.stack.as_mut().filter(|_| is_worthwhile) else {
+            return;
+        };
+        let (probe, sample) = (search.probe(), self.merger.sample);
+        let rows = sample.rows.len() as f64;
+        let is_promising = match overlap(sample) < 1.0 {
+            true => probe.deep_words as f64 >= DEEP_SHARE * rows,
+            false => {
+                probe.deep_words >= FEWEST_DEEP
+                    || (1.0..CLOSE * rows).contains(&probe.errors.into())
+            }
+        };
+        if is_promising {
+            self.by_stack();
+        }
+    }
+
+    fn by_stack(&mut self) {
+        if let Some(found) = self.stack.take().map(PushdownSearch::finish) {
+            self.pushdown = (found.deep_words >= FEWEST_DEEP).then_some(found);
+        }
+    }
+
+    /// The bits of the best finite machine and its labels.
+    fn finite_bits(&self) -> f64 {
+        (self.best.as_ref()).map_or(f64::INFINITY, |best| best.description.bits())
+    }
+
+    fn is_led_by_pushdown(&self) -> bool {
+        let bound = (self.finite_bits() - MARGIN).min(EXPLAINED * self.alone);
+        self.pushdown
+            .as_ref()
+            .is_some_and(|found| found.bits < bound)
     }
 
     pub(super) fn by_annealing(&mut self) -> Result<()> {

@@ -27,13 +27,15 @@ pub(crate) use trials::{Folds, calibrated_on_itself};
 
 use super::active::LearnConfig;
 use super::classes;
+use super::search::pushdown::{self, PushdownSearch};
 use crate::choice::Choice;
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_limit, error};
 use crate::machine::{Kind, MOST_TRANSITIONS, Machine};
 use crate::monitor::Progress;
+use crate::pushdown::Pushdown;
 use crate::random::stream;
 use crate::sample::Sample;
-use automatic::Contest;
+use automatic::{Contest, Winner};
 use merging::Merger;
 
 /// The tree of prefixes has at most this many nodes, of about 80 bytes each at the peak.
@@ -52,6 +54,16 @@ pub(crate) struct PassiveConfig {
     pub(crate) seed: u64,
     /// Whether the default may go on to the beam search, which takes long to fail.
     pub(crate) has_beam: bool,
+    pub(crate) stack: Stack,
+}
+
+/// Whether the result may be a pushdown automaton.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stack {
+    Never,
+    /// If the default method finds one that describes the words better than its DFA does.
+    IfShorter,
+    Always,
 }
 
 impl Default for PassiveConfig {
@@ -63,16 +75,41 @@ impl Default for PassiveConfig {
             max_conflicts: 100_000,
             seed: 0,
             has_beam: true,
+            stack: Stack::Never,
         }
     }
 }
 
 pub(crate) struct Fitted {
+    /// With a `pushdown`, this is only the DFA of its shallow runs.
     pub(crate) machine: Machine,
+    pub(crate) pushdown: Option<Pushdown>,
     /// The method that found it.
     pub(crate) method: Strategy,
     /// After an exact search, the fewest states that a machine which fits might have.
     pub(crate) at_least: Option<usize>,
+}
+
+impl Fitted {
+    fn of_pushdown(pushdown: Pushdown) -> Self {
+        Self {
+            machine: pushdown.shallow_dfa(),
+            pushdown: Some(pushdown),
+            method: Strategy::Mdl,
+            at_least: None,
+        }
+    }
+
+    /// Whether it is right on each row. Symbols are matched by name.
+    pub(crate) fn verdicts(&self, sample: &Sample) -> Result<Vec<bool>> {
+        let Some(pushdown) = &self.pushdown else {
+            return sample.verdicts(&self.machine);
+        };
+        let answers = pushdown.answers(sample)?.into_iter().zip(&sample.rows);
+        Ok(answers
+            .map(|(accepts, row)| accepts == (row.label == 1))
+            .collect())
+    }
 }
 
 impl PassiveConfig {
@@ -117,6 +154,9 @@ impl PassiveConfig {
     /// After a stop, a search gives its best machine so far; the caller must ask `progress` to know.
     pub(crate) fn fit(&self, sample: &Sample, progress: &Progress) -> Result<Fitted> {
         self.strategy.check_available()?;
+        if self.stack == Stack::Always {
+            return fit_pushdown(sample, self.seed, progress).map(Fitted::of_pushdown);
+        }
         let merger = Merger {
             sample,
             is_greedy: self.strategy == Strategy::Rpni,
@@ -126,45 +166,67 @@ impl PassiveConfig {
                 .min(MOST_TRANSITIONS / sample.inputs.len().max(1)),
         };
         let contest = || Contest::new(merger, stream(self.seed, "search"), progress);
-        let won = |winner: Option<automatic::Candidate>| winner.map(|it| (it.method, it.machine));
         let found = match self.strategy {
             Strategy::Auto => {
-                won(contest().winner(|contest| contest.by_any_method(self.has_beam))?)
+                let contest = match self.stack == Stack::IfShorter && sample.kind == Kind::Dfa {
+                    true => contest().with_stack(stream(self.seed, "stack")),
+                    false => contest(),
+                };
+                contest.winner(|contest| contest.by_any_method(self.has_beam))?
             }
-            Strategy::Mdl => won(contest().winner(Contest::by_annealing)?),
-            Strategy::Beam => won(contest().winner(Contest::by_beam)?),
+            Strategy::Mdl => contest().winner(Contest::by_annealing)?,
+            Strategy::Beam => contest().winner(Contest::by_beam)?,
             method @ (Strategy::Edsm | Strategy::Rpni | Strategy::Sat) => {
                 let plain = merger.run(progress)?.machine;
                 match by_classes(merger, progress)? {
-                    None => plain.map(|machine| (method, machine)),
-                    by_classes => won(contest().winner(|contest| {
+                    None => plain.map(|machine| Winner::Finite(method, machine)),
+                    by_classes => contest().winner(|contest| {
                         contest.enter(method, plain);
                         contest.enter(method, by_classes);
                         Ok(())
-                    })?),
+                    })?,
                 }
             }
             method @ (Strategy::Alergia | Strategy::Likelihood) => {
                 return Err(error!("{} is for logs with no labels", method.name()));
             }
         };
-        let (method, machine) = found.ok_or_else(|| none_within(merger.most_states))?;
+        let (method, machine) = match found.ok_or_else(|| none_within(merger.most_states))? {
+            Winner::Finite(method, machine) => (method, machine),
+            Winner::Pushdown(pushdown) => return Ok(Fitted::of_pushdown(pushdown)),
+        };
         #[cfg(feature = "sat")]
         if method == Strategy::Sat {
             let (machine, at_least) =
                 exact::smallest(sample, machine, self.max_conflicts, progress)?;
             return Ok(Fitted {
                 machine,
+                pushdown: None,
                 method,
                 at_least: Some(at_least),
             });
         }
         Ok(Fitted {
             machine,
+            pushdown: None,
             method,
             at_least: None,
         })
     }
+}
+
+/// The pushdown automaton of least description length that is found, however poor.
+pub(crate) fn fit_pushdown(sample: &Sample, seed: u64, progress: &Progress) -> Result<Pushdown> {
+    ensure!(
+        sample.kind == Kind::Dfa && sample.balance()[1] > 0,
+        "a pushdown automaton is learned from accepted and rejected words"
+    );
+    let search = PushdownSearch::new(sample, stream(seed, "stack"), progress).ok_or_else(|| {
+        let most = pushdown::MOST_SYMBOLS;
+        error!("a pushdown automaton is learned over 1 to {most} symbols, or classes of them")
+            .of_kind(ErrorKind::Limit)
+    })?;
+    Ok(search.finish().pushdown)
 }
 
 /// The machine that merging finds when symbols that occur alike count as one, unless there are no

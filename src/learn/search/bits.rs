@@ -1,7 +1,10 @@
 //! A description length, and how much each of its parts counts.
 
+use rand::RngExt;
+
 use super::tightness::Saving;
 use crate::learn::code::Labels;
+use crate::random::Rng;
 
 /// Most files have no wrong label, so each doubling of the errors costs so many bits more than the
 /// code of labels says.
@@ -57,6 +60,17 @@ impl Weights {
             labels: between(self.labels, other.labels),
             tightness: between(self.tightness, other.tightness),
         }
+    }
+
+    /// Each weight multiplied by a random number near its factor.
+    pub(super) fn near(self, [machine, labels, tightness]: [f64; 3], rng: &mut Rng) -> Self {
+        let mut around =
+            |factor: f64, spread: f64| factor * spread.powf(rng.random_range(-1.0..1.0));
+        self.times(
+            around(machine, 1.6),
+            around(labels, 2.0),
+            around(tightness, 3.0),
+        )
     }
 
     /// Each weight multiplied by its factor.

@@ -1,9 +1,8 @@
-//! One run of simulated annealing.
-
-use rand::RngExt;
+//! One run of simulated annealing among finite machines.
 
 use super::bits::{Bits, Weights};
 use super::lanes::{Bytes, LANES, Lanes, Lookup, PADDING, WithLanes};
+use super::metropolis::{Found, Schedule, Walk};
 use super::moves::{self, MOST_NEW_STATES, Move, Mover, Place, below};
 use super::prior::Prior;
 use super::table::{MOST_STATES, Table};
@@ -13,8 +12,6 @@ use super::words::{Example, Words};
 use crate::learn::code::LabelCode;
 use crate::random::Rng;
 
-/// How many moves are made at one temperature, and between two chances to stop.
-const MOVES_IN_STEP: usize = 256;
 /// At each step, so many words are run to find some that are wrong.
 const WORDS_TRIED: usize = 64;
 /// One move in so many is followed at once by another.
@@ -23,13 +20,6 @@ const ONE_MORE_IN: usize = 4;
 /// plus their share of `TOTAL_SLACK`, which counts after weighting.
 const LABEL_SLACK: f64 = 5.0;
 const TOTAL_SLACK: f64 = 16.0;
-
-/// A machine, and the length of its description.
-#[derive(Clone)]
-pub(super) struct Found {
-    pub(super) table: Table,
-    pub(super) bits: Bits,
-}
 
 /// What the chains of a search share.
 pub(super) struct Problem<'a> {
@@ -135,67 +125,94 @@ impl Scorer<'_> {
 }
 
 impl WithLanes for Chain<'_> {
-    type Output = Found;
+    type Output = Found<Table>;
 
     #[inline(always)]
-    fn run<L: Lanes>(mut self, lanes: L) -> Found {
+    fn run<L: Lanes>(mut self, lanes: L) -> Found<Table> {
         let problem @ Problem { words, goal, .. } = self.problem;
         let lengths = words
             .examples
             .iter()
             .map(|example| (example.word.len(), example.outputs[0].into()));
-        let mut scorer = Scorer {
-            problem,
-            prior: Prior::new(),
-            tightness: (goal.tightness > 0.0).then(|| Tightness::new(lengths)),
-            classes: [words.symbols.clone(), words.symbols.clone()],
-            class_lookup: Lookup::default(),
+        let schedule = Schedule {
+            first: self.first,
+            goal: *goal,
+            moves: self.moves,
+            should_stop: problem.should_stop,
         };
-        let mix = moves::mix();
-        let (mut current, mut candidate) = (Scored::default(), Scored::default());
-        let mut draft = std::mem::take(&mut self.start);
-        let mut best: Option<Found> = None;
-        let (mut weights, mut wrong) = (self.first, Vec::new());
-        for step in 0..=self.moves {
-            if step % MOVES_IN_STEP == 1 {
-                if (problem.should_stop)() {
-                    break;
-                }
-                weights = self.first.toward(*goal, step as f64 / self.moves as f64);
-                wrong = self.wrong_words(&current);
-            }
-            // Metropolis's rule, with the random number drawn beforehand.
-            let mut allowed = f64::INFINITY;
-            if step > 0 {
-                draft.clone_from(&current.table);
-                self.change(&mut draft, &mix, &wrong);
-                allowed = weights.of(current.bits) - f64::from(self.rng.random::<f32>().log2());
-            }
-            candidate.table.tidy_from(&draft);
-            let has_new_classes = candidate.table.class_of != current.table.class_of;
-            let is_too_large = step > 0 && candidate.table.states > problem.most_states;
-            if is_too_large
-                || !has_new_classes && candidate.table.next == current.table.next
-                || !scorer.score(lanes, &mut candidate, &current, weights)
-                || weights.of(candidate.bits) > allowed
-            {
-                continue;
-            }
-            std::mem::swap(&mut current, &mut candidate);
-            if has_new_classes {
-                scorer.classes.swap(0, 1);
-            }
-            if best
-                .as_ref()
-                .is_none_or(|best| goal.of(current.bits) < goal.of(best.bits))
-            {
-                best = Some(Found {
-                    table: current.table.clone(),
-                    bits: current.bits,
-                });
-            }
+        schedule.anneal(Walker {
+            lanes,
+            scorer: Scorer {
+                problem,
+                prior: Prior::new(),
+                tightness: (goal.tightness > 0.0).then(|| Tightness::new(lengths)),
+                classes: [words.symbols.clone(), words.symbols.clone()],
+                class_lookup: Lookup::default(),
+            },
+            mix: moves::mix(),
+            draft: std::mem::take(&mut self.start),
+            chain: self,
+            current: Scored::default(),
+            candidate: Scored::default(),
+            wrong: Vec::new(),
+        })
+    }
+}
+
+struct Walker<'a, L> {
+    chain: Chain<'a>,
+    lanes: L,
+    scorer: Scorer<'a>,
+    mix: Vec<Move>,
+    /// The candidate before it is tidied.
+    draft: Table,
+    current: Scored,
+    candidate: Scored,
+    /// Some words that the current machine got wrong at the last pause.
+    wrong: Vec<&'a [u8]>,
+}
+
+impl<L: Lanes> Walk for Walker<'_, L> {
+    type Table = Table;
+
+    #[inline(always)]
+    fn rng(&mut self) -> &mut Rng {
+        &mut self.chain.rng
+    }
+
+    fn pause(&mut self) {
+        self.wrong = self.chain.wrong_words(&self.current);
+    }
+
+    #[inline(always)]
+    fn propose(&mut self) {
+        self.draft.clone_from(&self.current.table);
+        self.chain.change(&mut self.draft, &self.mix, &self.wrong);
+    }
+
+    #[inline(always)]
+    fn score(&mut self, weights: Weights) -> Option<Bits> {
+        self.candidate.table.tidy_from(&self.draft);
+        let (new, old) = (&self.candidate.table, &self.current.table);
+        // The machine to start from is taken, whatever its size.
+        let is_too_large = old.states > 0 && new.states > self.chain.problem.most_states;
+        let is_same = new.class_of == old.class_of && new.next == old.next;
+        let is_scored = !is_too_large
+            && !is_same
+            && (self.scorer).score(self.lanes, &mut self.candidate, &self.current, weights);
+        is_scored.then_some(self.candidate.bits)
+    }
+
+    #[inline(always)]
+    fn accept(&mut self) {
+        if self.candidate.table.class_of != self.current.table.class_of {
+            self.scorer.classes.swap(0, 1);
         }
-        best.expect("the first machine is always taken")
+        std::mem::swap(&mut self.current, &mut self.candidate);
+    }
+
+    fn current(&self) -> Table {
+        self.current.table.clone()
     }
 }
 

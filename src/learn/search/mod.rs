@@ -8,8 +8,10 @@
 mod bits;
 mod chain;
 mod lanes;
+mod metropolis;
 mod moves;
 mod prior;
+pub(crate) mod pushdown;
 mod rounds;
 mod sites;
 mod table;
@@ -32,8 +34,8 @@ use crate::random::Rng;
 use crate::sample::{Row, Sample};
 use crate::word::{Alphabet, Symbol};
 use bits::{Bits, Weights};
-use chain::Found;
 use lanes::PADDING;
+use metropolis::Found;
 use prior::{Prior, listed_bits};
 use rounds::{MOST_ROUNDS, Search};
 use sites::Sites;
@@ -321,7 +323,7 @@ impl<'a> Annealer<'a> {
         Some(self.machine(&self.anneal(plan, rng, progress)))
     }
 
-    fn anneal(&self, plan: Plan, rng: &mut Rng, progress: &Progress) -> Found {
+    fn anneal(&self, plan: Plan, rng: &mut Rng, progress: &Progress) -> Found<Table> {
         let Plan {
             examples,
             start,
@@ -331,7 +333,7 @@ impl<'a> Annealer<'a> {
             most_rounds,
         } = plan;
         let is_dfa = self.sample.kind == Kind::Dfa;
-        let report = |found: &Found| {
+        let report = |found: &Found<Table>| {
             let (states, errors) = (found.table.states, found.bits.errors);
             progress.status(format_args!(
                 "annealing, {states} states and {errors} errors so far"
@@ -417,7 +419,7 @@ impl<'a> Annealer<'a> {
 
     /// The minimal machine, with the commonest output at each site. Where none is known, and on
     /// symbols that no word has, it does as a merged machine would.
-    fn machine(&self, Found { table, bits }: &Found) -> Machine {
+    fn machine(&self, Found { table, bits }: &Found<Table>) -> Machine {
         let Sample { kind, inputs, .. } = self.sample;
         let sites = self.sites_of(table);
         let mut outputs: Alphabet = self.sample.outputs.clone();

@@ -1,11 +1,12 @@
 //! Rounds of chains that run side by side, on more and more of the words.
 
-use rand::{RngExt, SeedableRng};
+use rand::SeedableRng;
 use rayon::prelude::*;
 
 use super::bits::Weights;
-use super::chain::{Chain, Found, Problem};
+use super::chain::{Chain, Problem};
 use super::lanes::dispatch;
+use super::metropolis::Found;
 use super::table::Table;
 use super::words::{Example, Words};
 use crate::learn::code::LabelCode;
@@ -54,12 +55,12 @@ pub(super) struct Search<'a> {
     pub(super) most_rounds: usize,
     pub(super) should_stop: &'a (dyn Fn() -> bool + Sync),
     /// It is told of the best machine after each round.
-    pub(super) report: &'a dyn Fn(&Found),
+    pub(super) report: &'a dyn Fn(&Found<Table>),
 }
 
 impl Search<'_> {
     /// The best machine that is found from `start`, and by fresh chains from each of `blanks`.
-    pub(super) fn run(&self, start: &Table, blanks: &[Table], rng: &mut Rng) -> Found {
+    pub(super) fn run(&self, start: &Table, blanks: &[Table], rng: &mut Rng) -> Found<Table> {
         let mut count = FIRST_WORDS.min(self.examples.len());
         let mut best = self.stage(count, start, blanks, 1, rng);
         while count < self.examples.len() {
@@ -78,7 +79,7 @@ impl Search<'_> {
         blanks: &[Table],
         haste: usize,
         rng: &mut Rng,
-    ) -> Found {
+    ) -> Found<Table> {
         let (examples, goal) = (&self.examples[..count], self.goal);
         let labels: usize = examples.iter().map(|example| example.outputs.len()).sum();
         let symbols: usize = examples.iter().map(|example| example.word.len()).sum();
@@ -108,8 +109,8 @@ impl Search<'_> {
         let has_contrast = examples
             .iter()
             .any(|example| example.outputs != examples[0].outputs);
-        let is_close = |best: &Found| (1..labels / 4).contains(&(best.bits.errors as usize));
-        let patience = |best: &Found| match best.bits.errors {
+        let is_close = |best: &Found<Table>| (1..labels / 4).contains(&(best.bits.errors as usize));
+        let patience = |best: &Found<Table>| match best.bits.errors {
             0 if has_contrast => PATIENCE,
             _ if is_close(best) => PATIENCE_WHEN_CLOSE,
             _ => PATIENCE_WITH_ERRORS,
@@ -130,13 +131,7 @@ impl Search<'_> {
                     _ if blanks.is_empty() && number % 4 != 0 => MILD,
                     _ => HOT,
                 };
-                let mut around =
-                    |factor: f64, spread: f64| factor * spread.powf(rng.random_range(-1.0..1.0));
-                let first = goal.times(
-                    around(machine, 1.6),
-                    around(labels * scale, 2.0),
-                    around(tightness * scale, 3.0),
-                );
+                let first = goal.near([machine, labels * scale, tightness * scale], rng);
                 let start = if is_fresh {
                     &blanks[(round + number / 2) % blanks.len()]
                 } else {
@@ -151,7 +146,8 @@ impl Search<'_> {
                 }
             }));
             let before = goal.of(best.bits);
-            let found: Vec<Found> = chains.into_par_iter().with_max_len(1).map(anneal).collect();
+            let found: Vec<Found<Table>> =
+                chains.into_par_iter().with_max_len(1).map(anneal).collect();
             for found in found {
                 if goal.of(found.bits) < goal.of(best.bits) {
                     best = found;

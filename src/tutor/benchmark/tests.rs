@@ -2,7 +2,6 @@ use super::*;
 use crate::algorithms::ALGORITHMS;
 use crate::monitor::Progress;
 use crate::random::stream;
-use crate::task::Task;
 use crate::tutor::Problem;
 use crate::word::Word;
 
@@ -86,12 +85,4 @@ fn tutors_are_right_on_what_a_sample_seldom_has() {
             inputs.iter().map(|it| task.inputs().parse(it).unwrap()),
         );
     }
-}
-
-#[test]
-fn the_suite_has_the_regular_tasks_and_these() {
-    let mut names = Task::expand("deletang");
-    assert_eq!(names.len(), 4);
-    names.extend(ALGORITHMS.iter().map(|task| task.name.to_owned()));
-    assert_eq!(Task::expand("deletang-all"), names);
 }

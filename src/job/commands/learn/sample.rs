@@ -14,7 +14,7 @@ use crate::format::ReadOptions;
 use crate::format::log::LogOptions;
 use crate::job::input::Input;
 use crate::job::settings::settings;
-use crate::learn::{Fitted, PassiveConfig, Strategy, Support};
+use crate::learn::{Fitted, PassiveConfig, Stack, Strategy, Support};
 use crate::machine::{Kind, Machine};
 use crate::random::stream;
 use crate::sample::Sample;
@@ -153,6 +153,7 @@ impl Request<'_> {
             max_conflicts: self.settings.max_conflicts as i32,
             seed: self.seed,
             has_beam: true,
+            stack: Stack::Never,
         };
         config.check(sample).map_err(in_sample)?;
         if !matches!(self.rows, Rows::Accepted(_)) {
@@ -196,6 +197,7 @@ impl Request<'_> {
             machine,
             method,
             at_least,
+            ..
         } = fitted.map_err(in_sample)?;
         let held_out = test
             .map(|test| HeldOut::new(&machine, &test))

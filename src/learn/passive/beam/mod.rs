@@ -32,7 +32,7 @@ const PATIENT_WORK: usize = 300_000_000;
 /// No beam is widened once all the work has passed this.
 const BEAM_WORK: usize = 1_500_000_000;
 /// No runs are begun that would take all the work past this, which is under a minute.
-const ALL_WORK: usize = 5_000_000_000;
+const ALL_WORK: usize = 2_500_000_000;
 const FIRST_WIDTH: usize = 8;
 const MOST_WIDTH: usize = 1 << 15;
 /// A beam expects a state for so many words.
