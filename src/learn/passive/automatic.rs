@@ -1,5 +1,7 @@
 //! The default: the methods in turn, the cheapest first, until one explains the sample.
 
+use std::ops::Range;
+
 use rand::SeedableRng;
 
 use super::beam::BeamSearch;
@@ -38,17 +40,17 @@ const FEWEST_TO_OUTVOTE: usize = 32;
 /// A machine of one state with up to so many errors has found no rule: they may be the rule.
 const FEW_ERRORS: u32 = 3;
 
-/// A pushdown automaton is looked for only beside a DFA of more bits than this, since it must be
-/// shorter by `MARGIN`. It gets a whole search if the DFA takes this share of the labels' own bits.
-const FEW_BITS: f64 = 50.0;
-const POOR: f64 = 0.25;
-/// Beyond this share, no DFA has found anything. A DFA would at least learn the shallow words.
-const HOPELESS: f64 = 0.9;
-/// It wins only if so many words need a deep stack.
+/// A pushdown automaton wins if it takes less than this share of the best DFA's bits, and so many
+/// words need a deep stack. A stack is also a cheap finite memory, which a smaller gain may be due to.
+const PUSHDOWN_SHARE: f64 = 0.5;
 const FEWEST_DEEP: usize = 3;
-/// A probe is promising if this share of the words do. Where the words share their ends, as
-/// structured ones do, it is also promising if it errs on some words, but on less than `CLOSE`.
-const DEEP_SHARE: f64 = 0.03;
+/// No pushdown automaton could win against a DFA of fewer bits.
+const FEW_BITS: f64 = 50.0;
+/// A DFA may stand in for a stack if it has so many states, or takes between these shares of the
+/// labels' own bits. Beyond the second it has found nothing, not even the shallow words.
+const LADDER_STATES: usize = 20;
+const POOR: Range<f64> = 0.25..0.9;
+/// A probe that has not yet found a stack is worth going on with if it errs on less than this share.
 const CLOSE: f64 = 0.2;
 
 pub(super) enum Winner {
@@ -157,7 +159,11 @@ impl<'a> Contest<'a> {
         let has_labels = sample.kind != Kind::Mealy;
         let is_small = sample.rows.iter().map(|row| row.word.len()).sum::<usize>() < FEW_SYMBOLS;
         if !is_small && has_labels && overlap(sample) < 1.0 && self.annealer.applies() {
-            return self.by_annealing_either().map(drop);
+            self.by_annealing()?;
+            if self.may_stand_for_a_stack() {
+                self.by_stack_if(|probe| probe.deep_words >= FEWEST_DEEP);
+            }
+            return self.progress.check();
         }
         // A machine with more states than this takes longer to write down than the labels do.
         let too_many =
@@ -280,28 +286,36 @@ impl<'a> Contest<'a> {
             .is_some_and(|found| found.errors == 0);
         if !(fits && self.is_led_by_pushdown()) {
             self.by_annealing()?;
-            if (POOR * self.alone..HOPELESS * self.alone).contains(&self.finite_bits()) {
+            if self.may_stand_for_a_stack() {
                 self.by_stack();
             }
         }
         self.progress.check().map(|()| self.is_led_by_pushdown())
     }
 
+    fn may_stand_for_a_stack(&self) -> bool {
+        let states = self
+            .best
+            .as_ref()
+            .map_or(0, |best| best.machine.state_count());
+        states >= LADDER_STATES || POOR.contains(&(self.finite_bits() / self.alone))
+    }
+
     fn by_stack_if_promising(&mut self) {
-        let is_worthwhile = self.finite_bits() > FEW_BITS;
-        let Some(search) = self.stack.as_mut().filter(|_| is_worthwhile) else {
-            return;
-        };
-        let (probe, sample) = (search.probe(), self.merger.sample);
-        let rows = sample.rows.len() as f64;
-        let is_promising = match overlap(sample) < 1.0 {
-            true => probe.deep_words as f64 >= DEEP_SHARE * rows,
-            false => {
-                probe.deep_words >= FEWEST_DEEP
-                    || (1.0..CLOSE * rows).contains(&probe.errors.into())
-            }
-        };
-        if is_promising {
+        let close = 1.0..CLOSE * self.merger.sample.rows.len() as f64;
+        self.by_stack_if(|probe| {
+            probe.deep_words >= FEWEST_DEEP || close.contains(&probe.errors.into())
+        });
+    }
+
+    /// Makes a short search for a pushdown automaton, and a whole one if that `is_promising`.
+    fn by_stack_if(&mut self, is_promising: impl Fn(&Described) -> bool) {
+        if self.finite_bits() > FEW_BITS
+            && self
+                .stack
+                .as_mut()
+                .is_some_and(|search| is_promising(&search.probe()))
+        {
             self.by_stack();
         }
     }
@@ -318,7 +332,7 @@ impl<'a> Contest<'a> {
     }
 
     fn is_led_by_pushdown(&self) -> bool {
-        let bound = (self.finite_bits() - MARGIN).min(EXPLAINED * self.alone);
+        let bound = PUSHDOWN_SHARE * self.finite_bits().min(self.alone);
         self.pushdown
             .as_ref()
             .is_some_and(|found| found.bits < bound)
