@@ -62,12 +62,16 @@ def from_answers(task: str, folder: Path) -> list[object]:
     command = [str(BINARY), "run", task, *flags]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     seconds = f"{time.monotonic() - started:.1f} s"
-    if "no controller of up to" in done.stderr:
+    if "none found" in done.stderr:
         return [task, "no", "-", "-", "-", seconds]
     if done.returncode not in (0, 1):
         raise RuntimeError(done.stderr)
     run: Record = json.loads(done.stdout)
-    (score,) = nerode("lengths", run["model"], "--at", LONG, "--count", 128)
+    # A controller may have tapes of its own, so it is graded on a file.
+    pairs = folder / f"{task}.jsonl"
+    drawn = nerode("generate", task, "--length", f"{LONG}..{LONG}", "--count", 128)
+    pairs.write_text("".join(json.dumps(pair) + "\n" for pair in drawn))
+    (score,) = nerode("grade", run["model"], pairs)
     exact = f"{score['right']} of {score['count']}"
     return [task, "yes", run["states"], yes(run["proof"] == "proved"), exact, seconds]
 

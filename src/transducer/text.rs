@@ -13,10 +13,30 @@ impl Transducer {
     /// The answer to `input`, which is written as in a file of pairs. It is an error if the input
     /// has a symbol that no pair had, or needs a rule that the machine lacks.
     pub fn answer(&self, input: &str) -> Result<String> {
-        let answer = self.run(&self.parse(input)?);
+        let answer = self.run(&self.parse_typed(input)?);
         Ok(self.spell_like(&answer.map_err(|stuck| self.explain(stuck))?, input))
     }
 
+    /// Reads an input as a person types it. Where each character is a symbol, so is a space: always
+    /// if the pairs had spaces, and otherwise where it parts words, as it cannot be padding there.
+    pub(crate) fn parse_typed(&self, input: &str) -> Result<Word> {
+        let parts = Vec::from_iter(input.split_whitespace());
+        let parts_words = |[left, right]: &[&str; 2]| {
+            let is_word = |part: &str| part.chars().filter(|c| c.is_alphanumeric()).count() > 1;
+            let touch =
+                left.ends_with(char::is_alphanumeric) && right.starts_with(char::is_alphanumeric);
+            touch && (is_word(left) || is_word(right))
+        };
+        let has_spaces = !self.inputs.has_long_name()
+            && !input.contains(SPACE)
+            && (self.inputs.symbol(SPACE).is_some() || parts.array_windows().any(parts_words));
+        match has_spaces {
+            true => self.parse(&input.trim().replace(char::is_whitespace, SPACE)),
+            false => self.parse(input),
+        }
+    }
+
+    /// Reads symbols that spaces may part.
     pub(crate) fn parse(&self, input: &str) -> Result<Word> {
         let word = self.inputs.parse(input);
         word.map_err(|error| {

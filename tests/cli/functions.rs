@@ -72,6 +72,7 @@ fn an_unknown_symbol_is_an_error_and_is_never_dropped() {
     let done = shell.pipe("abc\naZc\n", "apply f.json");
     assert_eq!((done.status, &done.stdout[..]), (2, "cba\n"));
     assert!(done.stderr.contains("line 2") && done.stderr.contains("\"Z\""));
+    assert_eq!(shell.pipe("abc def", "apply f.json").status, 2);
     shell.refuses("convert f.json f.att", "one plain pass");
     assert!(!shell.path("f.att").exists() && !shell.path("f.att.syms").exists());
 }

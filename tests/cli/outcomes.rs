@@ -42,6 +42,20 @@ fn a_controller_that_is_not_the_tutor_is_judged_by_its_answers() {
 }
 
 #[test]
+fn a_machine_that_its_task_cannot_run_gets_tapes_of_its_own() {
+    let shell = Shell::new();
+    let done = shell.run("run deletang-binary-addition --supervision outcome --out .");
+    assert_eq!(done.status, 0, "{}{}", done.stdout, done.stderr);
+    assert!(done.stdout.contains("does the task is not proved"));
+    assert!(done.stderr.contains("arithmetic"), "{}", done.stderr);
+    let sum = shell.pipe(
+        "1111111111111111+1000",
+        "apply deletang-binary-addition.safetensors",
+    );
+    assert_eq!(sum.stdout, "00000000000000001\n");
+}
+
+#[test]
 fn pairs_that_cannot_be_learned_are_refused() {
     let shell = Shell::new();
     shell.write("both.csv", triples() + "1,0\n");
