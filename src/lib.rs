@@ -59,7 +59,6 @@ mod oracle;
 mod pretrained;
 mod probabilistic;
 mod prove;
-#[allow(dead_code, unused_imports)]
 mod pushdown;
 mod random;
 mod report;

@@ -38,6 +38,7 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
             let kind = match result.automaton {
                 Some(_) => "probabilistic automaton".to_owned(),
                 None if result.transducer.is_some() => "transducer".to_owned(),
+                None if result.pushdown.is_some() => "pushdown automaton".to_owned(),
                 None => result.kind.to_string(),
             };
             output.text(format_args!("{}: {kind}, {states}", shown(&result.path)))?;

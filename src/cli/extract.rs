@@ -25,20 +25,30 @@ pub(super) const COMMAND: Subcommand = Subcommand {
 fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     let result = job::extract(call.input("MODEL"), &call.settings()?, call.terminal)?;
     let found = &result.extraction;
-    let text = format!(
-        "{}: {} ({} before minimising); agrees with the network on {} of fresh words of up to {} \
-         symbols",
-        shown(&result.path),
-        counted(found.states, "state"),
-        found.raw_states,
-        percent(found.fidelity),
-        FIDELITY_LENGTHS.end(),
-    );
+    let path = shown(&result.path);
+    let text = match (
+        &result.pushdown,
+        result.follows_to_length,
+        result.follows_to_depth,
+    ) {
+        (Some(pushdown), Some(length), Some(depth)) => format!(
+            "{path}: {}; the network follows it on every test word up to length {length} and depth {depth}",
+            pushdown.summary()
+        ),
+        _ => format!(
+            "{path}: {} ({} before minimising); agrees with the network on {} of fresh words of up \
+             to {} symbols",
+            counted(found.states, "state"),
+            found.raw_states,
+            percent(found.fidelity),
+            FIDELITY_LENGTHS.end(),
+        ),
+    };
     output.result(&result, text)?;
     if let Some(word) = &result.counterexample {
         let alphabet = result.machine.alphabet();
         let word = alphabet.shown(&alphabet.parse(word)?);
         output.text(format_args!("it differs from the network on {word}"))?;
     }
-    Ok(found.converged)
+    Ok(found.converged || result.pushdown.is_some())
 }

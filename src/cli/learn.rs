@@ -46,11 +46,14 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     let result = job::learn(call.input("DATA"), &settings, call.terminal)?;
     output.json(&result)?;
     let path = shown(&result.path);
-    let machine = format!(
-        "{path}: {}, {}",
-        result.kind,
-        counted(result.states, "state")
-    );
+    let machine = match &result.pushdown {
+        Some(pushdown) => format!("{path}: {}", pushdown.summary()),
+        None => format!(
+            "{path}: {}, {}",
+            result.kind,
+            counted(result.states, "state")
+        ),
+    };
     match &result.evidence {
         Evidence::Log(report) => {
             let states = counted(result.states, "state");

@@ -56,15 +56,17 @@ impl HeldOut {
     }
 
     pub(crate) fn new(machine: &Machine, test: &Sample) -> Result<Self> {
+        Ok(Self::of_rows(test, test.verdicts(machine)?))
+    }
+
+    /// `verdicts` says whether each row of `test` was answered rightly.
+    pub(crate) fn of_rows(test: &Sample, verdicts: Vec<bool>) -> Self {
         let balance = test.balance();
-        let verdicts = test.verdicts(machine)?;
         let majority = (0..balance.len())
             .max_by_key(|&label| balance[label])
             .unwrap_or(0);
         let is_majority = test.rows.iter().map(|row| row.label as usize == majority);
-        Ok(Self::of_verdicts(&Vec::from_iter(
-            is_majority.zip(verdicts),
-        )))
+        Self::of_verdicts(&Vec::from_iter(is_majority.zip(verdicts)))
     }
 
     /// For each word, whether it has the commonest label, and whether the machine is right on it.

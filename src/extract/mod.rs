@@ -15,6 +15,7 @@ mod merge;
 mod model;
 mod model_oracle;
 mod network_model;
+mod pushdown;
 mod sketch;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ pub use config::{ExtractConfig, Method};
 pub use extraction::Extraction;
 pub(crate) use kmeans::Clusters;
 pub use model::StatefulModel;
+pub(crate) use pushdown::{PushdownExtraction, search_pushdown};
 pub(crate) use sketch::sketch;
 
 use crate::error::{Result, ensure};

@@ -18,6 +18,7 @@ pub(crate) mod markup;
 mod options;
 pub(crate) mod pairs;
 pub(crate) mod probabilistic;
+pub(crate) mod pushdown;
 mod ring;
 mod signature;
 mod source;

@@ -49,8 +49,8 @@ pub use program::{BoundSettings, ProgramSettings};
 #[cfg(feature = "train")]
 pub use settings::{DeviceChoice, TestSettings, TrainingSettings};
 pub use settings::{
-    ExtractionSettings, LogSettings, PictureSettings, ProofSettings, RaritySettings, ReadSettings,
-    Settings, StyleSettings, Symbols, TapeSettings, TaskSettings, WriteSettings,
+    ExtractionSettings, KindChoice, LogSettings, PictureSettings, ProofSettings, RaritySettings,
+    ReadSettings, Settings, StyleSettings, Symbols, TapeSettings, TaskSettings, WriteSettings,
 };
 
 #[cfg(feature = "train")]

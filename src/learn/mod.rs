@@ -14,6 +14,8 @@ pub use active::learner::learn_with_perfect_teacher;
 pub use active::{LearnConfig, learn};
 pub(crate) use active::{Learned, Passed};
 pub use passive::Strategy;
-pub(crate) use passive::{Fitted, PartialMachine, PassiveConfig, Stack, fit_pushdown};
+pub(crate) use passive::{
+    Fitted, PartialMachine, PassiveConfig, Stack, fit_pushdown, pushdown_if_deep,
+};
 pub(crate) use passive::{Folds, MergeTest, Merging, calibrated_on_itself, ngram_perplexities};
-pub(crate) use support::Support;
+pub(crate) use support::{Support, thin_rules};

@@ -4,9 +4,10 @@
 //! Symbols that the machine treats alike count as one, so a *transition* is a state and a class.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::machine::{Kind, Machine, Separators, State};
+use crate::pushdown::{BOTTOM, Pushdown};
 use crate::random::Rng;
 use crate::sample::Sample;
 use crate::word::{Symbol, Word};
@@ -16,6 +17,21 @@ const ENOUGH_WORDS: u32 = 3;
 /// Words are made for so many open transitions, the nearest first, each against so many rivals.
 const MOST_CANDIDATES: usize = 200;
 const MOST_RIVALS: usize = 16;
+
+/// How many of a pushdown automaton's rules only one or two distinct accepted words take.
+pub(crate) fn thin_rules(pushdown: &Pushdown, sample: &Sample) -> usize {
+    let mut takers = BTreeMap::<_, u32>::new();
+    for rows in sample.distinct().filter(|rows| rows[0].label == 1) {
+        let mut modes = vec![(0, BOTTOM)];
+        pushdown.run(&rows[0].word, |now| modes.push((now.state, now.top())));
+        for rule in BTreeSet::from_iter(modes.into_iter().zip(&rows[0].word)) {
+            *takers.entry(rule).or_default() += 1;
+        }
+    }
+    let is_thin =
+        |(state, top, symbol, _): &_| takers.get(&((*state, *top), symbol)) < Some(&ENOUGH_WORDS);
+    pushdown.rules().filter(is_thin).count()
+}
 
 pub(crate) struct Support<'a> {
     machine: &'a Machine,

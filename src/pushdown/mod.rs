@@ -3,4 +3,4 @@
 mod automaton;
 
 pub use automaton::Pushdown;
-pub(crate) use automaton::{BOTTOM, Configuration, Rule, StackAction, Top};
+pub(crate) use automaton::{BOTTOM, Rule, StackAction, Top};

@@ -11,6 +11,7 @@ pub(crate) mod page;
 mod picture;
 pub(crate) mod plot;
 mod probabilistic;
+mod pushdown;
 pub(crate) mod space;
 mod transducer;
 
@@ -55,9 +56,11 @@ choices! {
         Tikz = "tikz" | "tex",
         /// A regular expression for a DFA's language
         Regex = "regex" | "re",
+        /// A context-free grammar for a pushdown automaton's language
+        Grammar = "grammar" | "toml",
         /// A picture
         Svg = "svg",
-        /// The same, in pixels
+        /// A picture in pixels
         Png = "png",
         /// Needs Graphviz's `dot` on the path.
         Pdf = "pdf",
@@ -108,6 +111,10 @@ impl OutputFormat {
                 return Err(error!(
                     "only a probabilistic automaton is written for PRISM"
                 ));
+            }
+            Self::Grammar => {
+                let error = error!("only a pushdown automaton is written as a grammar");
+                return Err(error.with_help("for a DFA's language, write .regex"));
             }
             Self::Mermaid => markup::mermaid(machine),
             Self::Tikz => markup::tikz(machine),

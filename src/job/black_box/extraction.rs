@@ -9,7 +9,7 @@ use crate::extract::{ExtractConfig, Method, StatefulModel, search_black_box};
 use crate::job::commands::extract::{ExtractResult, ExtractSettings, Found};
 use crate::machine::Kind;
 use crate::monitor::{Monitor, Progress};
-use crate::oracle::{Function, Reply};
+use crate::oracle::{BlackBox, Function, Oracle, Reply};
 use crate::word::{Alphabet, Word};
 
 /// Extracts a machine by active learning from a function, which answers at most `batch` words at a
@@ -37,10 +37,19 @@ pub fn extract_function(
         let mut function = Function::new(ask, batch, 1, alphabet.clone(), Some(Kind::Moore))?;
         let started = Instant::now();
         let (extraction, fidelity) = search_black_box(&mut function, longest, config, progress)?;
+        let ask = |words: &[Word]| {
+            let answers = function.ask_in_batches(words)?;
+            Ok(answers
+                .iter()
+                .map(|&it| function.outputs().name(it) == "1")
+                .collect())
+        };
+        let pushdown = settings.pushdown(&extraction, ask, longest, progress)?;
         let seconds = started.elapsed().as_secs_f64();
         Ok(Found {
             extraction,
             fidelity,
+            pushdown,
             seconds,
         })
     })
@@ -53,7 +62,7 @@ pub fn extract_model(
     monitor: &dyn Monitor,
 ) -> Result<ExtractResult> {
     extract_black_box(settings, monitor, |config, progress| {
-        Found::in_model(model, config, progress)
+        Found::in_model(model, settings, config, progress)
     })
 }
 

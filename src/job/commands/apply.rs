@@ -12,6 +12,7 @@ use crate::job::settings::{DeviceChoice, ReadSettings, settings};
 use crate::machine::Machine;
 use crate::monitor::Monitor;
 use crate::network::Network;
+use crate::pushdown::Pushdown;
 use crate::task::Task;
 use crate::train::Model;
 use crate::transducer::Transducer;
@@ -141,6 +142,7 @@ enum Answerer {
     Network(Arc<Model>),
     Seq2Seq(Arc<Seq2SeqModel>),
     Transducer(Arc<Transducer>),
+    Pushdown(Arc<Pushdown>),
 }
 
 impl<'a> Responder<'a> {
@@ -171,6 +173,12 @@ impl<'a> Responder<'a> {
                 settings.device.require_cpu(&context)?;
                 context.warn_of_ignored("--task", settings.task.is_some(), "on a transducer");
                 (Answerer::Transducer(transducer), None)
+            }
+            _ if let Some(pushdown) = input.pushdown()? => {
+                settings.device.require_cpu(&context)?;
+                let is_given = settings.task.is_some();
+                context.warn_of_ignored("--task", is_given, "on a pushdown automaton");
+                (Answerer::Pushdown(pushdown), None)
             }
             identity => {
                 settings.device.require_cpu(&context)?;
@@ -250,9 +258,18 @@ impl<'a> Responder<'a> {
                 });
             }
             Answerer::Transducer(transducer) => {
-                let (words, fault) = parse_each(&lines, |line| transducer.parse(line));
+                let (words, fault) = parse_each(&lines, |line| transducer.parse_typed(line));
                 let answer = |(word, line): (&Word, &&str)| self.transduce(transducer, word, line);
                 answers.extend(words.iter().zip(&lines).map(answer));
+                return fault;
+            }
+            Answerer::Pushdown(pushdown) => {
+                let (words, fault) = parse_each(&lines, |line| pushdown.alphabet().parse(line));
+                answers.extend(words.iter().map(|word| Answer {
+                    input: pushdown.alphabet().spell(word),
+                    output: Some(u8::from(pushdown.accepts(word)).to_string()),
+                    ..Answer::default()
+                }));
                 return fault;
             }
             other => other.controller().expect("all others are controllers"),
@@ -323,7 +340,7 @@ impl Answerer {
         match self {
             Self::Machine(machine) => Some(Controller::Machine(machine)),
             Self::Network(model) => Some(Controller::Network(model.network())),
-            Self::Seq2Seq(_) | Self::Transducer(_) => None,
+            Self::Seq2Seq(_) | Self::Transducer(_) | Self::Pushdown(_) => None,
         }
     }
 }

@@ -13,6 +13,7 @@ use crate::job::settings::{RaritySettings, ReadSettings, WriteSettings, settings
 use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
 use crate::probabilistic::ProbabilisticAutomaton;
+use crate::pushdown::Pushdown;
 use crate::report::OutputFormat;
 use crate::transducer::Transducer;
 
@@ -47,6 +48,9 @@ pub struct ConvertResult {
     /// The transducer, if it was one. `machine` is then the DFA of all words over its input symbols.
     #[serde(skip)]
     pub transducer: Option<Transducer>,
+    /// The pushdown automaton, if it was one. `machine` is then the DFA of its shallow runs.
+    #[serde(skip)]
+    pub pushdown: Option<Pushdown>,
     /// The file that was written.
     #[serde(rename = "machine", serialize_with = "json::path")]
     pub path: Option<PathBuf>,
@@ -85,7 +89,10 @@ pub fn convert(
         }
         return convert_transducer(&transducer, settings, &context);
     }
-    let from = input.automaton_format_unless(settings.read.kind);
+    if let Some(pushdown) = input.pushdown()? {
+        return convert_pushdown(&pushdown, settings, &context);
+    }
+    let from = input.automaton_format_unless(settings.read.options()?.kind);
     if let Some(from) = from.filter(|_| to.is_none_or(OutputFormat::holds_automata)) {
         let loses_nothing = matches!(
             (from, to),
@@ -121,6 +128,7 @@ pub fn convert(
         kind_name: machine.kind().name(),
         automaton: None,
         transducer: None,
+        pushdown: None,
         states: machine.state_count(),
         machine,
     })
@@ -144,6 +152,29 @@ fn convert_transducer(
         states: transducer.state_count(),
         automaton: None,
         transducer: Some(transducer.clone()),
+        pushdown: None,
+    })
+}
+
+fn convert_pushdown(
+    pushdown: &Pushdown,
+    settings: &ConvertSettings,
+    context: &Context,
+) -> Result<ConvertResult> {
+    context.warn_of_ignored("--minimise", settings.minimise, "on a pushdown automaton");
+    let write = &settings.write;
+    let path = write.write_pushdown(pushdown, settings.out.as_deref(), context)?;
+    let render = || pushdown.to_bytes(write.to.unwrap_or(OutputFormat::Json));
+    Ok(ConvertResult {
+        bytes: path.is_none().then(render).transpose()?,
+        path,
+        machine: pushdown.shallow_dfa(),
+        kind: Kind::Dfa,
+        kind_name: Pushdown::KIND,
+        states: pushdown.state_count(),
+        automaton: None,
+        transducer: None,
+        pushdown: Some(pushdown.clone()),
     })
 }
 
@@ -172,5 +203,6 @@ fn convert_automaton(
         states: automaton.state_count(),
         automaton: Some(automaton),
         transducer: None,
+        pushdown: None,
     })
 }

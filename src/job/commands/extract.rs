@@ -8,7 +8,10 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::error::{Result, error};
-use crate::extract::{Agreement, ExtractConfig, Extraction, StatefulModel, fidelity, search};
+use crate::extract::{
+    Agreement, ExtractConfig, Extraction, PushdownExtraction, StatefulModel, fidelity, search,
+    search_pushdown,
+};
 use crate::format::file;
 use crate::job::hidden_space::write_space;
 use crate::job::input::Input;
@@ -17,7 +20,9 @@ use crate::job::settings::{ExtractionSettings, WriteSettings, check_ranges, sett
 use crate::machine::{Kind, Machine};
 use crate::monitor::{Monitor, Progress};
 use crate::network::Cell;
+use crate::pushdown::Pushdown;
 use crate::report::check_exports;
+use crate::word::Word;
 
 settings! {
     /// Settings for [`extract`].
@@ -94,6 +99,16 @@ pub struct ExtractResult {
     /// The minimal machine; if the budget ran out, the best one found.
     #[serde(skip)]
     pub machine: Machine,
+    /// The pushdown automaton, if the model follows one and no small DFA. The rest of the result is
+    /// then about this, and `machine` is only the best DFA.
+    #[serde(skip)]
+    pub pushdown: Option<Pushdown>,
+    /// `dfa`, `moore`, `mealy` or `pushdown`.
+    pub kind: &'static str,
+    /// The model answers as the pushdown automaton does on every test word of up to this length.
+    pub follows_to_length: Option<usize>,
+    /// The deepest stack on an accepted word among those.
+    pub follows_to_depth: Option<usize>,
     /// The file that was written.
     #[serde(rename = "machine", serialize_with = "json::path")]
     pub path: Option<PathBuf>,
@@ -118,8 +133,9 @@ pub fn extract(
     check_exports(&settings.space, settings.out.as_deref())?;
     let network = model.network();
     let has_centroids = network.shape().centroids > 0 && network.shape().cell != Cell::Attention;
-    let find =
-        |config: &ExtractConfig, progress: &Progress| Found::in_model(network, config, progress);
+    let find = |config: &ExtractConfig, progress: &Progress| {
+        Found::in_model(network, settings, config, progress)
+    };
     let result = settings.extract_by(find, &input, has_centroids, &context)?;
     write_space(&settings.space, network, &result.machine, None, &context)?;
     Ok(result)
@@ -129,18 +145,22 @@ pub fn extract(
 pub(crate) struct Found {
     pub(crate) extraction: Extraction,
     pub(crate) fidelity: Agreement,
+    pub(crate) pushdown: Option<PushdownExtraction>,
     pub(crate) seconds: f64,
 }
 
 impl Found {
     pub(crate) fn in_model(
         model: &impl StatefulModel,
+        settings: &ExtractSettings,
         config: &ExtractConfig,
         progress: &Progress,
     ) -> Result<Self> {
         let started = Instant::now();
         let extraction = search(model, config, progress)?;
+        let ask = |words: &[Word]| Ok(model.ask(words)?.iter().map(|&it| it == 1).collect());
         Ok(Self {
+            pushdown: settings.pushdown(&extraction, ask, model.longest(), progress)?,
             seconds: started.elapsed().as_secs_f64(),
             fidelity: fidelity(model, &extraction.machine, config.seed, progress)?,
             extraction,
@@ -149,6 +169,22 @@ impl Found {
 }
 
 impl ExtractSettings {
+    /// The pushdown automaton of an acceptor that no DFA within the budget agrees with, if it has
+    /// one, and `out` can hold it. `ask` says which words the model accepts.
+    pub(crate) fn pushdown(
+        &self,
+        finite: &Extraction,
+        ask: impl FnMut(&[Word]) -> Result<Vec<bool>>,
+        longest: Option<usize>,
+        progress: &Progress,
+    ) -> Result<Option<PushdownExtraction>> {
+        let is_writable = self.write.check_for_pushdown(self.out.as_deref()).is_ok();
+        if finite.converged || finite.machine.kind() != Kind::Dfa || !is_writable {
+            return Ok(None);
+        }
+        search_pushdown(ask, finite.machine.alphabet(), longest, self.seed, progress)
+    }
+
     /// Runs `find` on the model called `name`, and writes its machine.
     pub(crate) fn extract_by(
         &self,
@@ -164,8 +200,35 @@ impl ExtractSettings {
         let Found {
             extraction,
             fidelity,
+            pushdown,
             seconds,
         } = find(&config, &context.progress("extracting"))?;
+        if let Some(found) = pushdown {
+            let (states, fidelity) = (
+                found.pushdown.state_count(),
+                Agreement::between(found.answers),
+            );
+            let spell = |word: &Word| found.pushdown.alphabet().spell(word);
+            return Ok(ExtractResult {
+                path: self.write.write_pushdown(&found.pushdown, out, context)?,
+                seconds,
+                counterexample: found.counterexample.as_ref().map(spell),
+                extraction: ExtractionReport {
+                    states,
+                    raw_states: states,
+                    fidelity: fidelity.balanced(),
+                    fidelity_accepted: fidelity.on_label(1),
+                    fidelity_rejected: fidelity.on_label(0),
+                    queries: extraction.queries + found.queries,
+                    converged: found.counterexample.is_none(),
+                },
+                machine: extraction.machine,
+                kind: Pushdown::KIND,
+                follows_to_length: Some(found.length),
+                follows_to_depth: Some(found.depth),
+                pushdown: Some(found.pushdown),
+            });
+        }
         let out = out.map(|out| match extraction.converged {
             true => out.to_owned(),
             false => file::sparing(out, "unfinished"),
@@ -175,7 +238,11 @@ impl ExtractSettings {
             seconds,
             counterexample: extraction.spelled_counterexample(),
             extraction: ExtractionReport::new(&extraction, &fidelity, name, context),
+            kind: extraction.machine.kind().name(),
             machine: extraction.machine,
+            pushdown: None,
+            follows_to_length: None,
+            follows_to_depth: None,
         })
     }
 }

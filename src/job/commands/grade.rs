@@ -198,8 +198,10 @@ fn on_words(
         labels: None,
         ..options
     };
+    let pushdown = model.pushdown()?;
     let machine = match model.identify(Level::default(), of_model)? {
         Identity::WeightsFile(_) | Identity::Memory(Object::Checkpoint(_)) => None,
+        _ if let Some(own) = &pushdown => Some(Machine::universal(own.alphabet())),
         _ => Some(model.machine(of_model, context)?),
     };
     let sample = match &machine {
@@ -207,6 +209,13 @@ fn on_words(
         None => file.sample(of_words, None, context)?,
     };
     let answers = match &machine {
+        _ if let Some(own) = &pushdown => own.answers(&sample).map(|answers| {
+            Vec::from_iter(
+                answers
+                    .into_iter()
+                    .map(|accepts| Some(u8::from(accepts).to_string())),
+            )
+        }),
         Some(machine) => sample.matched(machine).map(|machine| {
             Vec::from_iter(
                 sample

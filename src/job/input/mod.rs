@@ -2,6 +2,7 @@
 
 mod log;
 mod pairs;
+mod pushdown;
 mod transducer;
 
 use std::borrow::Cow;
@@ -21,6 +22,7 @@ use crate::format::{self, Contents, InputFormat, ReadOptions, Signature, file, w
 use crate::machine::{Machine, ParsedMachine};
 use crate::probabilistic::ProbabilisticAutomaton;
 use crate::prove::Certificate;
+use crate::pushdown::Pushdown;
 use crate::sample::{Log, Sample};
 use crate::task::pairs::PairGenerator;
 use crate::task::{Data, Grammar, Task};
@@ -62,6 +64,7 @@ pub(crate) enum Object {
     Log(Arc<Log>),
     Automaton(Arc<ProbabilisticAutomaton>),
     Transducer(Arc<Transducer>),
+    Pushdown(Arc<Pushdown>),
     Pairs(Arc<Pairs>),
     Generator(PairGenerator),
     Certificate(Arc<Certificate>),
@@ -215,6 +218,7 @@ impl Input {
             Origin::Memory(Object::Log(_)) => "a log",
             Origin::Memory(Object::Automaton(_)) => "a probabilistic automaton",
             Origin::Memory(Object::Transducer(_)) => "a transducer",
+            Origin::Memory(Object::Pushdown(_)) => "a pushdown automaton",
             Origin::Memory(Object::Pairs(_)) => "a set of pairs",
             Origin::Memory(Object::Generator(_)) => "a generator",
             Origin::Memory(Object::Certificate(_)) => "a certificate",

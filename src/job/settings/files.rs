@@ -3,13 +3,31 @@
 use std::path::{Path, PathBuf};
 
 use super::table::settings;
+use crate::choice::choices;
 use crate::context::Context;
 use crate::error::{Error, Result, ensure, error};
 use crate::format::dot::Dialect;
 use crate::format::{InputFormat, ReadOptions, file, symbol_table};
 use crate::machine::{Kind, Machine};
+use crate::pushdown::Pushdown;
 use crate::report::{OutputFormat, Panel, check_drawable};
 use crate::transducer::Transducer;
+
+choices! {
+    /// The value of `--kind`.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum KindChoice {
+        /// Each state accepts or rejects
+        Dfa = "dfa",
+        /// Each state has an output
+        Moore = "moore",
+        /// Each transition has an output
+        Mealy = "mealy",
+        /// A DFA with a stack
+        Pushdown = "pushdown",
+    }
+}
 
 settings! {
     /// How a file is read, where that cannot be told or would be guessed wrong.
@@ -18,8 +36,8 @@ settings! {
         from: Option<InputFormat> => value("FORMAT");
         /// What parts the cells of a row, or the events of a line: a mark, tab, space or none.
         separator: Option<String> => value("MARK");
-        /// The kind of machine, where that is ambiguous.
-        kind: Option<Kind>;
+        /// The kind of machine, where that is ambiguous; pushdown is for `learn`.
+        kind: Option<KindChoice>;
         /// OpenFst's symbol table for an AT&T file [default: FILE.syms, if there is one].
         symbols: Option<PathBuf> => value("TABLE"), alias("isymbols");
         /// The symbol table of its outputs, if they have their own.
@@ -35,9 +53,18 @@ impl ReadSettings {
             self.output_symbols.is_none() || self.symbols.is_some(),
             "--output-symbols needs --symbols"
         );
+        let kind = self.kind.map(|kind| match kind {
+            KindChoice::Dfa => Ok(Kind::Dfa),
+            KindChoice::Moore => Ok(Kind::Moore),
+            KindChoice::Mealy => Ok(Kind::Mealy),
+            KindChoice::Pushdown => Err(error!(
+                "--kind pushdown is for learning from labelled words"
+            )
+            .with_help("a pushdown automaton's file says what it is, so leave it out")),
+        });
         Ok(ReadOptions {
             format: self.from,
-            kind: self.kind,
+            kind: kind.transpose()?,
             input_symbols: self.symbols.as_deref(),
             output_symbols: self.output_symbols.as_deref(),
             labels: self.label_file.as_deref(),
@@ -178,6 +205,27 @@ impl WriteSettings {
         if format == OutputFormat::Att {
             context.note(Self::note_of_symbol_table(path));
         }
+        Ok(Some(path.to_owned()))
+    }
+
+    /// Fails if a pushdown automaton cannot be written to `out`.
+    pub(crate) fn check_for_pushdown(&self, out: Option<&Path>) -> Result<()> {
+        out.map_or(Ok(()), |out| self.format(out)?.check_for_pushdown())
+    }
+
+    /// Writes `pushdown` to `out`, if that is given, and returns the path.
+    pub(crate) fn write_pushdown(
+        &self,
+        pushdown: &Pushdown,
+        out: Option<&Path>,
+        context: &Context,
+    ) -> Result<Option<PathBuf>> {
+        let Some(path) = out else {
+            return Ok(None);
+        };
+        let is_given = !self.picture.hide_loops.is_empty();
+        context.warn_of_ignored("--hide-loops", is_given, "on a pushdown automaton");
+        file::write(path, pushdown.to_bytes(self.format(path)?)?)?;
         Ok(Some(path.to_owned()))
     }
 

@@ -18,7 +18,7 @@ mod value;
 
 #[cfg(feature = "train")]
 pub use device::DeviceChoice;
-pub use files::{PictureSettings, ReadSettings, WriteSettings};
+pub use files::{KindChoice, PictureSettings, ReadSettings, WriteSettings};
 pub use logs::{LogSettings, RaritySettings};
 pub use search::{ExtractionSettings, ProofSettings};
 #[cfg(feature = "train")]

@@ -40,10 +40,9 @@ const FEWEST_TO_OUTVOTE: usize = 32;
 /// A machine of one state with up to so many errors has found no rule: they may be the rule.
 const FEW_ERRORS: u32 = 3;
 
-/// A pushdown automaton wins if it takes less than this share of the best DFA's bits, and so many
-/// words need a deep stack. A stack is also a cheap finite memory, which a smaller gain may be due to.
+/// A pushdown automaton wins if it takes less than this share of the best DFA's bits. A stack
+/// is also a cheap finite memory, which a smaller gain may be due to.
 const PUSHDOWN_SHARE: f64 = 0.5;
-const FEWEST_DEEP: usize = 3;
 /// No pushdown automaton could win against a DFA of fewer bits.
 const FEW_BITS: f64 = 50.0;
 /// A DFA may stand in for a stack if it has so many states, or takes between these shares of the
@@ -161,7 +160,7 @@ impl<'a> Contest<'a> {
         if !is_small && has_labels && overlap(sample) < 1.0 && self.annealer.applies() {
             self.by_annealing()?;
             if self.may_stand_for_a_stack() {
-                self.by_stack_if(|probe| probe.deep_words >= FEWEST_DEEP);
+                self.by_stack_if(Described::is_deep);
             }
             return self.progress.check();
         }
@@ -303,9 +302,7 @@ impl<'a> Contest<'a> {
 
     fn by_stack_if_promising(&mut self) {
         let close = 1.0..CLOSE * self.merger.sample.rows.len() as f64;
-        self.by_stack_if(|probe| {
-            probe.deep_words >= FEWEST_DEEP || close.contains(&probe.errors.into())
-        });
+        self.by_stack_if(|probe| probe.is_deep() || close.contains(&probe.errors.into()));
     }
 
     /// Makes a short search for a pushdown automaton, and a whole one if that `is_promising`.
@@ -322,7 +319,7 @@ impl<'a> Contest<'a> {
 
     fn by_stack(&mut self) {
         if let Some(found) = self.stack.take().map(PushdownSearch::finish) {
-            self.pushdown = (found.deep_words >= FEWEST_DEEP).then_some(found);
+            self.pushdown = found.is_deep().then_some(found);
         }
     }
 

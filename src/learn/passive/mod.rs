@@ -27,7 +27,7 @@ pub(crate) use trials::{Folds, calibrated_on_itself};
 
 use super::active::LearnConfig;
 use super::classes;
-use super::search::pushdown::{self, PushdownSearch};
+use super::search::pushdown::{self, Described, PushdownSearch};
 use crate::choice::Choice;
 use crate::error::{Error, ErrorKind, Result, ensure, ensure_limit, error};
 use crate::machine::{Kind, MOST_TRANSITIONS, Machine};
@@ -227,6 +227,18 @@ pub(crate) fn fit_pushdown(sample: &Sample, seed: u64, progress: &Progress) -> R
             .of_kind(ErrorKind::Limit)
     })?;
     Ok(search.finish().pushdown)
+}
+
+/// The pushdown automaton of least description length that is found, if the words need its stack.
+pub(crate) fn pushdown_if_deep(
+    sample: &Sample,
+    seed: u64,
+    progress: &Progress,
+) -> Result<Option<Pushdown>> {
+    let found =
+        PushdownSearch::new(sample, stream(seed, "stack"), progress).map(PushdownSearch::finish);
+    progress.check()?;
+    Ok(found.filter(Described::is_deep).map(|found| found.pushdown))
 }
 
 /// The machine that merging finds when symbols that occur alike count as one, unless there are no

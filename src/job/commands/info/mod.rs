@@ -20,6 +20,7 @@ use crate::machine::{Kind, NO_OUTPUT, ParsedMachine};
 use crate::monitor::Monitor;
 use crate::network::Network;
 use crate::prove::Certificate;
+use crate::pushdown::Pushdown;
 use crate::sample::Sample;
 use crate::transducer::Transducer;
 use crate::tutor::Level;
@@ -75,6 +76,11 @@ pub fn info(
         Identity::Tutor(_) => ("task", machine()?),
         Identity::WeightsFile(path) => ("safetensors", of_weights(path)?),
         Identity::Text if let Some(own) = input.transducer()? => ("json", of_transducer(&own)),
+        Identity::Text
+            if let Some((format, own)) = input.pushdown_format().zip(input.pushdown()?) =>
+        {
+            (format.name(), of_pushdown(&own))
+        }
         Identity::Text if settings.unlabelled || settings.log.is_any_given() => {
             let options = LogOptions {
                 separator: options.separator,
@@ -112,6 +118,7 @@ pub fn info(
                 Object::Log(log) => Facts::default().with(of_log(log)),
                 Object::Automaton(automaton) => Facts::default().with(of_automaton(automaton)),
                 Object::Transducer(transducer) => of_transducer(transducer),
+                Object::Pushdown(pushdown) => of_pushdown(pushdown),
                 Object::Pairs(pairs) => of_pairs(pairs),
                 Object::Generator(_) => Facts::default().with(json!({ "kind": "generator" })),
                 Object::Certificate(certificate) => of_certificate(certificate),
@@ -143,6 +150,17 @@ fn of_machine(reading: &ParsedMachine) -> Facts {
         "symbols": machine.alphabet().len(),
         "alphabet": machine.alphabet(),
         "outputs": (!is_dfa).then_some(outputs),
+    }))
+}
+
+fn of_pushdown(pushdown: &Pushdown) -> Facts {
+    Facts::default().with(json!({
+        "kind": Pushdown::KIND,
+        "states": pushdown.state_count(),
+        "stack_symbols": pushdown.stack_symbol_count(),
+        "rules": pushdown.rules().count(),
+        "symbols": pushdown.alphabet().len(),
+        "alphabet": pushdown.alphabet(),
     }))
 }
 

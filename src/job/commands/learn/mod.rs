@@ -18,13 +18,15 @@ use crate::format::log::LogOptions;
 use crate::job::input::Input;
 use crate::job::json;
 use crate::job::settings::{
-    LogSettings, RaritySettings, ReadSettings, Symbols, WriteSettings, check_ranges, settings,
+    KindChoice, LogSettings, RaritySettings, ReadSettings, Symbols, WriteSettings, check_ranges,
+    settings,
 };
-use crate::learn::{LearnConfig, Strategy};
+use crate::learn::{Fitted, LearnConfig, Stack, Strategy};
 use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
 use crate::oracle::{Oracle, Reply};
 use crate::probabilistic::ProbabilisticAutomaton;
+use crate::pushdown::Pushdown;
 use crate::transducer::Transducer;
 use crate::word::Word;
 pub use log::{LogReport, UnlabelledSettings};
@@ -79,6 +81,10 @@ pub struct LearnResult {
     /// What was learned from pairs.
     #[serde(skip)]
     pub transducer: Option<Transducer>,
+    /// What was learned from labelled words that need a stack. `machine` is then only the DFA of its
+    /// shallow runs.
+    #[serde(skip)]
+    pub pushdown: Option<Pushdown>,
     /// The file that was written.
     #[serde(rename = "machine", serialize_with = "json::path")]
     pub path: Option<PathBuf>,
@@ -87,7 +93,7 @@ pub struct LearnResult {
     pub kind: Kind,
     #[serde(rename = "kind")]
     kind_name: &'static str,
-    /// The number of states of the automaton or the transducer, or else of the machine.
+    /// The number of states of what was learned.
     pub states: usize,
     /// What it rests on.
     #[serde(flatten)]
@@ -144,7 +150,10 @@ pub fn learn(
         "--label-file is not for a log with no labels"
     );
     ensure!(
-        settings.read.kind.is_none_or(|kind| kind == Kind::Dfa),
+        settings
+            .read
+            .kind
+            .is_none_or(|kind| kind == KindChoice::Dfa),
         "a log with no labels gives a probabilistic automaton or, with --kind dfa, a DFA"
     );
     // A significance asks for merging by frequencies, whose automaton then gives the DFA.
@@ -162,12 +171,16 @@ fn learn_from_labels(
     context: &Context,
 ) -> Result<LearnResult> {
     settings.unlabelled.check_unused("need --unlabelled")?;
+    let (stack, settings) = (settings.stack()?, &settings.for_reading_words());
     let columns = settings.log_options()?;
     let rows = match columns.names_columns() {
         true => Rows::Traces(columns),
         false => Rows::Labelled,
     };
-    let request = settings.for_sample(rows, settings.sample.method)?;
+    let request = sample::Request {
+        stack,
+        ..settings.for_sample(rows, settings.sample.method)?
+    };
     let (mut data, mut read) = (Cow::Borrowed(data), None);
     if !columns.names_columns() && settings.may_learn_transducer() {
         data = Cow::Owned(data.rereadable()?);
@@ -190,9 +203,9 @@ fn learn_from_labels(
     );
     // Only now is the data known to be an input, and a refusal should not wait for the work.
     settings.check()?;
-    let (machine, report) = request.learn(&sample, data.place(), context)?;
+    let (fitted, report) = request.learn(&sample, data.place(), context)?;
     let held_out = report.held_out;
-    let result = settings.finish(machine, Evidence::Sample(report), context)?;
+    let result = settings.finish_fit(fitted, report, context)?;
     let place = result.path.as_deref().unwrap_or(data.place());
     held_out.warn(place.display(), context);
     Ok(result)
@@ -209,8 +222,8 @@ fn learn_from_accepted(
     let request = settings.for_sample(Rows::Accepted(settings.log_options()?), Strategy::Mdl)?;
     let sample = request.read(data, context)?;
     settings.check()?;
-    let (machine, report) = request.learn(&sample, data.place(), context)?;
-    settings.finish(machine, Evidence::Sample(report), context)
+    let (fitted, report) = request.learn(&sample, data.place(), context)?;
+    settings.finish_fit(fitted, report, context)
 }
 
 fn learn_automaton(
@@ -252,6 +265,7 @@ fn learn_automaton(
         states: automaton.state_count(),
         automaton: Some(automaton),
         transducer: None,
+        pushdown: None,
         evidence: Evidence::Log(report),
     })
 }
@@ -314,6 +328,31 @@ impl LearnSettings {
         self.read.kind.is_some() || self.write.automaton_format(self.out.as_deref()).is_err()
     }
 
+    /// Whether labelled words are to give a pushdown automaton. A format that holds none asks for a DFA.
+    fn stack(&self) -> Result<Stack> {
+        let writable = self.write.check_for_pushdown(self.out.as_deref());
+        Ok(match self.read.kind {
+            Some(KindChoice::Pushdown) => {
+                ensure!(
+                    matches!(self.sample.method, Strategy::Auto | Strategy::Mdl),
+                    "only --method mdl learns a pushdown automaton"
+                );
+                writable.map(|()| Stack::Always)?
+            }
+            None if writable.is_ok() => Stack::IfShorter,
+            _ => Stack::Never,
+        })
+    }
+
+    /// A pushdown automaton's words are read as a DFA's are.
+    fn for_reading_words(&self) -> Self {
+        let mut settings = self.clone();
+        if self.read.kind == Some(KindChoice::Pushdown) {
+            settings.read.kind = Some(KindChoice::Dfa);
+        }
+        settings
+    }
+
     /// Whether no setting says that the data are labelled words or traces.
     fn may_learn_transducer(&self) -> bool {
         let (read, sample) = (&self.read, &self.sample);
@@ -356,6 +395,7 @@ impl LearnSettings {
             states: transducer.state_count(),
             automaton: None,
             transducer: Some(transducer),
+            pushdown: None,
             evidence: Evidence::Pairs(report),
         })
     }
@@ -366,6 +406,7 @@ impl LearnSettings {
             options: self.read.options()?,
             rows,
             method,
+            stack: Stack::Never,
             alphabet: Symbols::given(&self.alphabet)?,
             max_states: self.max_states,
             seed: self.seed,
@@ -391,26 +432,58 @@ impl LearnSettings {
         })
     }
 
+    fn finish_fit(
+        &self,
+        fitted: Fitted,
+        report: FitReport,
+        context: &Context,
+    ) -> Result<LearnResult> {
+        let evidence = Evidence::Sample(report);
+        let Some(pushdown) = fitted.pushdown else {
+            return self.finish(fitted.machine, evidence, context);
+        };
+        let out = self.destination(&evidence)?;
+        Ok(LearnResult {
+            path: self
+                .write
+                .write_pushdown(&pushdown, out.as_deref(), context)?,
+            machine: fitted.machine,
+            kind: Kind::Dfa,
+            kind_name: Pushdown::KIND,
+            states: pushdown.state_count(),
+            automaton: None,
+            transducer: None,
+            pushdown: Some(pushdown),
+            evidence,
+        })
+    }
+
+    /// Where the result goes. An unfinished one must not replace one that may be better.
+    fn destination(&self, evidence: &Evidence) -> Result<Option<PathBuf>> {
+        let out = self.out.as_deref();
+        Ok(match evidence {
+            Evidence::Queries(report) => report.destination(out)?,
+            Evidence::Sample(report) if report.interrupted => {
+                out.map(|out| file::sparing(out, "interrupted"))
+            }
+            _ => self.out.clone(),
+        })
+    }
+
     fn finish(
         &self,
         machine: Machine,
         evidence: Evidence,
         context: &Context,
     ) -> Result<LearnResult> {
-        let out = match &evidence {
-            Evidence::Queries(report) => report.destination(self.out.as_deref())?,
-            Evidence::Sample(report) if report.interrupted => self
-                .out
-                .as_deref()
-                .map(|out| file::sparing(out, "interrupted")),
-            _ => self.out.clone(),
-        };
+        let out = self.destination(&evidence)?;
         Ok(LearnResult {
             path: self.write.write(&machine, out.as_deref(), context)?,
             kind: machine.kind(),
             kind_name: machine.kind().name(),
             automaton: None,
             transducer: None,
+            pushdown: None,
             states: machine.state_count(),
             machine,
             evidence,

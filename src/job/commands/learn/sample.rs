@@ -14,8 +14,8 @@ use crate::format::ReadOptions;
 use crate::format::log::LogOptions;
 use crate::job::input::Input;
 use crate::job::settings::settings;
-use crate::learn::{Fitted, PassiveConfig, Stack, Strategy, Support};
-use crate::machine::{Kind, Machine};
+use crate::learn::{Fitted, PassiveConfig, Stack, Strategy, Support, thin_rules};
+use crate::machine::Kind;
 use crate::random::stream;
 use crate::sample::Sample;
 use crate::word::Alphabet;
@@ -60,7 +60,8 @@ pub struct FitReport {
     pub method: &'static str,
     /// Whether the search was stopped, so that this is only the best machine so far.
     pub interrupted: bool,
-    /// The machine's transitions. Symbols that it treats alike count as one.
+    /// The machine's transitions, where symbols that it treats alike count as one; or a pushdown
+    /// automaton's rules.
     pub transitions: usize,
     /// Those that only one or two of the words take.
     pub thin_transitions: usize,
@@ -95,6 +96,7 @@ pub(super) struct Request<'a> {
     pub(super) options: ReadOptions<'a>,
     pub(super) rows: Rows<'a>,
     pub(super) method: Strategy,
+    pub(super) stack: Stack,
     pub(super) alphabet: Option<Alphabet>,
     pub(super) max_states: usize,
     pub(crate) seed: u64,
@@ -144,7 +146,7 @@ impl Request<'_> {
         sample: &Sample,
         place: &Path,
         context: &Context,
-    ) -> Result<(Machine, FitReport)> {
+    ) -> Result<(Fitted, FitReport)> {
         let in_sample = |error: Error| error.in_file(place);
         let config = PassiveConfig {
             strategy: self.method,
@@ -153,7 +155,7 @@ impl Request<'_> {
             max_conflicts: self.settings.max_conflicts as i32,
             seed: self.seed,
             has_beam: true,
-            stack: Stack::Never,
+            stack: self.stack,
         };
         config.check(sample).map_err(in_sample)?;
         if !matches!(self.rows, Rows::Accepted(_)) {
@@ -179,7 +181,7 @@ impl Request<'_> {
             let fitted = PassiveConfig { has_beam, ..config }
                 .fit(&rest, &progress)
                 .ok()?;
-            Some(HeldOut::new(&fitted.machine, &held))
+            Some(score(&fitted, &held))
         };
         let ((fitted, seconds), mut trial) = rayon::join(fit_all, || fit_part(false));
         // The trial gets the long beam search only if that is what found the machine.
@@ -193,44 +195,56 @@ impl Request<'_> {
         if !self.keeps_best_so_far {
             context.progress("learning").check()?;
         }
-        let Fitted {
-            machine,
-            method,
-            at_least,
-            ..
-        } = fitted.map_err(in_sample)?;
+        let fitted = fitted.map_err(in_sample)?;
         let held_out = test
-            .map(|test| HeldOut::new(&machine, &test))
+            .map(|test| score(&fitted, &test))
             .or(trial.filter(|_| !interrupted));
 
-        if let Some(least) = at_least.filter(|&least| least != machine.state_count()) {
+        if let Some(least) = fitted
+            .at_least
+            .filter(|&least| least != fitted.machine.state_count())
+        {
             let warning = error!(
                 "the exact search gave up at {least} states, so this is the machine that edsm found"
             );
             context.warn(warning.with_help("raise --max-conflicts"));
         }
-        let support = Support::new(&machine, sample);
-        let open_words = support.open_words(OPEN_WORDS, &mut stream(self.seed, "open words"));
+        let ([transitions, thin_transitions, unused_transitions], open_words) = match &fitted
+            .pushdown
+        {
+            Some(own) => (
+                [own.rules().count(), thin_rules(own, sample), 0],
+                Vec::new(),
+            ),
+            None => {
+                let support = Support::new(&fitted.machine, sample);
+                let words = support.open_words(OPEN_WORDS, &mut stream(self.seed, "open words"));
+                (
+                    [support.transitions(), support.thin(), support.unused()],
+                    words,
+                )
+            }
+        };
         let report = FitReport {
             words: sample.rows.len(),
-            at_least,
-            method: method.name(),
+            at_least: fitted.at_least,
+            method: fitted.method.name(),
             interrupted,
-            transitions: support.transitions(),
-            thin_transitions: support.thin(),
-            unused_transitions: support.unused(),
+            transitions,
+            thin_transitions,
+            unused_transitions,
             open_words: open_words
                 .iter()
                 .map(|word| sample.inputs.spell(word))
                 .collect(),
-            suspect_lines: suspect_lines(sample, &machine)?,
+            suspect_lines: suspect_lines(sample, &fitted)?,
             seconds,
             held_out: held_out.transpose().map_err(in_sample)?.unwrap_or(HeldOut {
                 is_waived: self.settings.no_score || interrupted,
                 ..HeldOut::default()
             }),
         };
-        Ok((machine, report))
+        Ok((fitted, report))
     }
 
     /// The words of `test` that are not in `seen`.
@@ -264,8 +278,12 @@ impl Request<'_> {
     }
 }
 
-fn suspect_lines(sample: &Sample, machine: &Machine) -> Result<Vec<usize>> {
-    let verdicts = sample.rows.iter().zip(sample.verdicts(machine)?);
+fn score(fitted: &Fitted, test: &Sample) -> Result<HeldOut> {
+    Ok(HeldOut::of_rows(test, fitted.verdicts(test)?))
+}
+
+fn suspect_lines(sample: &Sample, fitted: &Fitted) -> Result<Vec<usize>> {
+    let verdicts = sample.rows.iter().zip(fitted.verdicts(sample)?);
     let wrong = verdicts.filter(|(_, is_right)| !is_right);
     let mut lines: Vec<usize> = wrong.map(|(row, _)| row.line).collect();
     lines.sort_unstable();

@@ -45,6 +45,8 @@ pub(crate) const MOST_SYMBOLS: usize = 128;
 const RARE: [u32; 4] = [2, 4, 8, 16];
 /// Of a stack that is only a finite memory, so many symbols on top are enough.
 const REMEMBERED: usize = 4;
+/// So many words must need more than those.
+const FEWEST_DEEP: usize = 3;
 
 /// Rounds of chains on some of the words.
 struct Stage {
@@ -87,8 +89,14 @@ pub(crate) struct Described {
     pub(crate) bits: f64,
     pub(crate) errors: u32,
     /// How many more distinct words it gets right than with only the top few symbols of its stack.
-    /// With few such words, the sample gives no reason to go beyond a DFA.
-    pub(crate) deep_words: usize,
+    deep_words: usize,
+}
+
+impl Described {
+    /// Whether several words need a deep stack. If not, they give no reason to go beyond a DFA.
+    pub(crate) fn is_deep(&self) -> bool {
+        self.deep_words >= FEWEST_DEEP
+    }
 }
 
 /// Searches for the pushdown automaton of one sample of accepted and rejected words.
