@@ -35,6 +35,10 @@ class Grammar:
         while self.lengths != (longer := self.grown()):
             self.lengths = longer
         self.known = functools.cache(self.lengths_of)
+        # The bits of a body's lengths, in the opposite order.
+        self.mirrored = functools.cache(
+            lambda body: int(f"{self.known(body):0{LONGEST + 1}b}"[::-1], 2)
+        )
 
     def grown(self) -> dict[str, int]:
         return {
@@ -77,9 +81,11 @@ class Grammar:
                 word += body[0]
                 due.append((body[1:], left - 1))
                 continue
-            own, rest = self.lengths[body[0]], self.known(body[1:])
-            parts = [n for n in range(left + 1) if own >> n & rest >> left - n & 1]
-            part = parts[-1] if rng.random() < greed else rng.choice(parts)
+            parts = self.lengths[body[0]] & self.mirrored(body[1:]) >> LONGEST - left
+            if rng.random() >= greed:
+                least = (parts & -parts).bit_length()
+                parts &= (1 << rng.randint(least, parts.bit_length())) - 1
+            part = parts.bit_length() - 1
             bodies = [b for b in self.rules[body[0]] if self.known(b) >> part & 1]
             due += [(body[1:], left - part), (rng.choice(bodies), part)]
         return word

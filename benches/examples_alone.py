@@ -67,13 +67,15 @@ def ours(problem: Problem, folder: Path, unlabelled: bool = False) -> Score:
     return Score([result["accuracy"] for result in graded], seconds)
 
 
-def gru(problem: Problem) -> Score:
+def recurrent(
+    problem: Problem, kind: type[torch.nn.GRU | torch.nn.LSTM] = torch.nn.GRU
+) -> Score:
     """As MLRegTest's: an embedding of 100, and 30 epochs in batches of 64."""
     torch.manual_seed(0)
     symbols = sorted({symbol for word, _ in problem.train for symbol in word})
     numbers = {symbol: number for number, symbol in enumerate(symbols, 1)}
     embed = torch.nn.Embedding(len(symbols) + 1, 100)
-    cell, head = torch.nn.GRU(100, 100, batch_first=True), torch.nn.Linear(100, 1)
+    cell, head = kind(100, 100, batch_first=True), torch.nn.Linear(100, 1)
 
     def encode(words: list[str]) -> tuple[torch.Tensor, torch.Tensor]:
         rows = [torch.tensor([numbers.get(s, 0) for s in word]) for word in words]
@@ -139,14 +141,17 @@ def means(scores: Sequence[Score]) -> list[str]:
 def mlregtest(paths: list[Path], count: int, noise: float, folder: Path) -> None:
     groups: dict[str, list[tuple[Score, bool]]] = {}
     peers: dict[str, list[Score | None]] = {"nerode": [], "GRU": [], "AALpy": []}
-    tuned = paths[TUNED]
+    tuned, pushdowns = paths[TUNED], 0
     for number, path in enumerate(paths[:: int(os.environ.get("STRIDE", 1))]):
         language, rng = Language(path), random.Random(0)
         train = [(w, y != (rng.random() < noise)) for w, y in language.sample(count, 0)]
         tests = [language.sample(TEST_WORDS, 1), language.near_misses(2)]
         problem = Problem(train, tests)
         score = ours(problem, folder)
-        is_exact = nerode("compare", folder / "m.dot", path)[0]["equivalent"]
+        kind = nerode("info", folder / "m.dot")[0]["kind"]
+        pushdowns += kind == "pushdown"
+        compare = ["compare", folder / "m.dot", path]
+        is_exact = kind == "dfa" and nerode(*compare)[0]["equivalent"]
         record: Record = {"language": path.stem, "exact": is_exact, **vars(score)}
         sys.stderr.write(json.dumps(record) + "\n")
         part = "tuned on" if path in tuned else "kept back"
@@ -155,7 +160,7 @@ def mlregtest(paths: list[Path], count: int, noise: float, folder: Path) -> None
         stride = int(os.environ.get("PEER_STRIDE", 10))
         if stride and number % stride == 0:
             for name, peer in zip(
-                peers, [score, gru(problem), aalpy(problem)], strict=True
+                peers, [score, recurrent(problem), aalpy(problem)], strict=True
             ):
                 peers[name].append(peer)
 
@@ -164,6 +169,7 @@ def mlregtest(paths: list[Path], count: int, noise: float, folder: Path) -> None
     for group in sorted(groups, key=lambda name: (name.startswith("class"), name)):
         scores, exact = zip(*groups[group], strict=True)
         print_row([group, len(scores), sum(exact), *means(scores)])
+    print(f"\n{pushdowns} came out as pushdown automata.")
     print_header(["learner", "finished", *tests_and_time])
     for name, runs in peers.items():
         done = [score for score in runs if score]
@@ -182,7 +188,7 @@ def formats(folder: Path) -> None:
         alone, labelled = ours(problem, folder, True), ours(problem, folder)
         nerode("convert", folder / "m.dot", folder / "m.regex")
         regex = (folder / "m.regex").read_text().strip().replace("|", "\\|")
-        cells = map(cell, [labelled, alone, gru(problem), aalpy(problem)])
+        cells = map(cell, [labelled, alone, recurrent(problem), aalpy(problem)])
         print_row([name + ", kept back" * (name in KEPT_BACK), *cells, f"`{regex}`"])
 
 

@@ -28,6 +28,7 @@ mod pairs;
 mod programs;
 mod proofs;
 mod protocols;
+mod pushdown;
 mod recurrences;
 mod runaways;
 mod shell;

@@ -1,0 +1,106 @@
+//! Pushdown automata, learned from words and extracted from a model's answers.
+
+use nerode::job::ExtractSettings;
+use nerode::{Alphabet, Reply, Word};
+
+use crate::shell::Shell;
+
+/// Each `aⁱbʲ` of these lengths, labelled by whether `j` is twice `i`; and each again with `ba` after.
+fn twice_as_many(lengths: impl Iterator<Item = usize>) -> String {
+    let rows = lengths.flat_map(|length| {
+        (0..=length).map(move |count| {
+            let word = "a".repeat(count) + &"b".repeat(length - count);
+            format!("{word}\t{}\n{word}ba\t0\n", u8::from(3 * count == length))
+                .repeat(if 3 * count == length { 10 } else { 1 })
+        })
+    });
+    rows.collect()
+}
+
+#[test]
+fn words_that_need_a_stack_give_a_pushdown_automaton_that_every_command_takes() {
+    let shell = Shell::new();
+    shell.write("words.tsv", twice_as_many(1..=30));
+    shell.write("long.tsv", twice_as_many(299..=301));
+    let learned = &shell.json("learn words.tsv --out m.dot --test long.tsv", 0)[0];
+    assert_eq!(learned["kind"], "pushdown");
+    assert_eq!(learned["test_accuracy"], 1.0);
+    for file in ["m.json", "m.jff"] {
+        assert_eq!(
+            shell.json(&format!("convert m.dot {file}"), 0)[0]["kind"],
+            "pushdown"
+        );
+        assert_eq!(
+            shell.json(&format!("grade {file} long.tsv"), 0)[0]["accuracy"],
+            1.0
+        );
+    }
+    assert_eq!(shell.json("info m.json", 0)[0]["stack_symbols"], 1);
+    let answers = shell.pipe("aabbbb\naabbb\n", "apply m.json --json").stdout;
+    let accepted = Vec::from_iter(answers.lines().map(|line| line.contains(r#""output":"1""#)));
+    assert_eq!(accepted, [true, false]);
+    shell.refuses("convert m.json m.att", "cannot be written as att");
+    for file in ["m.json", "m.dot", "m.jff"] {
+        shell.refuses(&format!("compare {file} tomita1"), "pushdown automaton");
+    }
+}
+
+#[test]
+fn the_kind_or_the_format_decides_by_hand() {
+    let shell = Shell::new();
+    shell.write("words.tsv", twice_as_many(1..=15));
+    for flags in [
+        "--out m.dot --kind dfa",
+        "--out m.att",
+        "--out m.dot --method edsm",
+    ] {
+        let line = format!("learn words.tsv --no-score {flags}");
+        assert_eq!(shell.json(&line, 0)[0]["kind"], "dfa");
+    }
+    shell.write("even.tsv", shell.run("generate parity --count 100").stdout);
+    let learn = "learn even.tsv --no-score --out m.json";
+    assert_eq!(shell.json(learn, 0)[0]["kind"], "dfa");
+    assert_eq!(
+        shell.json(&format!("{learn} --kind pushdown"), 0)[0]["kind"],
+        "pushdown"
+    );
+    shell.refuses(
+        &format!("{learn} --kind pushdown --method rpni"),
+        "only --method mdl",
+    );
+    shell.refuses(
+        "learn even.tsv --kind pushdown --out m.regex",
+        "cannot be written",
+    );
+}
+
+#[test]
+fn extraction_says_to_which_depth_a_model_follows_its_pushdown_automaton() {
+    // It matches two kinds of bracket, but rejects whatever is nested more than 12 deep.
+    let accepts = |word: &&Word| {
+        let mut open = Vec::new();
+        let fits = word.iter().all(|&symbol| match symbol % 2 {
+            0 => {
+                open.push(symbol);
+                open.len() <= 12
+            }
+            _ => open.pop() == Some(symbol - 1),
+        });
+        Reply::Accepts(fits && open.is_empty())
+    };
+    let ask = |words: &[&Word]| Ok(words.iter().map(accepts).collect());
+    let alphabet = Alphabet::new(["(", ")", "[", "]"]).unwrap();
+    let mut settings = ExtractSettings::default();
+    settings.extraction.max_states = 30;
+    let found =
+        nerode::internal::extract_function(ask, 1000, &alphabet, None, &settings, &()).unwrap();
+    let pushdown = found.pushdown.unwrap();
+    assert_eq!(
+        (pushdown.state_count(), pushdown.stack_symbol_count()),
+        (1, 2)
+    );
+    assert!((10..=12).contains(&found.follows_to_depth.unwrap()));
+    let word = alphabet.parse(&found.counterexample.unwrap()).unwrap();
+    assert!(pushdown.accepts(&word) && pushdown.depth(&word) > 12);
+    assert!(found.follows_to_length.unwrap() < word.len());
+}
