@@ -9,11 +9,12 @@ use crate::wording::{percent, shortened};
 /// The most characters of a failing example that the terminal gets.
 const SHOWN: usize = 200;
 const TOKENS: &str = "tokens right";
-const HEADER: [&str; 13] = [
+const HEADER: [&str; 14] = [
     "model",
     "recipe",
     "trained to",
     "α",
+    "depth",
     "length",
     "inputs",
     "accuracy",
@@ -43,6 +44,7 @@ fn row(model: &ModelScores, score: &Score) -> [Option<String>; HEADER.len()] {
         model.recipe.clone(),
         model.trained.map(|(_, longest)| longest.to_string()),
         score.alpha.map(|alpha| alpha.to_string()),
+        score.depth.map(|depth| depth.to_string()),
         Some(score.length.to_string()),
         Some(score.count.to_string()),
         Some(score.accuracy.map_or("beyond".to_owned(), percent)),
@@ -80,19 +82,22 @@ fn print_failures(scored: &ModelScores, output: &mut Output) -> Result<()> {
     let ModelScores { model, scores, .. } = scored;
     for curve in by_alpha(scores) {
         let name = title(model, curve, scores);
-        let is_first_failure = |score: &&Score| Some(score.length) == score.first_failing_length;
+        let is_first_failure = |score: &&Score| score.is_first_failure();
         if let Some(failing) = curve.iter().find(is_first_failure) {
             print_first_failure(&name, curve, failing, output)?;
         } else if curve.iter().any(|score| score.beyond.is_none()) {
-            output.text(format_args!("\n{name} passes at every length tested"))?;
+            output.text(format_args!(
+                "\n{name} passes at every {} tested",
+                curve[0].axis()
+            ))?;
         }
     }
     let beyond = scores
         .iter()
-        .find_map(|score| Some((score.length, score.beyond.as_ref()?)));
-    if let Some((length, reason)) = beyond {
+        .find_map(|score| Some((score.axis(), score.position(), score.beyond.as_ref()?)));
+    if let Some((axis, position, reason)) = beyond {
         output.text(format_args!(
-            "{model} cannot represent length {length}: {reason}"
+            "{model} has no score at {axis} {position}: {reason}"
         ))?;
     }
     Ok(())
@@ -104,14 +109,18 @@ fn print_first_failure(
     failing: &Score,
     output: &mut Output,
 ) -> Result<()> {
-    let passes = |score: &&Score| score.accuracy.is_some() && score.length < failing.length;
-    let before = match curve.iter().filter(passes).map(|score| score.length).max() {
-        Some(length) => format!("and passes at {length}, the length tested before it"),
-        None => "the shortest that was tested".to_owned(),
+    let axis = failing.axis();
+    let passes = |score: &&Score| score.accuracy.is_some() && score.position() < failing.position();
+    let before = match curve.iter().filter(passes).map(Score::position).max() {
+        Some(length) => format!("and passes at {length}, the {axis} tested before it"),
+        None => match failing.depth {
+            Some(_) => "the least that was tested".to_owned(),
+            None => "the shortest that was tested".to_owned(),
+        },
     };
     output.text(format_args!(
-        "\n{name} fails at length {}, {before}:",
-        failing.length
+        "\n{name} fails at {axis} {}, {before}:",
+        failing.position()
     ))?;
     for failure in &failing.failures {
         output.text(format_args!(

@@ -52,6 +52,11 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
             refutation(&result, word, &machine)
         ))?;
         print_shortness(proof, word.len(), output)?;
+        if let Some(depth) = result.depth {
+            output.text(format_args!(
+                "the least depth at which it was seen to fail is {depth}"
+            ))?;
+        }
     } else {
         print_unknown(&result, output)?;
     }
@@ -103,6 +108,12 @@ fn print_unknown(result: &ProveResult, output: &mut Output) -> Result<()> {
         output.text(format_args!(
             "it is right on every word up to length {length}"
         ))?;
+    }
+    if let Some(depth) = result.tested_depth {
+        return output.text(format_args!(
+            "it was tested up to depth {depth}; against context-free rules it can be refuted, but \
+             never proved"
+        ));
     }
     match &result.model {
         None => output.text("a black box can be refuted, but never proved"),

@@ -59,7 +59,11 @@ fn line(cell: &CellResult) -> String {
         CellStatus::Ran | CellStatus::Found => {
             let curve = by_alpha(cell.scores()).next().unwrap_or_default();
             let scores = curve.iter().filter_map(|score| {
-                Some(format!("{} at {}", percent(score.accuracy?), score.length))
+                Some(format!(
+                    "{} at {}",
+                    percent(score.accuracy?),
+                    score.position()
+                ))
             });
             let fit = if cell.is_fitted() == Some(false) {
                 ", but did not fit"

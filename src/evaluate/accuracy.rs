@@ -43,6 +43,10 @@ pub struct Score {
     pub majority_accuracy: Option<f64>,
     /// The length of the shortest of these inputs, or of their prefixes, on which it is wrong.
     pub shortest_failure: Option<usize>,
+    /// In a test by depth, how deeply the words are nested. `length` is then that of the longest.
+    pub depth: Option<usize>,
+    /// In such a test, the first depth whose accuracy is below the mark for a pass.
+    pub first_failing_depth: Option<usize>,
     /// The first few inputs on which it is wrong.
     pub failures: Vec<Failure>,
 }
@@ -60,17 +64,24 @@ pub struct Failure {
 }
 
 impl Score {
-    pub(crate) fn new(length: usize, alpha: Option<f64>) -> Self {
-        Self {
-            length,
-            alpha,
-            ..Self::default()
-        }
+    /// Its place on the axis of its test: its depth if it has one, and otherwise its length.
+    pub(crate) fn position(&self) -> usize {
+        self.depth.unwrap_or(self.length)
+    }
+
+    /// What that axis measures.
+    pub(crate) fn axis(&self) -> &'static str {
+        self.depth.map_or("length", |_| "depth")
+    }
+
+    pub(crate) fn is_first_failure(&self) -> bool {
+        self.first_failing_depth.or(self.first_failing_length) == Some(self.position())
     }
 
     pub(crate) fn mark(&self) -> Option<Mark> {
         Some(Mark {
-            length: self.length,
+            length: self.position(),
+            is_depth: self.depth.is_some(),
             accuracy: self.accuracy?,
             range: (self.ci_low?, self.ci_high?),
             majority: self.majority_accuracy,

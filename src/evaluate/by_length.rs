@@ -6,20 +6,22 @@ use serde::{Deserialize, Serialize};
 use super::accuracy::Score;
 use super::pairs::PairTest;
 use super::tally::Tally;
+use super::truth::Truth;
 use super::{tapes, words};
 use crate::context::Context;
-use crate::error::{Result, error};
-use crate::machine::Machine;
+use crate::error::{Result, ensure, ensure_limit, error};
 use crate::monitor::Progress;
 use crate::network::Network;
 use crate::oracle::BlackBox;
 use crate::seq2seq::Writer;
 use crate::task::Task;
+use crate::task::context_free::LONGEST;
 use crate::task::pairs::PairTask;
 use crate::train::Model;
 use crate::tutor::{Split, Tutor};
 
 const USUAL_LENGTHS: [usize; 5] = [10, 30, 100, 300, 1000];
+const USUAL_DEPTHS: [usize; 7] = [1, 2, 5, 10, 20, 50, 100];
 const USUAL_COUNT: usize = 500;
 /// A model's longest input joins the usual lengths, unless it is beyond this and so too costly.
 const LONGEST_USUAL: usize = 10_000;
@@ -29,11 +31,52 @@ const LONGEST_USUAL: usize = 10_000;
 pub(crate) struct TestPlan {
     /// In order. Empty for the lengths that suit the model.
     pub(crate) at: Vec<usize>,
+    /// Whether `at` holds depths of nesting, and not lengths.
+    #[serde(default)]
+    pub(crate) by_depth: bool,
     pub(crate) count: Option<usize>,
     pub(crate) alpha: Vec<f64>,
     /// The accuracy below which a length fails.
     pub(crate) pass: f64,
     pub(crate) seed: u64,
+}
+
+impl TestPlan {
+    /// The lengths or the depths to test, where a model's `usual` lengths are these. A context-free
+    /// language's usual ones are moved to the nearest that have words.
+    fn positions(&self, truth: Option<Truth>, mut usual: Vec<usize>) -> Result<Vec<usize>> {
+        let given = Some(self.at.clone()).filter(|at| !at.is_empty());
+        let Some(Truth::ContextFree(language)) = truth else {
+            ensure!(
+                !self.by_depth,
+                "--by-depth is for a task with context-free rules"
+            );
+            return Ok(given.unwrap_or(usual));
+        };
+        let greatest = *given.as_ref().unwrap_or(&usual).last().unwrap_or(&0);
+        if self.by_depth {
+            ensure_limit!(
+                greatest <= LONGEST,
+                "words are nested at most {LONGEST} deep"
+            );
+            return Ok(given.unwrap_or(USUAL_DEPTHS.to_vec()));
+        }
+        let sampler = language.sampler(greatest)?;
+        if let Some(at) = given {
+            if at
+                .iter()
+                .all(|&length| sampler.check(&(length..=length)).is_err())
+            {
+                sampler.check(&(greatest..=greatest))?;
+            }
+            return Ok(at);
+        }
+        for length in &mut usual {
+            *length = sampler.nearest(*length).unwrap_or(*length);
+        }
+        usual.dedup();
+        Ok(usual)
+    }
 }
 
 /// A model, with the ground truth that it is tested against.
@@ -44,7 +87,7 @@ pub(crate) struct Evaluator<'a> {
 }
 
 enum Test<'a> {
-    Words(&'a Network, Box<Machine>),
+    Words(&'a Network, Task),
     Tapes {
         network: &'a Network,
         tutor: Box<Tutor>,
@@ -79,13 +122,13 @@ impl<'a> Evaluator<'a> {
                 is_split: training.is_some_and(|training| training.supervision.is_some()),
             },
             task => {
-                let truth = task.regular().filter(|it| it.kind() == network.kind());
+                let truth = Truth::of(&task).filter(|it| it.kind() == network.kind());
                 let truth = truth.ok_or_else(|| {
                     let (kind, name) = (network.kind(), task.name());
                     error!("this network acts as a {kind}, so it cannot be tested on {name}")
                 })?;
                 truth.alphabet().matched_with(network.alphabet())?;
-                Test::Words(network, Box::new(truth.clone()))
+                Test::Words(network, task)
             }
         };
         Ok(Self {
@@ -113,11 +156,12 @@ impl<'a> Evaluator<'a> {
                 all => (all, usize::MAX),
             },
         };
-        let at = if tests.at.is_empty() {
-            &usual
-        } else {
-            &tests.at
+        let truth = match &self.test {
+            Test::Words(_, task) => Truth::of(task),
+            Test::Tapes { .. } => None,
+            Test::Pairs(test) => test.truth(),
         };
+        let at = &tests.positions(truth, usual)?;
         let alphas = match self.has_digits() {
             true => tests.alpha.iter().copied().map(Some).collect(),
             false => vec![None],
@@ -125,7 +169,15 @@ impl<'a> Evaluator<'a> {
         let count = tests.count.unwrap_or(count);
         let curve = |&alpha| at.iter().map(move |&length| (length, alpha));
         let points = Vec::from_iter(alphas.iter().flat_map(curve));
-        let score = |point| self.score(Tally::new(point, count, tests.seed, progress));
+        let score = |point| {
+            self.score(Tally::new(
+                point,
+                count,
+                tests.by_depth,
+                tests.seed,
+                progress,
+            ))
+        };
         let scores = points.into_par_iter().with_max_len(1).map(score);
         let mut scores = scores.collect::<Result<Vec<_>>>()?;
         for curve in scores.chunks_mut(at.len()) {
@@ -136,7 +188,8 @@ impl<'a> Evaluator<'a> {
 
     fn score(&self, tally: Tally) -> Result<Score> {
         match &self.test {
-            Test::Words(network, truth) => {
+            Test::Words(network, task) => {
+                let truth = Truth::of(task).expect("it was checked");
                 let longest = self.trained.map(|(_, longest)| longest);
                 words::test(&mut &**network, truth, longest, tally)
             }
@@ -162,6 +215,11 @@ impl<'a> Evaluator<'a> {
 /// The ground truth that a model's checkpoint holds.
 fn own_task(model: &Model) -> Result<Task> {
     if let Some(record) = &model.training
+        && let Some(grammar) = &record.grammar
+    {
+        return Ok(Task::ContextFree(grammar.restored(&record.task)?.into()));
+    }
+    if let Some(record) = &model.training
         && let Some(truth) = &record.machine
     {
         return match model.network().tapes() {
@@ -178,24 +236,27 @@ fn own_task(model: &Model) -> Result<Task> {
 
 /// A black box's score at each length, on the words that a network would get. It is asked on this
 /// thread alone. `longest` is its longest input.
-pub(crate) fn black_box_scores(
+pub(crate) fn black_box_scores<'a>(
     mut model: &mut dyn BlackBox,
-    truth: &Machine,
+    truth: impl Into<Truth<'a>>,
     longest: Option<usize>,
     tests: &TestPlan,
     progress: &Progress,
 ) -> Result<Vec<Score>> {
-    let mut at = tests.at.clone();
-    if at.is_empty() {
-        at.extend(USUAL_LENGTHS);
-        at.extend(longest.filter(|&longest| longest <= LONGEST_USUAL));
-        at.sort_unstable();
-        at.dedup();
-    }
+    let truth = truth.into();
+    let mut usual = USUAL_LENGTHS.to_vec();
+    usual.extend(longest.filter(|&longest| longest <= LONGEST_USUAL));
+    usual.sort_unstable();
+    usual.dedup();
+    ensure!(
+        !tests.by_depth || longest.is_none(),
+        "a word of a given depth may have any length: leave out --longest or --by-depth"
+    );
+    let at = tests.positions(Some(truth), usual)?;
     let count = tests.count.unwrap_or(USUAL_COUNT);
     let mut scores = Vec::new();
     for length in at {
-        let tally = Tally::new((length, None), count, tests.seed, progress);
+        let tally = Tally::new((length, None), count, tests.by_depth, tests.seed, progress);
         scores.push(match longest.filter(|&longest| length > longest) {
             Some(longest) => tally.beyond(format!("its longest input is {longest}")),
             None => words::test(&mut model, truth, None, tally)?,
@@ -215,8 +276,11 @@ fn lengths_around(longest: usize) -> Vec<usize> {
 
 fn mark_first_failure(curve: &mut [Score], pass: f64) {
     let fails = |score: &&Score| score.accuracy.is_some_and(|accuracy| accuracy < pass);
-    let first = curve.iter().find(fails).map(|score| score.length);
+    let first = curve.iter().find(fails).map(Score::position);
     for score in curve {
-        score.first_failing_length = first;
+        match score.depth {
+            Some(_) => score.first_failing_depth = first,
+            None => score.first_failing_length = first,
+        }
     }
 }

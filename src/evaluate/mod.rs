@@ -8,9 +8,13 @@ pub(crate) mod held_out;
 #[cfg(feature = "train")]
 mod pairs;
 #[cfg(feature = "train")]
+mod refute;
+#[cfg(feature = "train")]
 mod tally;
 #[cfg(feature = "train")]
 mod tapes;
+#[cfg(feature = "train")]
+mod truth;
 #[cfg(feature = "train")]
 mod words;
 #[cfg(feature = "train")]
@@ -18,5 +22,9 @@ pub(crate) mod wrong_transitions;
 
 #[cfg(feature = "train")]
 pub(crate) use by_length::{Evaluator, TestPlan, black_box_scores};
+#[cfg(feature = "train")]
+pub(crate) use refute::{Refutation, refute_black_box, refute_network};
+#[cfg(feature = "train")]
+pub(crate) use truth::Truth;
 #[cfg(feature = "train")]
 pub(crate) use words::first_failure;

@@ -6,14 +6,16 @@ use rustc_hash::FxHashSet;
 
 use super::accuracy::Score;
 use super::tally::{Tally, Verdict};
+use super::truth::Truth;
 use crate::context::Context;
 use crate::error::{Result, error};
 use crate::format::pairs::Pairs;
-use crate::machine::{Kind, RandomWords};
+use crate::machine::Kind;
 use crate::seq2seq::{Seen, Writer};
-use crate::task::pairs::{PairTask, Rule, Source, example_of, parse_tokens};
+use crate::task::pairs::{PairTask, Rule, Source, parse_tokens};
 use crate::task::text::TextExample;
 use crate::tutor::{Problem, Split, TapeSupervision};
+use crate::word::Word;
 
 /// The draws after which a length is taken to have no input that is kept for tests.
 const DRAWS_FOR_A_NEW_INPUT: usize = 200;
@@ -98,6 +100,15 @@ impl<'a> PairTest<'a> {
         self.rows.keys().copied().collect()
     }
 
+    /// The language or the machine whose words the pairs are, if they are any.
+    pub(super) fn truth(&self) -> Option<Truth<'_>> {
+        match self.rule.as_ref()? {
+            Rule::Machine(machine) => Some(Truth::Machine(machine)),
+            Rule::ContextFree(language) => Some(Truth::ContextFree(language)),
+            _ => None,
+        }
+    }
+
     pub(super) fn has_digits(&self) -> bool {
         self.rule.as_ref().is_some_and(Rule::has_digits)
     }
@@ -129,14 +140,17 @@ impl<'a> PairTest<'a> {
         if let Some(reason) = limit.or_else(|| self.model.beyond(length, &[])) {
             return Ok(tally.beyond(reason));
         }
+        if let Some(truth) = self.truth() {
+            let source = truth.words(&tally)?;
+            let example = |word: &Word| {
+                let answer = truth.outputs().spell(truth.answer(&truth.labels(word)));
+                TextExample::new(truth.alphabet().spell(word), answer, word.len())
+            };
+            return self.judge(tally, |size, tally| {
+                Ok(source.draw(size, tally)?.iter().map(example).collect())
+            });
+        }
         match &self.rule {
-            Some(Rule::Machine(machine)) => {
-                let random = RandomWords::new(machine, length)?;
-                self.judge(tally, |size, tally| {
-                    let words = random.draw(size, length..=length, &mut tally.rng);
-                    Ok(words.iter().map(|it| example_of(machine, it)).collect())
-                })
-            }
             Some(rule) => self.on_new_pairs(rule, tally),
             None => {
                 let Some(rows) = self.rows.get(&length) else {
@@ -183,7 +197,7 @@ impl<'a> PairTest<'a> {
         mut next: impl FnMut(usize, &mut Tally) -> Result<Vec<TextExample>>,
     ) -> Result<Score> {
         let scores_end = matches!(&self.rule, Some(Rule::Algorithm(own)) if own.varies);
-        let accepts = matches!(&self.rule, Some(Rule::Machine(own)) if own.kind() == Kind::Dfa);
+        let accepts = self.truth().is_some_and(|truth| truth.kind() == Kind::Dfa);
         let format = self.model.prompt_format();
         while let Some(size) = tally.next_chunk()? {
             let examples = next(size, &mut tally)?;
@@ -196,6 +210,7 @@ impl<'a> PairTest<'a> {
             let attempts = self.model.attempt(&examples, scores_end, tally.progress)?;
             for (attempt, example) in attempts.into_iter().zip(examples) {
                 let verdict = Verdict {
+                    length: example.length,
                     is_right: attempt.is_right,
                     token_share: attempt.token_share,
                     is_new: self.is_new(&example),

@@ -16,6 +16,8 @@ const Z: f64 = 1.959_964;
 /// How a model did on one input.
 #[derive(Default)]
 pub(super) struct Verdict {
+    /// The length of the input.
+    pub(super) length: usize,
     /// Whether the whole answer is right.
     pub(super) is_right: bool,
     /// The share of the answer's tokens that are right.
@@ -31,6 +33,7 @@ pub(super) struct Verdict {
 }
 
 pub(super) struct Tally<'a> {
+    /// The length under test or, in a test by depth, the depth.
     pub(super) length: usize,
     pub(super) alpha: Option<f64>,
     /// Draws the inputs. It depends on the seed and the length alone, so all models get the same.
@@ -68,6 +71,7 @@ impl<'a> Tally<'a> {
     pub(super) fn new(
         (length, alpha): (usize, Option<f64>),
         wanted: usize,
+        by_depth: bool,
         seed: u64,
         progress: &'a Progress<'a>,
     ) -> Self {
@@ -79,7 +83,10 @@ impl<'a> Tally<'a> {
             wanted,
             score: Score {
                 held_out: true,
-                ..Score::new(length, alpha)
+                length: if by_depth { 0 } else { length },
+                depth: by_depth.then_some(length),
+                alpha,
+                ..Score::default()
             },
             token_shares: 0.0,
             answers: FxHashMap::default(),
@@ -88,11 +95,15 @@ impl<'a> Tally<'a> {
         }
     }
 
+    pub(super) fn is_by_depth(&self) -> bool {
+        self.score.depth.is_some()
+    }
+
     /// How many inputs to draw and answer next, or `None` at the end. It bounds memory, and is a
     /// multiple of four, which keeps labels and near misses balanced.
     pub(super) fn next_chunk(&self) -> Result<Option<usize>> {
-        let Score { count, length, .. } = self.score;
-        (self.progress).status(format_args!("{count} inputs tested at length {length}"));
+        let (count, length, axis) = (self.score.count, self.length, self.score.axis());
+        (self.progress).status(format_args!("{count} inputs tested at {axis} {length}"));
         self.progress.check()?;
         let most = 4 * ((1 << 22) / (length + 1)).clamp(1, 256);
         Ok((count < self.wanted).then(|| most.min(self.wanted - count)))
@@ -118,7 +129,10 @@ impl<'a> Tally<'a> {
         score.right += usize::from(verdict.is_right);
         score.count += 1;
         score.held_out &= verdict.is_new;
-        let wrong_at = (verdict.wrong_at).or((!verdict.is_right).then_some(score.length));
+        if score.depth.is_some() {
+            score.length = verdict.length.max(score.length);
+        }
+        let wrong_at = (verdict.wrong_at).or((!verdict.is_right).then_some(verdict.length));
         score.shortest_failure = wrong_at.into_iter().chain(score.shortest_failure).min();
         self.token_shares += verdict.token_share;
         let hash = FxBuildHasher.hash_one(expected);
@@ -135,12 +149,18 @@ impl<'a> Tally<'a> {
     pub(super) fn beyond(self, reason: String) -> Score {
         Score {
             beyond: Some(reason),
-            ..Score::new(self.length, self.alpha)
+            length: self.score.length,
+            depth: self.score.depth,
+            alpha: self.alpha,
+            ..Score::default()
         }
     }
 
-    /// The score, once at least one input is counted.
     pub(super) fn finish(self) -> Score {
+        if self.score.count == 0 {
+            let reason = format!("the language has no word of that {}", self.score.axis());
+            return self.beyond(reason);
+        }
         let count = self.score.count as f64;
         let share = self.score.right as f64 / count;
         let spread = Z * (count * share * (1.0 - share) + Z * Z / 4.0).sqrt();
@@ -184,7 +204,7 @@ mod tests {
             (1, 29, [0.0061, 0.1718]),
         ] {
             let progress = Progress::silent();
-            let mut tally = Tally::new((1, None), count, 0, &progress);
+            let mut tally = Tally::new((1, None), count, false, 0, &progress);
             for index in 0..count {
                 let verdict = Verdict {
                     is_right: index < right,

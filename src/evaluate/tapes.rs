@@ -34,6 +34,7 @@ pub(super) fn test(
                 is_right: ours.as_ref() == Ok(truth),
                 token_share: ours.as_ref().map_or(0.0, |ours| share_alike(ours, truth)),
                 is_new,
+                length: tally.length,
                 ..Verdict::default()
             };
             tally.add(truth, verdict, || {

@@ -1,12 +1,13 @@
-//! Tests on the random words of a machine, of a network or a black box.
+//! Tests of a network or a black box on the random words of a language or a machine.
 //!
 //! A word's answer is its last label or, from a Mealy machine, all its outputs.
 
 use super::accuracy::Score;
 use super::tally::{Tally, Verdict};
+use super::truth::Truth;
 use crate::dataset::UNLABELLED;
 use crate::error::Result;
-use crate::machine::{EMPTY_OUTPUT, Kind, Machine, NO_OUTPUT, RandomWords};
+use crate::machine::{EMPTY_OUTPUT, Kind, Machine, NO_OUTPUT};
 use crate::monitor::Progress;
 use crate::network::Network;
 use crate::oracle::BlackBox;
@@ -75,27 +76,34 @@ impl Classifier for &mut dyn BlackBox {
 
 /// Tests `model` against `truth`. Words longer than `longest_trained` are new to it.
 pub(super) fn test(
-    model: &mut impl Classifier,
-    truth: &Machine,
+    model: &mut dyn Classifier,
+    truth: Truth,
     longest_trained: Option<usize>,
     mut tally: Tally,
 ) -> Result<Score> {
-    let length = tally.length;
-    let random = RandomWords::new(truth, length)?;
+    let source = truth.words(&tally)?;
     while let Some(size) = tally.next_chunk()? {
-        let words = random.draw(size, length..=length, &mut tally.rng);
+        let words = source.draw(size, &mut tally)?;
+        if words.is_empty() {
+            break;
+        }
         let traces = traces(model, truth, &words, tally.progress)?;
         let judge = Judge::new(truth, model.outputs());
         for (word, trace) in words.iter().zip(traces) {
-            let expected = judge.answer(word);
-            let mut verdict = judge.verdict(word, &trace);
+            tally.progress.check()?;
+            let labels = truth.labels(word);
+            let mut verdict = judge.verdict(&labels, &trace);
             verdict.is_new = longest_trained.is_some_and(|longest| word.len() > longest);
-            let wrong_at = verdict.wrong_at.filter(|_| truth.kind() == Kind::Mealy);
-            let word = &word[..wrong_at.unwrap_or(word.len())];
-            tally.add(expected, verdict, || {
-                let expected = truth.outputs().name(truth.label(word));
-                let given = model.outputs().name(trace[word.len()]);
-                [truth.alphabet().spell(word), expected.into(), given.into()]
+            let shown = verdict.wrong_at.filter(|_| truth.kind() == Kind::Mealy);
+            let shown = shown.unwrap_or(word.len());
+            tally.add(truth.answer(&labels), verdict, || {
+                let expected = truth.outputs().name(labels[shown]);
+                let given = model.outputs().name(trace[shown]);
+                [
+                    truth.alphabet().spell(&word[..shown]),
+                    expected.into(),
+                    given.into(),
+                ]
             });
         }
     }
@@ -110,16 +118,16 @@ pub(crate) fn first_failure(
     word: &Word,
     progress: &Progress,
 ) -> Result<Option<usize>> {
-    let truth = truth.reordered(network.alphabet())?;
+    let truth = Truth::Machine(&truth.reordered(network.alphabet())?);
     let traces = network.traces(std::slice::from_ref(word), progress)?;
-    let judge = Judge::new(&truth, network.outputs());
-    Ok(judge.wrong_prefixes(word, &traces[0]).next())
+    let (judge, labels) = (Judge::new(truth, network.outputs()), truth.labels(word));
+    Ok(judge.wrong_prefixes(&labels, &traces[0]).next())
 }
 
 /// Asks `model` words that are in the symbols of `truth`.
-fn traces(
-    model: &mut impl Classifier,
-    truth: &Machine,
+pub(super) fn traces(
+    model: &mut dyn Classifier,
+    truth: Truth,
     words: &[Word],
     progress: &Progress,
 ) -> Result<Vec<Word>> {
@@ -132,21 +140,21 @@ fn traces(
 }
 
 /// Compares a model's outputs with the ground truth's, by their names.
-struct Judge<'a> {
-    truth: &'a Machine,
+pub(super) struct Judge {
+    kind: Kind,
     /// For each output of the truth, the model's symbols that mean it.
     meant: Vec<[Option<Symbol>; 2]>,
     /// The label of a word that is not well formed, such as `1 +`. No such prefix is scored.
     malformed: Option<Symbol>,
 }
 
-impl<'a> Judge<'a> {
-    fn new(truth: &'a Machine, outputs: &Alphabet) -> Self {
+impl Judge {
+    pub(super) fn new(truth: Truth, outputs: &Alphabet) -> Self {
         // A program answers every input, so an empty reply is how it gives no output.
         let empty = outputs.symbol(EMPTY_OUTPUT);
         let meant = |name: &String| [outputs.symbol(name), empty.filter(|_| name == NO_OUTPUT)];
         Self {
-            truth,
+            kind: truth.kind(),
             meant: truth.outputs().names().iter().map(meant).collect(),
             malformed: (truth.outputs().symbol(NO_OUTPUT)).filter(|_| truth.kind() == Kind::Moore),
         }
@@ -156,46 +164,36 @@ impl<'a> Judge<'a> {
         self.meant[expected as usize].contains(&Some(given))
     }
 
-    fn answer(&self, word: &Word) -> Word {
-        match self.truth.kind() {
-            Kind::Mealy => self.truth.trace(word).collect(),
-            Kind::Dfa | Kind::Moore => vec![self.truth.label(word)],
-        }
-    }
-
     /// The lengths of the prefixes whose labels are shown and wrong. The empty prefix is left out,
     /// since a model that labels each symbol has no label for it.
-    fn wrong_prefixes<'b>(
-        &'b self,
-        word: &'b Word,
-        trace: &'b Word,
-    ) -> impl Iterator<Item = usize> + use<'a, 'b> {
-        let labels = (1..).zip(self.truth.trace(word).zip(&trace[1..]));
-        labels.filter_map(|(read, (expected, &given))| {
-            let is_scored = given != UNLABELLED && Some(expected) != self.malformed;
-            (is_scored && !self.agree(expected, given)).then_some(read)
+    fn wrong_prefixes(&self, labels: &Word, trace: &Word) -> impl Iterator<Item = usize> {
+        (1..labels.len()).filter(|&read| {
+            let is_scored = trace[read] != UNLABELLED && Some(labels[read]) != self.malformed;
+            is_scored && !self.agree(labels[read], trace[read])
         })
     }
 
-    fn verdict(&self, word: &Word, trace: &Word) -> Verdict {
-        let mut wrong = self.wrong_prefixes(word, trace);
+    /// Judges a model's `trace` of a word whose prefixes have these `labels`.
+    pub(super) fn verdict(&self, labels: &Word, trace: &Word) -> Verdict {
+        let length = labels.len() - 1;
+        let mut wrong = self.wrong_prefixes(labels, trace);
         let wrong_at = wrong.next();
-        let label = self.truth.label(word);
-        let token_share = match self.truth.kind() {
+        let token_share = match self.kind {
             Kind::Mealy => {
                 let count = wrong_at.map_or(0, |_| 1 + wrong.count());
-                1.0 - count as f64 / word.len().max(1) as f64
+                1.0 - count as f64 / length.max(1) as f64
             }
-            Kind::Dfa | Kind::Moore => f64::from(self.agree(label, trace[word.len()])),
+            Kind::Dfa | Kind::Moore => f64::from(self.agree(labels[length], trace[length])),
         };
         let is_right = token_share == 1.0;
-        let shows_all = !trace[1..].contains(&UNLABELLED);
+        let wrong_at = wrong_at.or((!is_right).then_some(length));
         Verdict {
+            length,
             is_right,
             token_share,
             is_new: false,
-            is_member: (self.truth.kind() == Kind::Dfa).then_some(label == 1),
-            are_prefixes_right: shows_all.then_some(is_right && wrong_at.is_none()),
+            is_member: (self.kind == Kind::Dfa).then_some(labels[length] == 1),
+            are_prefixes_right: (!trace[1..].contains(&UNLABELLED)).then_some(wrong_at.is_none()),
             wrong_at,
         }
     }

@@ -22,7 +22,9 @@ pub(crate) struct Curve {
 /// One point of a curve.
 #[derive(Clone)]
 pub(crate) struct Mark {
+    /// Its length or, if `is_depth`, its depth.
     pub(crate) length: usize,
+    pub(crate) is_depth: bool,
     pub(crate) accuracy: f64,
     /// The edges of its band.
     pub(crate) range: (f64, f64),
@@ -142,10 +144,16 @@ impl Chart<'_> {
         (least / 1.2, self.positions().fold(1.0, f64::max) * 1.2)
     }
 
+    fn is_by_depth(&self) -> bool {
+        let mut marks = self.curves.iter().flat_map(|curve| &curve.marks);
+        marks.any(|mark| mark.is_depth)
+    }
+
     fn shades(&self) -> Vec<Shade> {
         let shared = (self.trained.iter().copied())
             .reduce(|(shortest, longest), (low, high)| (shortest.max(low), longest.min(high)));
-        let Some((shortest, longest)) = shared.filter(|(shortest, longest)| shortest <= longest)
+        let Some((shortest, longest)) =
+            shared.filter(|(shortest, longest)| shortest <= longest && !self.is_by_depth())
         else {
             return Vec::new();
         };
@@ -202,7 +210,11 @@ impl Chart<'_> {
             .x_labels(40)
             .y_labels(area.dim_in_pixel().1 as usize / 34)
             .label_style(FONT)
-            .x_desc("length")
+            .x_desc(if self.is_by_depth() {
+                "depth"
+            } else {
+                "length"
+            })
             .y_desc("accuracy")
             .x_label_formatter(&|length| format!("{}", length.floor()))
             .y_label_formatter(&|accuracy| format!("{:.0}%", accuracy * 100.0))

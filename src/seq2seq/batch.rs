@@ -5,13 +5,13 @@ use rand::RngExt;
 use super::metadata::Metadata;
 use crate::backend::batch::Batch;
 use crate::dataset::{Example, UNLABELLED};
-use crate::machine::Machine;
 use crate::network::Positions;
 use crate::random::Rng;
+use crate::task::pairs::Rule;
 use crate::word::{Symbol, Word};
 
 impl Metadata {
-    /// With a `classifier`, each prefix of an input has that machine's label too.
+    /// With a `classifier`, each prefix of an input has that rule's label too.
     ///
     /// Coupled positions start at a random row, and problems whose rows do not meet share a
     /// sequence. Otherwise rows far apart in the table would never compete for attention, and
@@ -19,7 +19,7 @@ impl Metadata {
     pub(super) fn batch(
         &self,
         pairs: &[(Word, Word)],
-        classifier: Option<&Machine>,
+        classifier: Option<&Rule>,
         rng: &mut Rng,
     ) -> Batch {
         let examples =
@@ -53,19 +53,10 @@ impl Metadata {
     }
 
     /// No loss is taken on the input, nor on what a style's runtime writes.
-    fn example(
-        &self,
-        input: &[Symbol],
-        target: &[Symbol],
-        classifier: Option<&Machine>,
-    ) -> Example {
+    fn example(&self, input: &[Symbol], target: &[Symbol], classifier: Option<&Rule>) -> Example {
         let mut inputs = self.prompt(input);
-        let mut targets = match classifier {
-            Some(machine) => {
-                (machine.path(input).map(|state| machine.state_output(state))).collect()
-            }
-            None => vec![UNLABELLED; inputs.len()],
-        };
+        let labels = classifier.and_then(|rule| rule.prefix_labels(input));
+        let mut targets = labels.unwrap_or_else(|| vec![UNLABELLED; inputs.len()]);
         inputs.extend(target.iter().map(|&token| self.after(token)));
         match &self.prompt_format {
             Some(format) => {

@@ -13,11 +13,10 @@ use crate::backend::optimiser::Optimiser;
 use crate::dataset::Labels;
 use crate::error::{Result, error};
 use crate::format::pairs::Pair;
-use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::network::Positions;
 use crate::random::{Rng, stream};
-use crate::task::pairs::{Draw, Source};
+use crate::task::pairs::{Draw, Rule, Source};
 use crate::task::split::{FileSplit, split_of, split_of_problem};
 use crate::task::text::TextExample;
 use crate::tutor::Split;
@@ -41,8 +40,8 @@ struct Training<'a> {
     metadata: Metadata,
     config: &'a FitConfig,
     data: TrainingData<'a>,
-    /// The machine that labels each prefix of an input, if training is to see those labels.
-    classifier: Option<&'a Machine>,
+    /// The rule that labels each prefix of an input, if training is to see those labels.
+    classifier: Option<&'a Rule>,
     optimiser: Optimiser,
 }
 

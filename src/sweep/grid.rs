@@ -15,7 +15,7 @@ use crate::task::Task;
 const VERSION: u32 = 1;
 const MOST_CELLS: usize = 100_000;
 /// These say how a cell is tested. Their lists do not multiply the cells.
-const TEST_KEYS: [&str; 4] = ["at", "count", "pass", "test-alpha"];
+const TEST_KEYS: [&str; 5] = ["at", "by-depth", "count", "pass", "test-alpha"];
 
 /// Flags without their dashes, and their values.
 pub(crate) type Settings = BTreeMap<String, String>;

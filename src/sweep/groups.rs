@@ -146,9 +146,14 @@ impl Group<'_> {
         self.records[0].scores[0].alpha
     }
 
-    /// The lengths at which some seed was tested.
+    /// What its tests went by: length or depth.
+    pub(super) fn axis(&self) -> &'static str {
+        self.records[0].scores[0].axis()
+    }
+
+    /// The lengths, or the depths, at which some seed was tested.
     pub(crate) fn lengths(&self) -> BTreeSet<usize> {
-        self.all_scores().map(|score| score.length).collect()
+        self.all_scores().map(Score::position).collect()
     }
 
     pub(crate) fn all_scores(&self) -> impl Iterator<Item = &Score> {
@@ -158,7 +163,7 @@ impl Group<'_> {
     /// One for each seed.
     pub(crate) fn scores(&self, length: usize, alpha: Option<f64>) -> impl Iterator<Item = &Score> {
         self.all_scores()
-            .filter(move |score| (score.length, score.alpha) == (length, alpha))
+            .filter(move |score| (score.position(), score.alpha) == (length, alpha))
     }
 
     pub(crate) fn trainings(&self) -> impl Iterator<Item = &TrainingSummary> {

@@ -19,6 +19,7 @@ const OF_PAIRS: &str = "pairs-";
 /// of rows, however their files are written.
 pub(crate) fn of_task(task: &Task) -> Option<String> {
     match task {
+        Task::ContextFree(language) => Some(of_lines(language.declaration())),
         Task::Data(data) => Some(of_sample(&data.sample)),
         Task::Tutor(tutor) if tutor.tapes().is_some() || !tutor.pairs.is_empty() => {
             let machine = of_machine(&tutor.machine);
@@ -32,6 +33,7 @@ pub(crate) fn of_task(task: &Task) -> Option<String> {
 pub(crate) fn of_pairs(plan: &Seq2SeqPlan) -> Option<String> {
     match &plan.task.source {
         Source::Rule(Rule::Machine(machine)) => Some(of_machine(machine)),
+        Source::Rule(Rule::ContextFree(language)) => Some(of_lines(language.declaration())),
         Source::Rule(Rule::Tutor(tutor)) => of_task(&Task::Tutor(tutor.clone())),
         _ => plan.digest.map(|digest| format!("{OF_PAIRS}{digest:016x}")),
     }

@@ -50,7 +50,10 @@ pub(crate) fn table(groups: &[Group]) -> Option<Table> {
         label: MAJORITY.to_owned(),
         entries: [tables::blank()].into_iter().chain(majorities).collect(),
     });
-    let header = (columns.iter()).map(|(task, length)| format!("{} at {length}", task[0].task()));
+    let header = (columns.iter()).map(|(task, length)| match task[0].axis() {
+        "length" => format!("{} at {length}", task[0].task()),
+        axis => format!("{} at {axis} {length}", task[0].task()),
+    });
     let header = ["recipe".to_owned()].into_iter().chain(header).collect();
     let notes = [NOTE, VERDICTS, MAJORITY_NOTE];
     Some(tables::table("Models by task", header, rows, &notes))

@@ -133,6 +133,7 @@ fn marks(group: &Group) -> Vec<Mark> {
         let spread = Spread::of(seeds.iter().map(|seed| seed.accuracy))?;
         Some(Mark {
             length,
+            is_depth: seeds[0].is_depth,
             accuracy: spread.mean,
             range: spread.range,
             majority: Spread::of(seeds.iter().filter_map(|seed| seed.majority)).map(|it| it.mean),

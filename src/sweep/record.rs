@@ -26,6 +26,7 @@ pub(crate) fn fitting_tests((shortest, longest): (usize, usize), alpha: Vec<f64>
     at.dedup();
     TestPlan {
         at,
+        by_depth: false,
         count: Some(500),
         alpha,
         pass: FITTED,
@@ -151,7 +152,12 @@ impl Record {
         let (shape, Some(training)) = (model.network().shape(), &model.training) else {
             return Ok(());
         };
-        let mut fitted = training.validation_accuracy == 1.0;
+        let least = if training.grammar.is_some() {
+            FITTED
+        } else {
+            1.0
+        };
+        let mut fitted = training.validation_accuracy >= least;
         // Validation may ask longer words, so its failure does not show that the shorter ones fail.
         if !fitted && training.machine.is_some() {
             let (shortest, reached) = training.lengths;

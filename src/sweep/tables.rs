@@ -155,7 +155,12 @@ fn by_length(groups: &[&Group]) -> Option<Table> {
         MAJORITY_NOTE,
     ];
     let rows = rows(groups, &columns, training, entry);
-    Some(table("Accuracy by length", header, rows, &notes))
+    Some(table(
+        &format!("Accuracy by {}", groups[0].axis()),
+        header,
+        rows,
+        &notes,
+    ))
 }
 
 /// A table of another `share` than the accuracy, for the models in which the two differ.
@@ -243,7 +248,9 @@ pub(super) fn entry(group: &Group, length: usize, alpha: Option<f64>) -> TableEn
             ..TableEntry::text(text.into())
         };
     };
-    let was_picked_here = length > group.longest_trained() && Some(length) <= group.validated();
+    let was_picked_here = group.axis() == "length"
+        && length > group.longest_trained()
+        && Some(length) <= group.validated();
     let seeds = scores().map(|score| format!("{} of {}", score.right, score.count));
     TableEntry {
         text: figure(&spread) + if was_picked_here { " ‡" } else { "" },

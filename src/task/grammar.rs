@@ -1,10 +1,12 @@
-//! Regular languages: built in, or from a user's regex, grammar file or machine file.
+//! Languages: built in, or from a user's regex, grammar file or machine file.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::context_free::ContextFree;
 use super::suites::{self, SUITES};
 use crate::algorithms::ALGORITHMS;
 use crate::error::{Error, Result, ensure, error};
@@ -14,15 +16,16 @@ use crate::random::stream;
 use crate::tutor::Tutor;
 use crate::word::{Alphabet, Word};
 
-const VERSION: u32 = 1;
+/// Version 2 added `rules`.
+const VERSION: u32 = 2;
 
 macro_rules! compiled_in {
-    ($($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../../grammars/", $name, ".toml")))),*]
+    ($folder:literal: $($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../grammars/", $folder, $name, ".toml")))),*]
     };
 }
 
-const BUILT_IN: &[(&str, &str)] = compiled_in![
+const BUILT_IN: &[(&str, &str)] = compiled_in!["":
     "tomita1",
     "tomita2",
     "tomita3",
@@ -36,14 +39,41 @@ const BUILT_IN: &[(&str, &str)] = compiled_in![
     "mod3",
     "mod5",
     "multiple-of-3",
-    "dyck2",
-    "dyck3",
+    "dyck-1-depth-2",
+    "dyck-1-depth-3",
     "aa",
     "abab",
     "second-last",
     "third-last",
     "even-pairs"
 ];
+
+const CONTEXT_FREE: &[(&str, &str)] = compiled_in!["context-free/":
+    "anbn",
+    "anb2n",
+    "anbmcnm",
+    "dyck-1",
+    "dyck-2",
+    "dyck-4",
+    "marked-reversal",
+    "palindromes",
+    "majority",
+    "nested-tags",
+    "small-json",
+    "vpa-l2",
+    "vpa-l3",
+    "vpa-l9",
+    "vpa-l10",
+    "vpa-l11",
+    "vpa-l12",
+    "vpa-odd"
+];
+
+/// What a grammar file defines.
+pub(super) enum Language {
+    Regular(Box<Grammar>),
+    ContextFree(Arc<ContextFree>),
+}
 
 /// A named regular language, held as its minimal DFA.
 ///
@@ -68,7 +98,8 @@ struct GrammarFile {
     #[serde(rename = "description")]
     _description: Option<String>,
     alphabet: Option<toml::Spanned<Symbols>>,
-    regex: toml::Spanned<String>,
+    regex: Option<toml::Spanned<String>>,
+    rules: Option<toml::Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -94,11 +125,8 @@ impl Grammar {
 
     /// A grammar that comes with nerode, such as `tomita4`.
     pub fn builtin(name: &str) -> Result<Self> {
-        if let Some((name, text)) = BUILT_IN
-            .iter()
-            .find(|(known, _)| known.eq_ignore_ascii_case(name))
-        {
-            return Self::parse(text, name);
+        if let Some(language) = Language::builtin(name) {
+            return language?.regular();
         }
         if let Some(machine) = suites::machine(&name.to_lowercase()) {
             return Self::new(name.to_lowercase(), &machine);
@@ -114,8 +142,7 @@ impl Grammar {
         }
         let distance = |known: &&str| strsim::damerau_levenshtein(known, &name.to_lowercase());
         let names = || {
-            BUILT_IN
-                .iter()
+            (BUILT_IN.iter().chain(CONTEXT_FREE))
                 .map(|(known, _)| *known)
                 .chain(
                     SUITES[1..5]
@@ -193,6 +220,30 @@ impl Grammar {
     }
 
     pub(crate) fn parse(text: &str, default_name: &str) -> Result<Self> {
+        Language::parse(text, default_name)?.regular()
+    }
+}
+
+impl Language {
+    pub(super) fn builtin(name: &str) -> Option<Result<Self>> {
+        let mut all = BUILT_IN.iter().chain(CONTEXT_FREE);
+        let (name, text) = all.find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        Some(Self::parse(text, name))
+    }
+
+    /// The names of the built-in context-free languages.
+    pub(super) fn context_free_names() -> impl Iterator<Item = &'static str> {
+        CONTEXT_FREE.iter().map(|(name, _)| *name)
+    }
+
+    fn regular(self) -> Result<Grammar> {
+        match self {
+            Self::Regular(grammar) => Ok(*grammar),
+            Self::ContextFree(language) => Err(has_no_machine(&language)),
+        }
+    }
+
+    pub(super) fn parse(text: &str, default_name: &str) -> Result<Self> {
         let at = |error: Error, span: std::ops::Range<usize>| {
             error.on_line(file::line_at(text, span.start))
         };
@@ -206,13 +257,37 @@ impl Grammar {
             }
             .map_err(|error| at(error, symbols.span()))
         });
-        let machine = Machine::from_regex(file.regex.get_ref(), alphabet.transpose()?.as_ref())
-            .map_err(|error| at(error, file.regex.span()))?;
-        Ok(Self {
-            name: file.name.unwrap_or_else(|| default_name.to_owned()),
-            machine,
-        })
+        let alphabet = alphabet.transpose()?;
+        let name = file.name.unwrap_or_else(|| default_name.to_owned());
+        match (file.regex, file.rules) {
+            (Some(regex), None) => {
+                let machine = Machine::from_regex(regex.get_ref(), alphabet.as_ref());
+                let machine = machine.map_err(|error| at(error, regex.span()))?;
+                Ok(Self::Regular(Box::new(Grammar { name, machine })))
+            }
+            (None, Some(rules)) => {
+                // TOML drops a line break that follows the opening quotes.
+                let inside = text[rules.span()].trim_start_matches(['"', '\'']);
+                let skipped = usize::from(inside.starts_with(['\r', '\n']));
+                let first_line = file::line_at(text, rules.span().start) + skipped;
+                let language = ContextFree::parse(&name, rules.get_ref(), first_line, alphabet)?;
+                Ok(Self::ContextFree(Arc::new(language)))
+            }
+            (Some(_), Some(rules)) => {
+                Err(at(error!("give a regex or rules, not both"), rules.span()))
+            }
+            (None, None) => Err(error!(
+                "a grammar file needs a `regex`, or context-free `rules`"
+            )),
+        }
     }
+}
+
+/// The error for a context-free language where a regular one is needed.
+pub(super) fn has_no_machine(language: &ContextFree) -> Error {
+    let name = language.name();
+    error!("{name} has context-free rules, and a finite machine is needed here")
+        .with_help("generate, train, lengths, sweep and prove take such a task")
 }
 
 #[cfg(test)]
@@ -277,8 +352,8 @@ mod tests {
             "mod3" => (3, count(w, 1).is_multiple_of(3)),
             "mod5" => (5, count(w, 1).is_multiple_of(5)),
             "multiple-of-3" => (3, w.iter().fold(0, |value, bit| 2 * value + bit) % 3 == 0),
-            "dyck2" => (4, balanced(w, 2)),
-            "dyck3" => (5, balanced(w, 3)),
+            "dyck-1-depth-2" => (4, balanced(w, 2)),
+            "dyck-1-depth-3" => (5, balanced(w, 3)),
             "aa" => (2, even(w.len())),
             "abab" => (5, w.chunks(4).all(|four| four == [0, 1, 0, 1])),
             "second-last" => (4, w.iter().rev().nth(1) == Some(&1)),
@@ -297,6 +372,8 @@ mod tests {
             std::fs::read_dir("grammars").unwrap().count(),
             BUILT_IN.len() + 1
         );
+        let files = std::fs::read_dir("grammars/context-free").unwrap();
+        assert_eq!(files.count(), CONTEXT_FREE.len());
         for (name, _) in BUILT_IN {
             let grammar = Grammar::builtin(name).unwrap();
             let machine = grammar.machine();

@@ -23,14 +23,19 @@ pub(crate) use regular::{RegularDataset, usual_lengths};
 
 use crate::dataset::{Dataset, Labels};
 use crate::error::{Result, error};
+use crate::format::file;
 use crate::machine::{Kind, Machine};
 use crate::tutor::{Decimal, Level, Tutor};
+use context_free::ContextFreeDataset;
+use grammar::{Language, has_no_machine};
+use pairs::PairTask;
 use transducer::Transducer;
 
 #[derive(Debug, Clone)]
 pub(crate) enum Task {
     Grammar(Box<Grammar>),
     Transducer(Box<Transducer>),
+    ContextFree(Arc<ContextFree>),
     Tutor(Box<Tutor>),
     /// Examples, with no ground truth behind them.
     Data(Box<Data>),
@@ -53,6 +58,9 @@ impl Task {
 
     /// A suite's name stands for all its tasks.
     pub(crate) fn expand(argument: &str) -> Vec<String> {
+        if argument.eq_ignore_ascii_case("context-free") {
+            return Language::context_free_names().map(str::to_owned).collect();
+        }
         let suite = suites::SUITES
             .iter()
             .find(|(name, _)| name.eq_ignore_ascii_case(argument));
@@ -69,6 +77,9 @@ impl Task {
         if let Some(machine) = suites::machine(&name) {
             return Some(Self::new(&name, &machine));
         }
+        if let Some(language) = Language::builtin(argument) {
+            return Some(language.map(Self::of_language));
+        }
         let grammar = Grammar::builtin(argument).map(Box::new).map(Self::Grammar);
         let is_path = argument.contains(['.', '/', '\\']) || Path::new(argument).exists();
         (grammar.is_ok() || !is_path).then_some(grammar)
@@ -78,6 +89,7 @@ impl Task {
         match self {
             Self::Grammar(grammar) => grammar.name(),
             Self::Transducer(transducer) => &transducer.name,
+            Self::ContextFree(language) => language.name(),
             Self::Tutor(tutor) => &tutor.name,
             Self::Data(data) => &data.name,
         }
@@ -99,11 +111,24 @@ impl Task {
 
     /// Reads a grammar file.
     pub(crate) fn load_grammar(path: &Path) -> Result<Self> {
-        Grammar::load(path).map(Box::new).map(Self::Grammar)
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        file::parse_text(path, |text| {
+            Language::parse(text, &stem).map(Self::of_language)
+        })
+    }
+
+    fn of_language(language: Language) -> Self {
+        match language {
+            Language::Regular(grammar) => Self::Grammar(grammar),
+            Language::ContextFree(language) => Self::ContextFree(language),
+        }
     }
 
     pub(crate) fn context_free(&self) -> Option<&Arc<ContextFree>> {
-        None
+        match self {
+            Self::ContextFree(language) => Some(language),
+            _ => None,
+        }
     }
 
     /// The examples of any task but a tutor. If `is_random`, a machine's words are drawn as tests
@@ -119,6 +144,10 @@ impl Task {
         if let Self::Data(data) = self {
             return Ok(Box::new(SampleDataset::new(data, seed)));
         }
+        if let Self::ContextFree(language) = self {
+            let dataset = ContextFreeDataset::new(language, lengths, validation_length, labels);
+            return Ok(Box::new(dataset?));
+        }
         let dataset =
             RegularDataset::new(self.require_machine()?, lengths, validation_length, labels)?;
         Ok(Box::new(match is_random {
@@ -129,17 +158,30 @@ impl Task {
 
     /// The finite machine that is the ground truth, or an error that says that there is none.
     pub(crate) fn require_machine(&self) -> Result<&Machine> {
-        let none = || error!("{} has no finite machine", self.name());
+        let none = || match self {
+            Self::ContextFree(language) => has_no_machine(language),
+            _ => error!("{} has no finite machine", self.name()),
+        };
         self.machine().ok_or_else(none)
     }
 
-    /// The ground truth, if there is one.
+    /// The ground truth, if that is a finite machine.
     pub(crate) fn machine(&self) -> Option<&Machine> {
         match self {
             Self::Grammar(grammar) => Some(grammar.machine()),
             Self::Transducer(transducer) => Some(&transducer.machine),
             Self::Tutor(tutor) => tutor.is_given().then_some(&tutor.machine),
-            Self::Data(_) => None,
+            Self::ContextFree(_) | Self::Data(_) => None,
         }
+    }
+}
+
+impl PairTask {
+    /// The words of a grammar or a machine, each with its answer.
+    pub(crate) fn of_words(task: &Task) -> Result<Self> {
+        Ok(match task {
+            Task::ContextFree(language) => Self::of_language(language.clone()),
+            _ => Self::of_machine(task.name().to_owned(), task.require_machine()?.clone()),
+        })
     }
 }

@@ -208,6 +208,16 @@ fn word_problem(permutations: &[impl AsRef<str>]) -> Machine {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::algorithms::ALGORITHMS;
+    use crate::task::Task;
+
+    #[test]
+    fn deletangs_whole_suite_has_its_regular_tasks_and_the_algorithms() {
+        let mut names = Task::expand("deletang");
+        assert_eq!(names.len(), 4);
+        names.extend(ALGORITHMS.iter().map(|task| task.name.to_owned()));
+        assert_eq!(Task::expand("deletang-all"), names);
+    }
 
     #[test]
     fn each_task_has_its_size_and_answers() {

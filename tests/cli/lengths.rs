@@ -314,3 +314,118 @@ fn a_version_3_model_in_a_style_and_a_version_2_cell_open() {
     shell.json("report done --out page.md", 0);
     assert!(text(&shell, "page.md").contains("| parity | 1 of 1 | 200 | ordinary | 8 |"));
 }
+
+#[test]
+fn a_version_2_grammar_gives_balanced_words_by_length_and_by_depth() {
+    let shell = Shell::new();
+    let deepest = |word: &str| {
+        let step = |depth: &mut i32, c| {
+            *depth += i32::from(c == '(') - i32::from(c == ')');
+            Some(*depth)
+        };
+        word.chars().scan(0, step).max().unwrap()
+    };
+    let rows = shell.json("generate grammar-v2.toml --length 3 --count 40", 0);
+    for (index, row) in rows.iter().enumerate() {
+        let is_member = ["x + x", "x * x", "( x )"].contains(&row["input"].as_str().unwrap());
+        assert_eq!([row["label"] == 1, is_member], [index % 2 == 0; 2], "{row}");
+    }
+    let rows = shell.json("generate dyck-1 --depth 40 --labels prefix --count 6", 0);
+    for row in rows.iter().step_by(2) {
+        assert_eq!(deepest(row["input"].as_str().unwrap()), 40);
+        assert_eq!(row["labels"].as_array().unwrap().last().unwrap(), "1");
+    }
+}
+
+#[test]
+fn faults_in_a_context_free_task_are_named() {
+    let shell = Shell::new();
+    shell.write(
+        "undefined.toml",
+        "rules = \"\"\"\nS -> 'a' S\nS -> b\n\"\"\"",
+    );
+    shell.write("endless.toml", "\nrules = \"S -> 'a' S\"");
+    for (line, expected) in [
+        (
+            "generate undefined.toml",
+            "undefined.toml, line 3: the nonterminal b has no rule",
+        ),
+        ("generate endless.toml", "line 2: the grammar has no words"),
+        ("generate dyck-2 --length 7", "no word of length 7"),
+        (
+            "train anb2n --length 1..2 --out m",
+            "no word of length 1 to 2",
+        ),
+        ("train anbn --labels next --out m", "prefix or word"),
+        ("generate dyck-1 --length 20000", "up to length 10000"),
+        ("generate parity --depth 2", "context-free rules"),
+        (
+            "lengths model-v1.safetensors --by-depth",
+            "context-free rules",
+        ),
+        ("convert dyck-1 m.dot", "a finite machine is needed"),
+    ] {
+        shell.refuses(line, expected);
+    }
+}
+
+#[test]
+fn models_of_a_context_free_task_are_tested_by_length_and_by_depth() {
+    let shell = Shell::new();
+    shell.write("g.toml", "rules = \"S -> 'a' S 'b' | 'a' 'b'\"");
+    let flags = "--length 2..10 --hidden 8";
+    let trained = shell.json(&format!("train g.toml {flags} --steps 300 --out a"), 0);
+    assert_eq!(
+        [&trained[0]["arch"], &trained[0]["recipe"]],
+        ["lstm", "ordinary"]
+    );
+    shell.json(
+        &format!("train g.toml {flags} --positions none --steps 1 --out b"),
+        1,
+    );
+    std::fs::remove_file(shell.path("g.toml")).unwrap();
+    let rows = shell.json("lengths a b --at 7,10 --count 40", 0);
+    assert_eq!(rows[0]["beyond"], "the language has no word of that length");
+    assert_eq!(
+        [&rows[1]["accuracy"], &rows[3]["majority_accuracy"]],
+        [1.0, 0.5]
+    );
+    shell.refuses("lengths a --at 7", "no word of length 7");
+    let rows = shell.json("lengths a --by-depth --at 3,2000 --count 40 --out p.svg", 0);
+    assert_eq!([&rows[0]["depth"], &rows[0]["length"]], [3, 7]);
+    assert_eq!(rows[0]["first_failing_depth"], 2000);
+    assert!(text(&shell, "p.svg").contains("\ndepth\n"));
+
+    let refuted = shell.json("prove a anbn", 1).remove(0);
+    assert_eq!(refuted["proof"], "refuted");
+    let word = refuted["counterexample"].as_str().unwrap();
+    assert_eq!(shell.pipe(word, "apply a").stdout.trim(), refuted["output"]);
+    assert_ne!(refuted["output"], refuted["expected"]);
+
+    let keys = "task = 'anbn'\nlength = '2..10'\nhidden = 8\nsteps = 300\nby-depth = true";
+    shell.write("s.toml", format!("{keys}\nat = [2, 4]\ncount = 8"));
+    let cell = shell.json("sweep s.toml", 0).remove(0);
+    assert_eq!(cell["refuted_at"], word.split(' ').count());
+    shell.json("report s --out page.md", 0);
+    assert!(text(&shell, "page.md").contains("| Accuracy by depth |"));
+}
+
+#[test]
+fn the_search_finds_the_depth_at_which_a_counter_overflows() {
+    let alphabet = nerode::Alphabet::new([")", "("]).unwrap();
+    let prove = |most: i32| {
+        let accepts = |word: &&Word| {
+            let step = |depth: i32, &opens: &u32| {
+                Some(depth + 2 * opens as i32 - 1).filter(|depth| (0..=most).contains(depth))
+            };
+            Reply::Accepts(word.iter().try_fold(0, step) == Some(0))
+        };
+        let ask = |words: &[&Word]| Ok(words.iter().map(accepts).collect());
+        nerode::job::prove_function(ask, 64, &alphabet, "dyck-1", &Default::default(), &()).unwrap()
+    };
+    let refuted = prove(127);
+    assert_eq!(refuted.depth, Some(128));
+    assert_eq!(refuted.proof.word, Some([[1; 128], [0; 128]].concat()));
+    let unknown = prove(i32::MAX);
+    assert!(unknown.proof.word.is_none() && unknown.tested_depth > Some(500));
+}

@@ -54,10 +54,10 @@ fn a_users_symbol_table_is_kept() {
     shell.write("m.att.syms", table);
     shell.json("convert tomita4 m.att", 0);
     shell.json("compare m.att tomita4", 0);
-    shell.refuses("convert dyck2 m.att", "would replace this file");
+    shell.refuses("convert dyck-1-depth-2 m.att", "would replace this file");
     assert_eq!(shell.read("m.att.syms"), table.as_bytes());
     shell.json("compare m.att tomita4", 0);
-    for machine in ["tomita4", "dyck2"] {
+    for machine in ["tomita4", "dyck-1-depth-2"] {
         shell.json(&format!("convert {machine} own.att"), 0);
         shell.json(&format!("compare own.att {machine}"), 0);
     }

@@ -16,7 +16,7 @@ fn every_method_recovers_the_grammar_from_every_kind_of_network() {
         ("tomita7", "sr-gru"),
         ("tomita2", "sr-lstm"),
         ("tomita3", "gru"),
-        ("dyck2", "lstm"),
+        ("dyck-1-depth-2", "lstm"),
         ("third-last", "rnn"),
     ] {
         shell.json(&format!("train {grammar} --arch {arch} --out model"), 0);
@@ -283,7 +283,7 @@ fn a_word_is_followed_through_hidden_space() {
     roxmltree::Document::parse(&svg).unwrap();
 
     assert!(job::hidden_space(network, &all, Some(&[2]), &()).is_err());
-    let other = Grammar::builtin("dyck2").unwrap();
+    let other = Grammar::builtin("dyck-1-depth-2").unwrap();
     assert!(job::hidden_space(network, other.machine(), None, &()).is_err());
 }
 

@@ -1,6 +1,7 @@
 //! `lengths`: how models fare at each length.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -11,7 +12,7 @@ use crate::choice::Choice;
 use crate::context::Context;
 use crate::error::{Error, Result, ensure, error};
 use crate::evaluate::accuracy::{Score, curves};
-use crate::evaluate::{Evaluator, black_box_scores};
+use crate::evaluate::{Evaluator, Truth, black_box_scores};
 use crate::job::black_box::asking::BlackBoxSettings;
 use crate::job::commands::train::warn_if_unfitted;
 use crate::job::input::Input;
@@ -21,6 +22,7 @@ use crate::monitor::{Monitor, Progress};
 use crate::oracle::BlackBox;
 use crate::report::plot::{Chart, INTERVAL};
 use crate::report::{Export, Figure, check_exports};
+use crate::task::ContextFree;
 use crate::task::pairs::{Address, PairTask, Rule, Source};
 use crate::task::text::{Markers, Style};
 use crate::train::Recipe;
@@ -256,14 +258,46 @@ fn pair_task(model: &Seq2SeqModel, input: Option<&Input>, context: &Context) -> 
             metadata.task.clone(),
             machine.0.clone(),
         )),
+        (None, Some(Address::Grammar(grammar))) => Ok(PairTask::of_language(
+            grammar.restored(&metadata.task)?.into(),
+        )),
         (None, None) => Err(error!("this model does not know its task").with_help(help)),
     }
 }
 
+/// What a black box is held against. It dereferences to the machine by which the black box is set
+/// up: the ground truth itself or, for a context-free language, one with the same symbols.
+pub(crate) struct BlackBoxTask {
+    pub(crate) machine: Machine,
+    pub(crate) language: Option<Arc<ContextFree>>,
+}
+
+impl BlackBoxTask {
+    pub(crate) fn of_machine(machine: Machine) -> Self {
+        let language = None;
+        Self { machine, language }
+    }
+
+    pub(crate) fn of_language(language: Arc<ContextFree>) -> Self {
+        Self {
+            machine: Machine::universal(language.alphabet()),
+            language: Some(language),
+        }
+    }
+}
+
+impl std::ops::Deref for BlackBoxTask {
+    type Target = Machine;
+
+    fn deref(&self) -> &Machine {
+        &self.machine
+    }
+}
+
 impl LengthsSettings {
-    /// The machine that a black box is tested against. It also checks the settings, so that no error
+    /// Reads the task of a black box. It also checks the settings, so that no error
     /// waits for the work.
-    pub(crate) fn black_box_truth(&self, context: &Context) -> Result<Machine> {
+    pub(crate) fn black_box_truth(&self, context: &Context) -> Result<BlackBoxTask> {
         check_ranges(self)?;
         self.device.require_cpu(context)?;
         let Some(task) = &self.task else {
@@ -271,22 +305,27 @@ impl LengthsSettings {
             return Err(error.with_help("name it with --task"));
         };
         let task = task.task(Level::default(), None, context)?;
-        let Some(truth) = task.regular() else {
-            return Err(error!(
-                "a black box is tested against a machine, and {} is a tape or a file of words",
-                task.name()
-            ));
+        let truth = match (task.context_free(), task.regular()) {
+            (Some(language), _) => BlackBoxTask::of_language(language.clone()),
+            (_, Some(machine)) => BlackBoxTask::of_machine(machine.clone()),
+            _ => {
+                return Err(error!(
+                    "a black box is tested against a machine or a grammar, and {} is a tape or a file \
+                     of words",
+                    task.name()
+                ));
+            }
         };
         check_exports(&self.out, None)?;
         self.warn_of_alpha(context);
-        Ok(truth.clone())
+        Ok(truth)
     }
 
     pub(crate) fn test_black_box(
         &self,
         name: &str,
         model: &mut dyn BlackBox,
-        truth: &Machine,
+        truth: &BlackBoxTask,
         progress: &Progress,
     ) -> Result<LengthsResult> {
         let scores = self.score_black_box(name, model, truth, progress)?;
@@ -297,10 +336,11 @@ impl LengthsSettings {
         &self,
         name: &str,
         model: &mut dyn BlackBox,
-        truth: &Machine,
+        truth: &BlackBoxTask,
         progress: &Progress,
     ) -> Result<ModelScores> {
         let plan = self.test.plan(self.seed);
+        let truth = (truth.language.as_deref()).map_or(Truth::Machine(truth), Truth::ContextFree);
         Ok(ModelScores {
             model: name.to_owned(),
             trained: None,

@@ -8,25 +8,31 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::error::{Result, ensure, error};
+use crate::evaluate::{Refutation, refute_black_box, refute_network};
 use crate::format::file;
 use crate::job::black_box::asking::{BlackBoxSettings, QuerySettings};
 use crate::job::black_box::shortening::shortened;
+use crate::job::commands::lengths::BlackBoxTask;
 use crate::job::comparison::tapes_difference;
 use crate::job::hidden_space::{HiddenSpace, hidden_space, write_space};
+use crate::job::input::Identity;
 use crate::job::input::Input;
 use crate::job::settings::{ProofSettings, ReadSettings, check_ranges, settings};
 use crate::learn::active::{Findings, refute};
-use crate::machine::Machine;
+use crate::machine::{Kind, Machine};
 use crate::monitor::{Monitor, Progress};
 use crate::network::Network;
 use crate::oracle::BlackBox;
 use crate::prove::{Certificate, Finding, Proof, ProveConfig, decide};
 use crate::report::check_exports;
+use crate::task::{ContextFree, Task};
 use crate::train::Model;
-use crate::word::Word;
+use crate::word::{Alphabet, Word};
 
 /// Over two symbols or more, there are too many words of this length to run them all.
 const LONGEST_EXHAUSTED: usize = 30;
+const NO_STATES: &str =
+    "hidden space is drawn by a machine's states, and context-free rules have none";
 
 settings! {
     /// Settings for [`prove`].
@@ -210,6 +216,10 @@ pub struct ProveResult {
     pub queries: Option<usize>,
     /// A black box's longest input, if it has one. No longer word was asked.
     pub longest: Option<usize>,
+    /// Against context-free rules, the least depth of nesting at which the model was seen to fail.
+    pub depth: Option<usize>,
+    /// Against such rules, the greatest depth that was tested.
+    pub tested_depth: Option<usize>,
     /// The time of the search.
     pub seconds: f64,
     /// `None` for a black box.
@@ -221,7 +231,7 @@ pub struct ProveResult {
 }
 
 /// Proves that a network equals a machine at every length, or looks for a word on which it does
-/// not.
+/// not. Against context-free rules, it only looks for such a word.
 ///
 /// With the setting `exec`, and [`Input::default()`] as the model, it looks for a word on which a
 /// program is wrong.
@@ -246,7 +256,13 @@ pub fn prove(
     settings.black_box.warn_if_given(&context);
     settings.queries.warn_if_given(&context);
     let model = model.model()?;
-    let machine = (machine.into()).claim_of(model.network(), &settings.read, &context)?;
+    let machine = machine.into();
+    if model.network().protocol().is_none()
+        && let Some(language) = machine.context_free()?
+    {
+        return settings.refute_network(model, &language, &context);
+    }
+    let machine = machine.claim_of(model.network(), &settings.read, &context)?;
     settings
         .out
         .as_deref()
@@ -297,6 +313,16 @@ fn remove_other_proof(
 }
 
 impl Input {
+    /// The context-free language that this names, if it is one.
+    fn context_free(&self) -> Result<Option<Arc<ContextFree>>> {
+        let task = match self.identify(Default::default(), Default::default())? {
+            Identity::BuiltIn(task) => task,
+            Identity::GrammarFile(path) => Task::load_grammar(path)?,
+            _ => return Ok(None),
+        };
+        Ok(task.context_free().cloned())
+    }
+
     /// The machine that `network` is to equal. Fails if this is a task on other tapes than its own.
     pub(super) fn claim_of(
         &self,
@@ -322,6 +348,7 @@ impl ProveResult {
     pub fn hidden_space(&self, monitor: &dyn Monitor) -> Result<HiddenSpace> {
         let model = self.model.as_ref();
         let model = model.ok_or_else(|| error!("a black box shows no hidden state"))?;
+        ensure!(self.tested_depth.is_none(), "{NO_STATES}");
         let word = self.proof.word.as_deref();
         hidden_space(model.network(), &self.machine, word, monitor)
     }
@@ -336,6 +363,8 @@ impl ProveResult {
             black_box: false,
             queries: None,
             longest: None,
+            depth: None,
+            tested_depth: None,
             proof,
             seconds,
             model: None,
@@ -344,9 +373,81 @@ impl ProveResult {
     }
 }
 
+impl ProveResult {
+    /// What the search `found`, for a model whose symbols are `inputs`.
+    fn of_refutation(
+        found: Refutation,
+        language: &ContextFree,
+        inputs: &Alphabet,
+        started: Instant,
+    ) -> Result<Self> {
+        let matched = language.alphabet().matched_with(inputs)?;
+        let (word, depth) = found.failure.unzip();
+        let is_unknown = word.is_none();
+        let is_member = word.as_ref().map(|word| language.accepts(word));
+        let proof = ProofReport {
+            verdict: if is_unknown {
+                Verdict::Unknown
+            } else {
+                Verdict::Refuted
+            },
+            certificate: None,
+            regions: None,
+            sampled_to: is_unknown.then_some(found.sampled_to),
+            pumped_to: is_unknown.then_some(found.pumped_to),
+            right_to: found.right_to,
+            shortest: (word.as_ref())
+                .map(|word| word.len() <= found.right_to.map_or(0, |it| it + 1)),
+            word: word.map(|word| word.iter().map(|&it| matched[it as usize]).collect()),
+        };
+        let label = |is_member: bool| u8::from(is_member).to_string();
+        let seconds = started.elapsed().as_secs_f64();
+        Ok(Self {
+            expected: is_member.map(label),
+            output: is_member.map(|is_member| label(!is_member)),
+            depth,
+            tested_depth: Some(found.tested_depth),
+            ..Self::new(proof, Machine::universal(inputs), seconds)
+        })
+    }
+}
+
 impl ProveSettings {
+    fn refute_network(
+        &self,
+        model: Arc<Model>,
+        language: &ContextFree,
+        context: &Context,
+    ) -> Result<ProveResult> {
+        ensure!(self.space.is_empty(), "{NO_STATES}: leave out --space");
+        let place = "against context-free rules, which are never proved";
+        context.warn_of_ignored("--out", self.out.is_some(), place);
+        context.warn_of_ignored("--max-regions", self.proof.is_given("max_regions"), place);
+        let (network, name) = (model.network(), language.name());
+        ensure!(
+            network.kind() == Kind::Dfa,
+            "this network acts as a {}, so it cannot be held against {name}",
+            network.kind()
+        );
+        let (started, progress) = (Instant::now(), context.progress("testing"));
+        let found = refute_network(
+            network,
+            language,
+            self.proof.max_length,
+            self.seed,
+            &progress,
+        )?;
+        let result = ProveResult::of_refutation(found, language, network.alphabet(), started)?;
+        let model = Some(model);
+        Ok(ProveResult { model, ..result })
+    }
+
     /// The machine that a black box is to equal, once the settings are checked.
-    pub(crate) fn black_box_machine(&self, machine: &Input, context: &Context) -> Result<Machine> {
+    pub(crate) fn black_box_machine(
+        &self,
+        machine: &Input,
+        context: &Context,
+    ) -> Result<BlackBoxTask> {
         check_ranges(self)?;
         ensure!(
             !machine.is_nothing(),
@@ -360,23 +461,35 @@ impl ProveSettings {
         for (flag, is_given) in [("--out", self.out.is_some()), ("--max-regions", is_bounded)] {
             context.warn_of_ignored(flag, is_given, "on a black box, which is never proved");
         }
+        if let Some(language) = machine.context_free()? {
+            return Ok(BlackBoxTask::of_language(language));
+        }
         let mut machine = machine.machine(self.read.options()?, context)?;
         if self.black_box.exec.is_some() {
             machine = machine.silent_where_missing();
         }
-        Ok(machine.simplest())
+        Ok(BlackBoxTask::of_machine(machine.simplest()))
     }
 
     pub(crate) fn refute(
         &self,
         model: &mut dyn BlackBox,
-        machine: &Machine,
+        task: &BlackBoxTask,
         progress: &Progress,
     ) -> Result<ProveResult> {
         let started = Instant::now();
-        let machine = machine.reordered(model.inputs())?.minimised();
         let longest = self.black_box.longest;
         let budget = self.queries.budget(longest, self.proof.max_length);
+        if let Some(language) = &task.language {
+            let found = refute_black_box(model, language, budget, self.seed, progress)?;
+            return Ok(ProveResult {
+                black_box: true,
+                queries: Some(found.queries),
+                longest,
+                ..ProveResult::of_refutation(found, language, model.inputs(), started)?
+            });
+        }
+        let machine = task.reordered(model.inputs())?.minimised();
         let findings = refute(model, &machine, budget, self.seed, progress)?;
         let seconds = started.elapsed().as_secs_f64();
         let fault = findings.fault.as_ref();

@@ -76,6 +76,7 @@ pub(crate) fn lengths_for(
     let lengths = given.clone().unwrap_or_else(|| match task {
         Task::Grammar(grammar) => usual_lengths(grammar.machine()),
         Task::Transducer(transducer) => usual_lengths(&transducer.machine),
+        Task::ContextFree(language) => language.usual_lengths(),
         Task::Tutor(tutor) => tutor.lengths.clone(),
         Task::Data(data) => data.sample.lengths().0..=data.sample.lengths().1,
     });

@@ -11,6 +11,8 @@ settings! {
         /// The lengths to test, as in 5,10,100 or 1..8 [default: 10,30,100,300,1000; in a style,
         /// around the training lengths; those of a file of pairs].
         at: Vec<usize> => value("N,N"), range(0, LONGEST_WORD);
+        /// For context-free rules, take --at as depths of nesting [default: 1,2,5,10,20,50,100].
+        by_depth: bool;
         /// Inputs at each length [default: 500; 50 for a pretrained model; all of a file's].
         count: Option<usize> => range(1, LONGEST_WORD);
         /// The chances that a digit repeats the last [default: 0.1, which is uniform].
@@ -31,6 +33,7 @@ impl TestSettings {
         }
         TestPlan {
             at,
+            by_depth: self.by_depth,
             count: self.count,
             alpha,
             pass: self.pass,

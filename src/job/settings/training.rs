@@ -26,7 +26,7 @@ settings! {
         /// file, and with --style plain].
         labels: Option<Labels> => heading("Task");
         /// The kind of network [default: sr-gru, then sr-second-order if that stalls; transformer
-        /// in a style].
+        /// in a style; lstm for context-free rules].
         arch: Option<Architecture>;
         /// Hidden units [default: 32, or 64 in a second-order cell, then more if that stalls; 64
         /// in a style].
@@ -45,7 +45,7 @@ settings! {
         delta_steps: Option<usize> => range(1, 16);
         /// In diagonal and delta, let a step's eigenvalues reach down to -1, and not only to 0.
         negative_eigenvalues: bool;
-        /// How a network is trained [default: curriculum].
+        /// How a network is trained [default: curriculum; ordinary for context-free rules].
         recipe: Option<Recipe> => heading("Training");
         /// The most steps in one attempt [default: 4000; 20000 in a second-order cell or a style;
         /// 300 with --lm].
@@ -79,7 +79,12 @@ impl TrainingSettings {
         seed: u64,
         context: &Context,
     ) -> Result<TrainConfig> {
-        let default = TrainConfig::default();
+        let mut default = TrainConfig::default();
+        // Centroids and noise make a finite machine, which a context-free language has not.
+        let is_context_free = task.context_free().is_some();
+        if is_context_free {
+            (default.architecture, default.recipe) = (Architecture::Lstm, Recipe::Ordinary);
+        }
         let is_data = matches!(task, Task::Data(_));
         let labels = if is_data {
             Labels::Word
@@ -110,11 +115,11 @@ impl TrainingSettings {
             shrink: self.shrink,
             steps: self.steps.unwrap_or(default.steps),
             restarts: self.restarts,
-            recipe: self.recipe.unwrap_or_default(),
+            recipe: self.recipe.unwrap_or(default.recipe),
             rate: self.rate,
             seed,
             unspecified: Unspecified {
-                architecture: self.arch.is_none(),
+                architecture: self.arch.is_none() && !is_context_free,
                 hidden: self.hidden.is_none(),
                 labels: self.labels.is_none(),
                 centroids: self.centroids.is_none(),

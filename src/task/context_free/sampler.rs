@@ -203,8 +203,17 @@ impl Nester<'_> {
                 // A random word would have no depth to speak of.
                 return Some(self.sampler.varied(word, index % 2, &(0..=usize::MAX), rng));
             }
+            // In an ambiguous grammar, every word may have a shallow reading.
+            if levels == 4 * depth && found < depth {
+                return None;
+            }
             // What fills the innermost level adds some depth, and a shallower reading takes some.
-            levels = (levels + depth).saturating_sub(found).min(4 * depth);
+            let missing = if 2 * found < depth {
+                levels.max(depth)
+            } else {
+                depth
+            };
+            levels = (levels + missing).saturating_sub(found).min(4 * depth);
         }
         None
     }

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use rule::{Draw, PairGenerator, Rule, example_of};
+pub(crate) use rule::{Draw, PairGenerator, Rule};
 
+use super::context_free::{ContextFree, StoredGrammar};
 use super::regular::usual_lengths;
 use super::text::PromptFormat;
 use crate::choice::Choice;
@@ -35,10 +36,10 @@ pub(crate) enum Source {
 }
 
 impl Source {
-    /// The machine, if there is one that labels every prefix of an input.
-    pub(crate) fn classifier(&self) -> Option<&Machine> {
+    /// The rule, if it labels every prefix of an input.
+    pub(crate) fn classifier(&self) -> Option<&Rule> {
         match self {
-            Self::Rule(Rule::Machine(machine)) if machine.kind() != Kind::Mealy => Some(machine),
+            Self::Rule(rule) if rule.prefix_labels(&[]).is_some() => Some(rule),
             _ => None,
         }
     }
@@ -62,6 +63,7 @@ impl PairTask {
             Source::Rule(Rule::Machine(machine)) => {
                 usize::from(machine.kind() == Kind::Mealy)..=*usual_lengths(machine).end()
             }
+            Source::Rule(Rule::ContextFree(language)) => language.usual_lengths(),
             Source::Rule(Rule::Algorithm(_)) => 1..=40,
             Source::Rule(Rule::Tutor(tutor)) => tutor.lengths.clone(),
             Source::Rule(Rule::Style(_)) => 1..=5,
@@ -80,12 +82,16 @@ impl PairTask {
         Self::new(name, Source::Rule(Rule::Style(format)), None)
     }
 
-    /// The words of a grammar or a machine, each with its answer.
-    pub(crate) fn of_words(task: &super::Task) -> Result<Self> {
-        Ok(Self::of_machine(
-            task.name().to_owned(),
-            task.require_machine()?.clone(),
-        ))
+    pub(crate) fn of_language(language: Arc<ContextFree>) -> Self {
+        let (name, address) = (
+            language.name().to_owned(),
+            Address::Grammar(language.stored()),
+        );
+        Self::new(
+            name,
+            Source::Rule(Rule::ContextFree(language)),
+            Some(address),
+        )
     }
 
     pub(crate) fn of_machine(name: String, machine: Machine) -> Self {
@@ -108,4 +114,5 @@ pub(crate) enum Address {
     /// A built-in name or a path, as it was given.
     Name(String),
     Machine(Box<Embedded>),
+    Grammar(StoredGrammar),
 }

@@ -6,12 +6,13 @@ use rand::RngExt;
 
 use crate::algorithms::Algorithm;
 use crate::error::Result;
-use crate::machine::{Machine, RandomWords};
+use crate::machine::{Kind, Machine, RandomWords};
 use crate::monitor::Progress;
 use crate::random::Rng;
+use crate::task::context_free::ContextFree;
 use crate::task::text::{PromptFormat, TextExample};
 use crate::tutor::{Problem, Split, Tutor};
-use crate::word::{Alphabet, Symbol};
+use crate::word::{Alphabet, Symbol, Word};
 
 /// Gives an example of a length. A style looks for one of the split that is named. Any other rule
 /// ignores that, since only a model's tokens settle its inputs' splits.
@@ -33,6 +34,8 @@ impl std::fmt::Debug for PairGenerator {
 pub(crate) enum Rule {
     /// The answer is a word's label or, from a Mealy machine, all its outputs.
     Machine(Box<Machine>),
+    /// The answer is a word's label.
+    ContextFree(Arc<ContextFree>),
     Algorithm(&'static Algorithm),
     /// Only its answers are shown.
     Tutor(Box<Tutor>),
@@ -49,6 +52,24 @@ impl Rule {
                 let words = RandomWords::new(machine, longest)?;
                 Box::new(move |length, _, rng| {
                     Ok(example_of(machine, &words.draw_one(length, rng)))
+                })
+            }
+            Self::ContextFree(language) => {
+                let sampler = language.sampler(longest)?;
+                sampler.check(&(0..=longest))?;
+                Box::new(move |length, _, rng| {
+                    let lengths = sampler.lengths(&(0..=longest)).iter();
+                    let &length = lengths
+                        .min_by_key(|it| it.abs_diff(length))
+                        .unwrap_or(&length);
+                    let index = rng.random::<u8>().into();
+                    let (word, is_member) = sampler.word(index, &(length..=length), rng);
+                    let input = language.alphabet().spell(&word);
+                    Ok(TextExample::new(
+                        input,
+                        u8::from(is_member).to_string(),
+                        length,
+                    ))
                 })
             }
             Self::Algorithm(algorithm) => {
@@ -84,6 +105,20 @@ impl Rule {
         })
     }
 
+    /// The label of each prefix of `input`, the empty one first, if the answer is such a label.
+    pub(crate) fn prefix_labels(&self, input: &[Symbol]) -> Option<Word> {
+        match self {
+            Self::Machine(machine) if machine.kind() != Kind::Mealy => Some(
+                machine
+                    .path(input)
+                    .map(|it| machine.state_output(it))
+                    .collect(),
+            ),
+            Self::ContextFree(language) => Some(language.labels(input)),
+            _ => None,
+        }
+    }
+
     /// Whether its inputs are made of digits, and so depend on α.
     pub(crate) fn has_digits(&self) -> bool {
         matches!(self, Self::Tutor(_) | Self::Style(_))
@@ -93,21 +128,22 @@ impl Rule {
     pub(crate) fn tokens(&self) -> Option<[Alphabet; 2]> {
         match self {
             Self::Machine(machine) => Some([machine.alphabet().clone(), machine.outputs().clone()]),
+            Self::ContextFree(language) => Some([language.alphabet().clone(), Alphabet::binary()]),
             Self::Algorithm(algorithm) => Some([algorithm.inputs(), algorithm.outputs()]),
             Self::Style(format) => Some([format.vocabulary(), format.vocabulary()]),
             Self::Tutor(_) | Self::Generator(_) => None,
         }
     }
 
-    /// Whether some inputs are kept from training. A machine's are not, since a length may have
+    /// Whether some inputs are kept from training. A language's are not, since a length may have
     /// just one accepted word.
     pub(crate) fn is_split(&self) -> bool {
-        !matches!(self, Self::Machine(_))
+        !matches!(self, Self::Machine(_) | Self::ContextFree(_))
     }
 }
 
 /// A word with the machine's answer to it.
-pub(crate) fn example_of(machine: &Machine, word: &[Symbol]) -> TextExample {
+fn example_of(machine: &Machine, word: &[Symbol]) -> TextExample {
     TextExample::new(
         machine.alphabet().spell(word),
         machine.answer(word),

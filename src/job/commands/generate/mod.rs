@@ -17,8 +17,9 @@ use crate::job::settings::{
 use crate::machine::{Kind, RandomWords};
 use crate::monitor::Monitor;
 use crate::random::stream;
-use crate::task::Task;
+use crate::task::context_free::LONGEST;
 use crate::task::text::{Markers, Operation, Style};
+use crate::task::{ContextFree, Task};
 use crate::tutor::{Level, Split, TapeSupervision};
 
 settings! {
@@ -31,6 +32,8 @@ settings! {
         /// Symbols in a word, or digits in the longer operand, both ends included [default: 0..20,
         /// or longer if the machine needs it; on a tape the task's own, or 1..5].
         length: Option<RangeInclusive<usize>> => heading("Task"), range(0, LONGEST_WORD);
+        /// For context-free rules, draw words by their depth of nesting, and not by their length.
+        depth: Option<RangeInclusive<usize>> => heading("Task"), range(0, LONGEST as u32);
         /// Draw a machine's words as --recipe ordinary does, with the label of each prefix, or of
         /// the word alone.
         labels: Option<Labels> => heading("Task");
@@ -123,6 +126,16 @@ pub fn generate_each(
     };
     let style = settings.examples.style().filter(|style| !is_own(style));
     if let Some(labels) = settings.labels {
+        ensure!(
+            matches!(labels, Labels::Prefix | Labels::Word),
+            "generate gives --labels prefix or word"
+        );
+    }
+    ensure!(
+        settings.depth.is_none() || task.context_free().is_some(),
+        "--depth is for a task with context-free rules"
+    );
+    if let Some(labels) = settings.labels.filter(|_| task.context_free().is_none()) {
         ensure!(style.is_none(), "--labels is not for a written style");
         return random_words(&task, labels, lengths, settings, take);
     }
@@ -143,6 +156,7 @@ pub fn generate_each(
             let input = grammar.machine().alphabet().spell(&word);
             take(input, Label::Member(accepts.into()))
         }),
+        Task::ContextFree(language) => context_free_words(language, lengths, settings, take),
         Task::Transducer(transducer) => {
             let label = match task.kind() {
                 Kind::Mealy => Label::Target,
@@ -179,10 +193,6 @@ fn random_words(
             task.name()
         ));
     };
-    ensure!(
-        matches!(labels, Labels::Prefix | Labels::Word),
-        "generate gives --labels prefix or word"
-    );
     let random = RandomWords::new(machine, *lengths.end())?;
     let mut rng = stream(settings.seed, "generate");
     let chunks = std::iter::repeat_with(|| random.draw(AT_ONCE, lengths.clone(), &mut rng));
@@ -197,6 +207,47 @@ fn random_words(
             Kind::Mealy => Label::Target(machine.answer(&word)),
         };
         take(machine.alphabet().spell(&word), label)?;
+    }
+    Ok(())
+}
+
+fn context_free_words(
+    language: &ContextFree,
+    lengths: RangeInclusive<usize>,
+    settings: &GenerateSettings,
+    mut take: impl FnMut(String, Label) -> Result<()>,
+) -> Result<()> {
+    /// The depths that are tried for one word.
+    const TRIES: usize = 20;
+    ensure!(
+        settings.depth.is_none() || settings.length.is_none(),
+        "give --length or --depth, not both"
+    );
+    let sampler = language.sampler(*lengths.end())?;
+    let nester = language.nester()?;
+    let mut rng = stream(settings.seed, "generate");
+    for index in 0..settings.count {
+        let (word, is_member) = match &settings.depth {
+            Some(depths) => {
+                let draw = |_| nester.word(index, rng.random_range(depths.clone()), &mut rng);
+                let none = || error!("{} has no word of that depth", language.name());
+                (0..TRIES).find_map(draw).ok_or_else(none)?
+            }
+            None => {
+                sampler.check(&lengths)?;
+                sampler.word(index, &lengths, &mut rng)
+            }
+        };
+        let label = match settings.labels {
+            Some(Labels::Prefix) => Label::Prefixes(
+                language.labels(&word)[1..]
+                    .iter()
+                    .map(u32::to_string)
+                    .collect(),
+            ),
+            _ => Label::Member(is_member.into()),
+        };
+        take(language.alphabet().spell(&word), label)?;
     }
     Ok(())
 }

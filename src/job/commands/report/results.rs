@@ -144,7 +144,7 @@ fn wrong_answer(group: &Group) -> Option<WrongAnswer> {
     let score = group.records[0]
         .scores
         .iter()
-        .find(|score| Some(score.length) == score.first_failing_length)?;
+        .find(|score| score.is_first_failure())?;
     let failure = score.failures.first()?.clone();
     Some(WrongAnswer {
         label: group.name(|_| true),
@@ -179,7 +179,8 @@ fn task_file(record: &Record) -> Option<Task> {
         return None;
     }
     let task = input.task(Default::default(), None, &Context::unguarded(&()));
-    task.ok().filter(|task| task.machine().is_some())
+    task.ok()
+        .filter(|task| task.machine().is_some() || task.context_free().is_some())
 }
 
 /// The certificate beside a machine is checked again here, against it and its model, so that the

@@ -151,6 +151,9 @@ fn plan<'a>(
     let mut taken = HashSet::new();
     for task in tasks {
         let name = task.name();
+        if task.context_free().is_some() {
+            task.require_machine()?;
+        }
         ensure!(
             taken.insert(name.to_lowercase()) || settings.out.is_none(),
             "two tasks are called {name:?}, and would share their files"

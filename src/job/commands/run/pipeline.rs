@@ -59,6 +59,9 @@ impl Pipeline {
         let trainer = Trainer::new(task, &self.train, &self.supervision, progress)?;
         let mut last_offered = None;
         let mut accept = |network: &Network| {
+            if task.context_free().is_some() {
+                return Ok(true);
+            }
             let (extraction, proof) = quick_proof(network, &self.extract, &self.prove, progress)?;
             let is_proved = proof.is_proved();
             last_offered = Some((network.clone(), extraction, is_proved.then_some(proof)));

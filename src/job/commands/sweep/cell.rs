@@ -11,7 +11,7 @@ use crate::checkpoint::{Checkpoint, Seq2SeqModel};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::evaluate::accuracy::Score;
-use crate::evaluate::{Evaluator, TestPlan};
+use crate::evaluate::{Evaluator, TestPlan, refute_network};
 use crate::format::file;
 use crate::job::commands::prompt::prompted_scores;
 use crate::job::commands::run::pipeline::RunFiles;
@@ -132,7 +132,21 @@ impl PlannedCell {
                 record.describe(&trained.model, progress)?;
                 // Tests show where a network that has not fitted fails, and its machine would add
                 // nothing. A task with no ground truth has no tests.
-                if record.is_fitted() == Some(false) && task.machine().is_some() {
+                let is_unfitted = record.is_fitted() == Some(false);
+                if let Some(language) = task.context_free() {
+                    files.write_alone(&trained.model)?;
+                    if !is_unfitted {
+                        let (network, config) = (trained.model.network(), &pipeline.prove);
+                        let found = refute_network(
+                            network,
+                            language,
+                            config.max_length,
+                            config.seed,
+                            progress,
+                        )?;
+                        record.refuted_at = found.failure.map(|(word, _)| word.len());
+                    }
+                } else if is_unfitted && task.machine().is_some() {
                     files.write_alone(&trained.model)?;
                 } else {
                     let outcome = pipeline.examine(trained, task, Some(files), progress)?;
@@ -165,7 +179,9 @@ impl PlannedCell {
                 evaluator.scores(&self.tests, progress)
             }
             // Data has no ground truth at other lengths, and nor have pairs on tapes with no tutor.
-            Work::Network(task, _) if task.machine().is_none() => Ok(Vec::new()),
+            Work::Network(task, _) if task.machine().is_none() && task.context_free().is_none() => {
+                Ok(Vec::new())
+            }
             Work::Network(..) => {
                 let model = Checkpoint::load(path)?.into_model()?;
                 Evaluator::of_network(&model, None)?.scores(&self.tests, progress)

@@ -124,7 +124,9 @@ impl TrainingReport {
                 "{name}: the best network is right on only {} of validation examples",
                 percent(record.validation_accuracy)
             );
-            let is_from_file = record.machine.is_none() && record.supervision.is_none();
+            let is_from_file = record.machine.is_none()
+                && record.supervision.is_none()
+                && record.grammar.is_none();
             context.warn(warning.with_help(if shape.cell.family() == Family::Linear {
                 "a linear recurrence may need --negative-eigenvalues, or more --delta-steps, \
                  --layers or --steps"
@@ -256,6 +258,9 @@ pub fn train(
     };
     let (training, model) = match plan {
         Plan::Network(task, mut config, supervision) => {
+            if settings.until_proved && task.context_free().is_some() {
+                task.require_machine()?;
+            }
             config.until_proved = settings.until_proved;
             let trainer = Trainer::new(&task, &config, &supervision, &progress)?;
             let model = trainer.train_alone(&mut recorder, &progress)?;
