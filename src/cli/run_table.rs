@@ -46,6 +46,15 @@ pub(super) fn print(results: &[RunResult], output: &mut Output) -> Result<()> {
              tested with `nerode grade`.",
         )?;
     }
+    let outcome = Some(Supervision::Outcome.name());
+    let is_only_tested =
+        |result: &RunResult| result.training.labels == outcome && result.equivalent.is_none();
+    if results.iter().any(is_only_tested) {
+        output.text(
+            "\"proved\" says only that the network equals its machine. That this machine does the \
+             task is not proved: it was learned from pairs, and tested on some.",
+        )?;
+    }
     let protocol = Some(Supervision::Protocol.name());
     if (results.iter()).any(|result| result.training.labels == protocol) {
         output.text(

@@ -231,7 +231,8 @@ fn own_task(model: &Model) -> Result<Task> {
             None => Task::new(&record.task, &truth.0),
         };
     }
-    Err(error!("this model does not know its task").with_help("name it with --task"))
+    let help = "name it with --task, or test it on a file of pairs with `nerode grade`";
+    Err(error!("this model does not know its task").with_help(help))
 }
 
 /// A black box's score at each length, on the words that a network would get. It is asked on this

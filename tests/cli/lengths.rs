@@ -373,8 +373,8 @@ fn faults_in_a_context_free_task_are_named() {
 fn models_of_a_context_free_task_are_tested_by_length_and_by_depth() {
     let shell = Shell::new();
     shell.write("g.toml", "rules = \"S -> 'a' S 'b' | 'a' 'b'\"");
-    let flags = "--length 2..10 --hidden 8";
-    let trained = shell.json(&format!("train g.toml {flags} --steps 300 --out a"), 0);
+    let flags = "--length 2..10 --hidden 16";
+    let trained = shell.json(&format!("train g.toml {flags} --steps 1000 --out a"), 0);
     assert_eq!(
         [&trained[0]["arch"], &trained[0]["recipe"]],
         ["lstm", "ordinary"]
@@ -402,7 +402,7 @@ fn models_of_a_context_free_task_are_tested_by_length_and_by_depth() {
     assert_eq!(shell.pipe(word, "apply a").stdout.trim(), refuted["output"]);
     assert_ne!(refuted["output"], refuted["expected"]);
 
-    let keys = "task = 'anbn'\nlength = '2..10'\nhidden = 8\nsteps = 300\nby-depth = true";
+    let keys = "task = 'anbn'\nlength = '2..10'\nhidden = 16\nsteps = 1000\nby-depth = true";
     shell.write("s.toml", format!("{keys}\nat = [2, 4]\ncount = 8"));
     let cell = shell.json("sweep s.toml", 0).remove(0);
     assert_eq!(cell["refuted_at"], word.split(' ').count());

@@ -267,17 +267,28 @@ fn pair_task(model: &Seq2SeqModel, input: Option<&Input>, context: &Context) -> 
 
 /// What a black box is held against. It dereferences to the machine by which the black box is set
 /// up: the ground truth itself or, for a context-free language, one with the same symbols.
+#[derive(Clone)]
 pub(crate) struct BlackBoxTask {
     pub(crate) machine: Machine,
     pub(crate) language: Option<Arc<ContextFree>>,
 }
 
-impl BlackBoxTask {
-    pub(crate) fn of_machine(machine: Machine) -> Self {
-        let language = None;
-        Self { machine, language }
+impl From<&Machine> for BlackBoxTask {
+    fn from(machine: &Machine) -> Self {
+        Self {
+            machine: machine.clone(),
+            language: None,
+        }
     }
+}
 
+impl From<&Self> for BlackBoxTask {
+    fn from(task: &Self) -> Self {
+        task.clone()
+    }
+}
+
+impl BlackBoxTask {
     pub(crate) fn of_language(language: Arc<ContextFree>) -> Self {
         Self {
             machine: Machine::universal(language.alphabet()),
@@ -307,7 +318,7 @@ impl LengthsSettings {
         let task = task.task(Level::default(), None, context)?;
         let truth = match (task.context_free(), task.regular()) {
             (Some(language), _) => BlackBoxTask::of_language(language.clone()),
-            (_, Some(machine)) => BlackBoxTask::of_machine(machine.clone()),
+            (_, Some(machine)) => machine.into(),
             _ => {
                 return Err(error!(
                     "a black box is tested against a machine or a grammar, and {} is a tape or a file \

@@ -468,15 +468,16 @@ impl ProveSettings {
         if self.black_box.exec.is_some() {
             machine = machine.silent_where_missing();
         }
-        Ok(BlackBoxTask::of_machine(machine.simplest()))
+        Ok((&machine.simplest()).into())
     }
 
     pub(crate) fn refute(
         &self,
         model: &mut dyn BlackBox,
-        task: &BlackBoxTask,
+        task: impl Into<BlackBoxTask>,
         progress: &Progress,
     ) -> Result<ProveResult> {
+        let task: BlackBoxTask = task.into();
         let started = Instant::now();
         let longest = self.black_box.longest;
         let budget = self.queries.budget(longest, self.proof.max_length);

@@ -99,7 +99,7 @@ impl Pipeline {
         if let Some(files) = files {
             files.write(&model, &extraction.machine, &proof.proof)?;
         }
-        let check = self.check(&extraction.machine, task, progress)?;
+        let check = self.check(&extraction.machine, model.network(), task, progress)?;
         if let Some(files) = files {
             files.write_comparison(&check)?;
         }
@@ -142,14 +142,22 @@ impl Pipeline {
         }
     }
 
-    /// On declared tapes, a controller that search found need not work as the tutor does.
-    fn check(&self, machine: &Machine, task: &Task, progress: &Progress) -> Result<Check> {
+    /// On declared tapes, a controller that search found need not work as the tutor does, and its
+    /// tapes need not be the task's.
+    fn check(
+        &self,
+        machine: &Machine,
+        network: &Network,
+        task: &Task,
+        progress: &Progress,
+    ) -> Result<Check> {
         let seed = self.train.seed;
         match task {
             Task::Tutor(tutor)
-                if tutor.tapes().is_some() && self.supervision.kind == Supervision::Outcome =>
+                if network.tapes().is_some() && self.supervision.kind == Supervision::Outcome =>
             {
-                let marks = tutor.examine(machine, *self.train.lengths.end(), seed, progress)?;
+                let longest = *self.train.lengths.end();
+                let marks = tutor.examine_network(network, machine, longest, seed, progress)?;
                 Ok(Check::OnData {
                     wrong: marks.iter().filter(|mark| !mark.is_right).count(),
                     held_out: outcomes::held_out(&marks),

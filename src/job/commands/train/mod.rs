@@ -124,13 +124,11 @@ impl TrainingReport {
                 "{name}: the best network is right on only {} of validation examples",
                 percent(record.validation_accuracy)
             );
-            let is_from_file = record.machine.is_none()
-                && record.supervision.is_none()
-                && record.grammar.is_none();
+            let is_from_file = record.machine.is_none() && record.supervision.is_none();
             context.warn(warning.with_help(if shape.cell.family() == Family::Linear {
                 "a linear recurrence may need --negative-eigenvalues, or more --delta-steps, \
                  --layers or --steps"
-            } else if record.recipe == Recipe::Ordinary {
+            } else if record.recipe == Recipe::Ordinary || record.grammar.is_some() {
                 "it may need more --steps or another --rate, if this --arch can do the task at all"
             } else if is_from_file {
                 "a network may need more words than these; `nerode learn` needs fewer, and lists \
