@@ -9,9 +9,11 @@ and the same for hun. Times are the CPU seconds of a whole command, on one threa
 
 import argparse
 import json
+import logging
 import multiprocessing
 import os
 import resource
+import signal
 import statistics
 import subprocess
 import tempfile
@@ -188,22 +190,25 @@ def scale(folder: Path) -> None:
 
 
 def by_ostia(train: Rows, test: Rows, results: Connection) -> None:
-    """Sends the seconds that OSTIA takes, and then whether its machine is exact."""
+    """Sends the CPU seconds that OSTIA takes, and whether its machine is exact."""
+    os.environ["TQDM_DISABLE"] = "1"
+    logging.disable()
     from pyfoma.algorithms import ostia  # type: ignore[import-not-found, unused-ignore]
 
     def tokens(text: str) -> list[str]:
+        # pyfoma keeps # for the end of an input.
+        text = text.replace("#", "%")
         return text.split() if " " in text else list(text)
 
-    samples = [
-        (tokens(problem), list(answer)) for problem, answer in dict(train).items()
-    ]
+    samples = [(tokens(problem), tokens(it)) for problem, it in dict(train).items()]
     started = time.process_time()
+    # This timer ends the process.
+    signal.setitimer(signal.ITIMER_PROF, OSTIA_SECONDS)
     machine = ostia(samples, "lex")
-    results.send(time.process_time() - started)
-    answers = (
-        next(machine.generate(tokens(problem)), None) == it for problem, it in test
-    )
-    results.send(all(answers))
+    seconds = time.process_time() - started
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    answers = (next(machine.generate(tokens(it)), None) == own for it, own in test)
+    results.send((seconds, all(answers)))
 
 
 def against_ostia(folder: Path) -> None:
@@ -218,24 +223,14 @@ def against_ostia(folder: Path) -> None:
         reader, writer = multiprocessing.Pipe(duplex=False)
         arguments = (train, pairs(function, TESTS, LONG, "test"), writer)
         peer = multiprocessing.Process(target=by_ostia, args=arguments)
-        started = children_seconds()
         peer.start()
-        writer.close()
-        seconds = reader.recv() if reader.poll(OSTIA_SECONDS) else None
-        is_exact = seconds is not None and reader.recv()
-        peer.kill()
         peer.join()
-        spent = seconds or children_seconds() - started
+        if peer.exitcode not in (0, -signal.SIGPROF):
+            raise RuntimeError(f"OSTIA failed on {name}")
+        spent, is_exact = reader.recv() if reader.poll() else (OSTIA_SECONDS, False)
         rows.append((ours.is_exact, ours.seconds, is_exact, spent))
-        print_row(
-            [
-                name,
-                ours.is_exact,
-                f"{ours.seconds:.2f}",
-                is_exact,
-                f"{'' if seconds else 'over '}{spent:.2f}",
-            ]
-        )
+        theirs = f"over {spent:.0f}" if peer.exitcode else f"{spent:.2f}"
+        print_row([name, ours.is_exact, f"{ours.seconds:.2f}", is_exact, theirs])
     exact, times, their_exact, their_times = zip(*rows, strict=True)
     for label, total in (("all", sum), ("median", statistics.median)):
         print_row(

@@ -73,7 +73,14 @@ impl Formula {
         }
     }
 
-    fn bits(&self) -> f64 {
+    fn bits(&self, frame: &Frame) -> f64 {
+        // A number is written with no leading zeros, unless a pair shows one.
+        let high_side = match self.split {
+            Split::Carry => Some(frame.reads_from.other()),
+            Split::Divide => Some(frame.reads_from),
+            Split::Wrap | Split::Running | Split::Residue => None,
+        };
+        let is_unusual = frame.trim.map(|(side, _)| side) != high_side;
         let divisor = self.divisor.filter(|&it| it != self.base).unwrap_or(0);
         let plain = |factor: i32| if factor == self.base { 2 } else { factor };
         let numbers = self
@@ -82,7 +89,10 @@ impl Formula {
             .into_iter()
             .chain([divisor, self.start]);
         let number_bits = |number: i32| 1.0 + 2.0 * f64::from(number.abs() + 1).log2();
-        KIND_BITS + f64::from(self.base).log2() + numbers.map(number_bits).sum::<f64>()
+        // Nor does it lose its last carry, unless a pair shows that.
+        let wraps = self.split == Split::Wrap;
+        let kind = KIND_BITS + f64::from(u8::from(is_unusual) + 2 * u8::from(wraps));
+        kind + f64::from(self.base).log2() + numbers.map(number_bits).sum::<f64>()
     }
 }
 
@@ -273,8 +283,7 @@ pub(super) fn search(
                 };
                 let wrong = read.iter().filter(is_wrong).take(spare + 1).count();
                 if wrong <= spare {
-                    let bits = formula.bits() + f64::from(u8::from(frame.trim.is_some()));
-                    found.push((wrong, bits, formula, frame, digits));
+                    found.push((wrong, formula.bits(frame), formula, frame, digits));
                 }
             }
         }

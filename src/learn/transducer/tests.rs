@@ -171,6 +171,18 @@ fn twenty_sums_give_their_formula_in_every_base() {
 }
 
 #[test]
+fn a_difference_drops_its_leading_zeros_though_no_pair_has_any_to_drop() {
+    let row = |it: u32| {
+        (
+            format!("{}-{}", 5000 + 137 * it, 31 * it),
+            (5000 + 106 * it).to_string(),
+        )
+    };
+    let learned = learn(&(0..20).map(row).collect(), true).unwrap();
+    assert_eq!(learned.transducer.answer("1003-998").unwrap(), "5");
+}
+
+#[test]
 fn answers_to_the_open_inputs_fill_the_holes() {
     let mut rng = stream(0, "test");
     let mut rows = sums(10, 700, 4, &mut rng);

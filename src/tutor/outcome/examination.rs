@@ -23,16 +23,6 @@ pub(crate) struct Mark {
 }
 
 impl Tutor {
-    pub(crate) fn examine(
-        &self,
-        controller: &Machine,
-        longest: usize,
-        seed: u64,
-        progress: &Progress,
-    ) -> Result<Vec<Mark>> {
-        self.examine_on(&self.environment, controller, longest, seed, progress)
-    }
-
     /// Examines the machine that was extracted from `network`, on that network's tapes.
     pub(crate) fn examine_network(
         &self,
