@@ -91,7 +91,7 @@ class Grammar:
         return word
 
     def damaged(self, word: str, rng: random.Random) -> str:
-        """The word after one edit, or with a part of up to four symbols cut or doubled."""
+        """The word after one edit, or with up to four symbols cut or doubled."""
         if rng.random() < 0.5:
             return edited(word, self.symbols, rng)
         at, size = rng.randrange(len(word)), rng.randint(1, 4)

@@ -37,7 +37,7 @@ pub struct ProbabilisticAutomaton {
     pub(crate) reading: LogReading,
 }
 
-/// The same sessions give equal automata, however their logs were read.
+/// How a log was read does not count, so equal sessions give equal automata.
 impl PartialEq for ProbabilisticAutomaton {
     fn eq(&self, other: &Self) -> bool {
         (&self.events, &self.rows, &self.detector) == (&other.events, &other.rows, &other.detector)

@@ -152,7 +152,10 @@ fn a_dfa_from_accepted_words_heeds_each_flag_or_refuses_it() {
 fn a_flag_counts_as_given_even_with_its_default_value() {
     let shell = Shell::new();
     shell.write("words.tsv", "a\t1\nb\t0\n");
-    shell.refuses("learn words.tsv --timeout 30", "are for an oracle");
+    shell.refuses(
+        "learn words.tsv --out m.dot --timeout 30",
+        "are for an oracle",
+    );
 }
 
 #[test]

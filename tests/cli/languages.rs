@@ -184,7 +184,7 @@ fn a_moore_machine_is_compared_with_a_mealy_machine_after_each_symbol() {
 fn training_words_are_as_long_as_the_deepest_transition_needs() {
     let shell = Shell::new();
     shell.json("train --regex a{30} --steps 1 --restarts 0 --out m", 1);
-    assert_eq!(shell.json("info m", 0)[0]["lengths"], json!([0, 62]));
+    assert_eq!(shell.json("info m", 0)[0]["requested_length"], 62);
 }
 
 #[test]

@@ -86,7 +86,7 @@ pub(crate) enum Identity<'a> {
 }
 
 impl Input {
-    /// The same input, under the name that results, pictures and messages are to give it.
+    /// Sets the name that results, pictures and messages are to give this input.
     #[must_use]
     pub fn named(self, name: impl Into<String>) -> Self {
         Self {
@@ -137,7 +137,7 @@ impl Input {
         }
     }
 
-    /// The same input in a form that can be read twice. A pipe is read into memory.
+    /// This input in a form that can be read twice. A pipe is read into memory.
     pub(crate) fn rereadable(&self) -> Result<Self> {
         let Some(pipe) = self
             .path()
@@ -280,6 +280,11 @@ impl Input {
             Identity::Memory(Object::Machine(machine)) => Machine::clone(machine),
             Identity::Memory(Object::Automaton(automaton)) => automaton.support()?,
             Identity::Memory(_) => return Err(self.is_not("a machine")),
+            Identity::Text if self.pushdown_format().is_some() => {
+                let error = error!("this is a pushdown automaton, and a finite machine is needed");
+                let error = error.with_help("`apply`, `grade`, `info` and `convert` take it");
+                return Err(error.in_file(self.place()));
+            }
             Identity::WeightsFile(_) | Identity::Text => {
                 if let Some(path) = self.path() {
                     return format::read_machine(path, options);
@@ -293,7 +298,7 @@ impl Input {
         Ok(machine.into())
     }
 
-    /// As [`Self::reading`], with a note of whatever had to be guessed or changed.
+    /// The machine that this gives, with a note of whatever had to be guessed or changed.
     pub(crate) fn machine(&self, options: ReadOptions, context: &Context) -> Result<Machine> {
         let reading = self.reading(options)?;
         context.note_reading(&reading, self.place());
