@@ -116,7 +116,7 @@ fn the_first_version_opens_and_becomes_a_grammar() {
 }
 
 /// A JFLAP file that starts in state 0, with moves written as `from,read,pop,push,to`.
-fn from_jflap(finals: &[u32], moves: &str) -> crate::Result<Pushdown> {
+fn from_jflap(finals: &[u32], moves: &str) -> crate::error::Result<Pushdown> {
     let mut text = "<structure><type>pda</type><automaton>".to_owned();
     for state in 0..4 {
         let initial = if state == 0 { "<initial/>" } else { "" };
