@@ -14,7 +14,7 @@ fn is_on(names: &[&str]) -> bool {
     variable(names).is_some_and(is_true)
 }
 
-/// As [`variable`], where a leading `~` is the user's folder.
+/// The path in the first of these variables that is set. A leading `~` is the user's folder.
 fn path(names: &[&str]) -> Option<PathBuf> {
     let mut values = names.iter().filter_map(env::var_os);
     let path = PathBuf::from(values.find(|value| !value.is_empty())?);

@@ -45,7 +45,7 @@ impl Weights {
             .reshape((lanes, positions, ()))
     }
 
-    /// As [`Self::linear`], but out as lane × head × position × unit.
+    /// A linear layer whose output is laid out as lane × head × position × unit.
     pub(super) fn heads(&self, name: &str, values: &Tensor, size: usize) -> Result<Tensor> {
         let (lanes, positions, _) = values.dims3()?;
         self.linear(name, values)?

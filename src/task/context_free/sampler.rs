@@ -195,6 +195,7 @@ impl Nester<'_> {
     /// near miss of one. `None` if no word of that depth is found.
     pub(crate) fn word(&self, index: usize, depth: usize, rng: &mut Rng) -> Option<(Word, bool)> {
         let mut levels = depth;
+        let mut shallow = 0;
         for _ in 0..4 * TRIES {
             let is_bare = rng.random_ratio(1, 4);
             let word = self.nested(levels, is_bare, rng)?;
@@ -203,17 +204,15 @@ impl Nester<'_> {
                 // A random word would have no depth to speak of.
                 return Some(self.sampler.varied(word, index % 2, &(0..=usize::MAX), rng));
             }
-            // In an ambiguous grammar, every word may have a shallow reading.
-            if levels == 4 * depth && found < depth {
-                return None;
-            }
-            // What fills the innermost level adds some depth, and a shallower reading takes some.
-            let missing = if 2 * found < depth {
-                levels.max(depth)
+            if 2 * found >= levels {
+                // What fills the innermost level adds a little depth, or a reading takes a little.
+                (levels, shallow) = ((levels + depth).saturating_sub(found), 0);
+            } else if shallow < TRIES {
+                // Some of a grammar's nests, or in an ambiguous one all, have a flat reading.
+                shallow += 1;
             } else {
-                depth
-            };
-            levels = (levels + missing).saturating_sub(found).min(4 * depth);
+                break;
+            }
         }
         None
     }
