@@ -25,7 +25,7 @@ use crate::dataset::{Dataset, Labels};
 use crate::error::{Result, error};
 use crate::format::file;
 use crate::machine::{Kind, Machine};
-use crate::tutor::{Decimal, Level, Tutor};
+use crate::tutor::{Decimal, Level, Operation, Tutor};
 use context_free::ContextFreeDataset;
 use grammar::{Language, has_no_machine};
 use pairs::PairTask;
@@ -173,6 +173,22 @@ impl Task {
             Self::Tutor(tutor) => tutor.is_given().then_some(&tutor.machine),
             Self::ContextFree(_) | Self::Data(_) => None,
         }
+    }
+}
+
+impl Operation {
+    /// A tutor counts by what it does, and not by its name.
+    pub(crate) fn of(task: &Task) -> Result<Self> {
+        let operation = match task {
+            Task::Tutor(tutor) => tutor.operation(),
+            _ => None,
+        };
+        operation.ok_or_else(|| {
+            let name = task.name();
+            error!(
+                "only copy, reverse and add are written in styles, and {name} acts as none of them"
+            )
+        })
     }
 }
 

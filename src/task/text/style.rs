@@ -3,8 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use crate::choice::choices;
-use crate::error::{Result, error};
-use crate::task::Task;
 use crate::tutor::Layout;
 pub(crate) use crate::tutor::Operation;
 
@@ -48,20 +46,6 @@ choices! {
 }
 
 impl Operation {
-    /// A tutor counts by what it does, and not by its name.
-    pub(crate) fn of(task: &Task) -> Result<Self> {
-        let operation = match task {
-            Task::Tutor(tutor) => tutor.operation(),
-            _ => None,
-        };
-        operation.ok_or_else(|| {
-            let name = task.name();
-            error!(
-                "only copy, reverse and add are written in styles, and {name} acts as none of them"
-            )
-        })
-    }
-
     pub(super) fn layout(self) -> Layout {
         if self == Self::Add {
             Layout::Columns
