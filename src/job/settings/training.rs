@@ -139,11 +139,11 @@ impl TrainingSettings {
 
     /// Whether noise was asked for. To turn off what has no effect anyway is no mistake.
     fn asks_for_noise(&self) -> bool {
-        self.is_given("hidden_noise") && self.hidden_noise > 0.0
+        self.is_given("hidden_noise") && self.hidden_noise != 0.0
     }
 
     fn asks_for_shrinking(&self) -> bool {
-        self.is_given("shrink") && self.shrink > 0.0
+        self.is_given("shrink") && self.shrink != 0.0
     }
 
     /// Warns of the settings that only the curriculum has, in a `place` where there is none.
