@@ -32,7 +32,7 @@ def papni(problem: Problem, grammar: Grammar) -> Score | None:
     seconds = time.perf_counter() - started
 
     def accepts(words: list[str]) -> list[bool]:
-        return [model.execute_sequence(model.initial_state, w)[-1] for w in words]
+        return [model.execute_sequence(model.initial_state, w, [])[-1] for w in words]
 
     return Score([share_right(accepts, problem.tests[0])], seconds)
 
