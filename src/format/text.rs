@@ -41,7 +41,11 @@ pub(super) fn is_markup(text: &str) -> bool {
     let is_element = tag
         .strip_prefix('<')
         .is_some_and(|name| name.starts_with(char::is_alphabetic));
-    let has_end = rest.contains("</") || rest.contains("/>");
+    // A word may itself be an element. Its row then ends in a separator and a label.
+    let first_line = text.lines().next().unwrap_or_default().trim_end();
+    let after_tags = first_line.rsplit('>').next().unwrap_or_default();
+    let is_row = after_tags.contains(['\t', ',', ';']) && !after_tags.contains('<');
+    let has_end = !is_row && (rest.contains("</") || rest.contains("/>"));
     tag.starts_with("<?xml")
         || tag.starts_with("<!--")
         || tag.to_lowercase().starts_with("<!doctype")

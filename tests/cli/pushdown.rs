@@ -104,3 +104,15 @@ fn extraction_says_to_which_depth_a_model_follows_its_pushdown_automaton() {
     assert!(pushdown.accepts(&word) && pushdown.depth(&word) > 12);
     assert!(found.follows_to_length.unwrap() < word.len());
 }
+
+#[test]
+fn words_that_are_nested_tags_are_no_html_page() {
+    let shell = Shell::new();
+    for mark in ['\t', ','] {
+        shell.write(
+            "tags",
+            format!("<a><b></b></a>{mark}1\n<a></b>{mark}0\n<b></b>{mark}1\n"),
+        );
+        assert_eq!(shell.json("info tags", 0)[0]["words"], 3);
+    }
+}
