@@ -41,6 +41,7 @@ from ._grade import grade
 from ._lengths import lengths
 from ._machine import Machine
 from ._model import Certificate, Model
+from ._pushdown import Pushdown
 from ._results import (
     CheckResult,
     CompareResult,
@@ -85,6 +86,7 @@ __all__ = [
     "NerodeWarning",
     "ProbabilisticAutomaton",
     "ProveResult",
+    "Pushdown",
     "ReportResult",
     "Result",
     "RunResult",

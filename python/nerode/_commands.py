@@ -20,6 +20,7 @@ from ._keywords import as_line, command, is_alphabet_file, settings_of
 from ._machine import Machine
 from ._model import Certificate, Model
 from ._progress import warn
+from ._pushdown import Pushdown
 from ._results import (
     CompareResult,
     ConvertResult,
@@ -244,9 +245,9 @@ def prove(
     """
     model = _black_box_in(model)
     if callable(model):
-        truth = _truth(machine, settings)
+        truth, task = _truth_for(model, machine, settings)
         box = _as_black_box(model, truth, batch)
-        outcome = _ask("prove", box, box._as_oracle(truth), dict(settings), truth)
+        outcome = _ask("prove", box, box._as_oracle(truth), dict(settings), task)
         return _result(ProveResult, outcome, None)
     if model is None:
         request = Request([_native.Input.nothing(), _inputs.native(machine)])
@@ -391,6 +392,30 @@ def _truth(machine: Source, keywords: Mapping[str, Any]) -> Machine:
     return convert(machine, to="json", **own).machine
 
 
+def _truth_for(
+    model: Any, task: Source, keywords: Mapping[str, Any]
+) -> tuple[Machine, Source]:
+    """The machine that says how to ask a black box, and the task to test it on.
+
+    Context-free rules have no machine. For those it is a DFA with the black box's
+    symbols, and the right answer to the empty word.
+    """
+    try:
+        truth = _truth(task, keywords)
+        return truth, truth
+    except InputError as refusal:
+        if not isinstance(model, BlackBox):
+            help = "for context-free rules, pass nerode.BlackBox(function, alphabet)"
+            raise InputError(refusal.message, help=refusal.help or help) from None
+    # If the task is not context-free either, the job itself says what is wrong.
+    try:
+        has_empty = any(row.get("label") for row in generate(task, length=0, count=2))
+    except InputError:
+        has_empty = False
+    loops = [("only", symbol, "only") for symbol in model.alphabet]
+    return Machine(loops, start="only", accepting=["only"] * has_empty), task
+
+
 def _black_box_in(model: Any) -> Any:
     """The black box that a result of `train` holds, or else `model` itself."""
     held = model.get("model") if isinstance(model, Result) else None
@@ -411,7 +436,7 @@ def _ask(
     box: BlackBox,
     oracle: _oracle.Function,
     keywords: dict[str, Any],
-    truth: Machine | None = None,
+    truth: Source | None = None,
 ) -> _native.Outcome:
     question = _oracle.Question(name, [name_of(symbol) for symbol in box.alphabet])
     if name == "extract":
@@ -496,6 +521,8 @@ def _result(
             result["machine"] = result["automaton"] = ProbabilisticAutomaton(automaton)
         if transducer := outcome.transducer:
             result["machine"] = result["transducer"] = Transducer(transducer)
+        if pushdown := outcome.pushdown:
+            result["machine"] = result["pushdown"] = Pushdown(pushdown)
         result._draw = result["machine"]._repr_svg_
     if kind in (RunResult, ProveResult, HardenResult):
         certificate = outcome.certificate

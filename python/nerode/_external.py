@@ -16,7 +16,7 @@ from . import _oracle
 from ._black_box import BlackBox
 from ._errors import Error, InputError
 from ._machine import Machine
-from ._module import Runner, Words, is_close, parameters
+from ._module import Runner, Words, is_close
 from ._symbols import by_name
 
 # Takes the numbers of symbols and of classes, and returns a PyTorch module.
@@ -92,7 +92,7 @@ class _Trainee:
             if not isinstance(self.module, torch.nn.Module):
                 found = type(self.module).__name__
                 raise InputError(f"the function returns a {found}, and no nn.Module")
-            weights = [each for each in parameters(self.module) if each.requires_grad]
+            weights = [each for each in self.module.parameters() if each.requires_grad]
             if not weights:
                 raise InputError("the module has no weights to train")
             classes = [False, True] if task.kind == "dfa" else task.classes

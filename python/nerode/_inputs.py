@@ -10,6 +10,7 @@ from ._automaton import ProbabilisticAutomaton, is_markov_chain
 from ._errors import InputError
 from ._machine import Machine
 from ._model import Certificate, Model
+from ._pushdown import Pushdown
 from ._symbols import by_name, is_missing, name_of, plain
 from ._table import Result
 from ._transducer import Transducer
@@ -35,6 +36,8 @@ def with_symbols(source: Source, field: str) -> tuple[_native.Input, dict[str, A
         return source, {}
     if is_markov_chain(source):
         source = ProbabilisticAutomaton.from_aalpy(source)
+    if _aalpy.is_vpa(source):
+        source = Pushdown.from_aalpy(source)
     if _aalpy.is_automaton(source):
         source = Machine.from_aalpy(source)
     if isinstance(source, str | PathLike):
@@ -42,7 +45,8 @@ def with_symbols(source: Source, field: str) -> tuple[_native.Input, dict[str, A
     if isinstance(source, Machine):
         return _native.Input(source._native), source._symbols
     if isinstance(
-        source, Model | Certificate | ProbabilisticAutomaton | Transducer | Tutor
+        source,
+        Model | Certificate | ProbabilisticAutomaton | Pushdown | Transducer | Tutor,
     ):
         return _native.Input(source._native), {}
     if hasattr(source, "columns") and hasattr(source, "to_csv"):

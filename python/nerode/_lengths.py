@@ -7,7 +7,14 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from . import _generator, _inputs, _native
-from ._commands import _SCORE_COLUMNS, _as_black_box, _ask, _black_box_in, _call, _truth
+from ._commands import (
+    _SCORE_COLUMNS,
+    _as_black_box,
+    _ask,
+    _black_box_in,
+    _call,
+    _truth_for,
+)
 from ._errors import InputError
 from ._external import TrainedModule
 from ._inputs import Source
@@ -94,6 +101,6 @@ def _test_black_box(
     model: Any, batch: bool | int, keywords: Mapping[str, Any]
 ) -> _native.Outcome:
     task = _task_of(model, keywords)
-    truth = _truth(task, {})
+    truth, _ = _truth_for(model, task, {})
     box = _as_black_box(model, truth, batch)
     return _ask("lengths", box, box._as_oracle(truth), {**keywords, "task": task})

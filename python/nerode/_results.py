@@ -9,6 +9,7 @@ import html
 from ._automaton import ProbabilisticAutomaton
 from ._machine import Machine
 from ._model import Certificate, Model
+from ._pushdown import Pushdown
 from ._table import Result, Table
 from ._transducer import Transducer
 
@@ -21,6 +22,8 @@ class _WithModel(Result):
 
 class _WithMachine(Result):
     machine: Machine
+    # If `kind` is "pushdown", that automaton. `machine` is then the same object.
+    pushdown: Pushdown
     # The file that `out` wrote.
     path: str | None
 

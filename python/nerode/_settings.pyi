@@ -86,7 +86,7 @@ class Learn(General, total=False):
     repeats: int | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -125,7 +125,7 @@ class Test(General, total=False):
     timeout: float | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -137,6 +137,7 @@ class Generate(General, total=False):
     name: str | None
     pairs: Source | None
     length: int | tuple[int, int] | range | str | None
+    depth: int | tuple[int, int] | range | str | None
     labels: Literal["prefix", "word", "next", "lookahead"] | None
     style: Literal["plain", "reversed", "scratchpad", "fine", "reference", "calls", "tutor"] | None
     markers: Literal["none", "ordered", "random"] | None
@@ -201,7 +202,7 @@ class Prove(General, total=False):
     space: str | PathLike[str] | Iterable[str | PathLike[str]] | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -227,7 +228,7 @@ class Harden(General, total=False):
     steps: int | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -240,7 +241,7 @@ class Compare(General, total=False):
     hide_loops: str | Iterable[str] | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -253,7 +254,7 @@ class Check(General, total=False):
     assume_complete: bool | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -263,7 +264,7 @@ class Apply(General, total=False):
     task: Source | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -273,7 +274,7 @@ class Grade(General, total=False):
     task: Source | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -282,6 +283,7 @@ class Lengths(General, total=False):
     task: Source | None
     out: str | PathLike[str] | Iterable[str | PathLike[str]] | None
     at: int | Iterable[int] | str | None
+    by_depth: bool | None
     count: int | None
     alpha: float | Iterable[float] | None
     pass_: float | None
@@ -302,6 +304,7 @@ class Prompt(General, total=False):
     style: Literal["plain", "reversed", "scratchpad", "fine", "reference", "calls", "tutor"] | None
     markers: Literal["none", "ordered", "random"] | None
     at: int | Iterable[int] | str | None
+    by_depth: bool | None
     count: int | None
     alpha: float | Iterable[float] | None
     pass_: float | None
@@ -342,7 +345,7 @@ class Convert(General, total=False):
     minimise: bool | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -355,7 +358,7 @@ class Info(General, total=False):
     alphabet: str | Iterable[Any] | PathLike[str] | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None

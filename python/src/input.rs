@@ -12,6 +12,7 @@ use crate::automaton::Automaton;
 use crate::error::Raise;
 use crate::machine::Machine;
 use crate::model::{Certificate, Model};
+use crate::pushdown::Pushdown;
 use crate::transducer::Transducer;
 use crate::tutor::Tutor;
 
@@ -25,6 +26,7 @@ enum Source {
     Automaton(Automaton),
     Model(Model),
     Certificate(Certificate),
+    Pushdown(Pushdown),
     Transducer(Transducer),
     Tutor(Tutor),
     NameOrFile(String),
@@ -40,6 +42,7 @@ impl Input {
             Source::Automaton(own) => nerode::ProbabilisticAutomaton::clone(&own.0).into(),
             Source::Model(model) => model.0.into(),
             Source::Certificate(certificate) => nerode::Certificate::clone(&certificate.0).into(),
+            Source::Pushdown(own) => nerode::Pushdown::clone(&own.0).into(),
             Source::Transducer(own) => nerode::Transducer::clone(&own.0).into(),
             Source::Tutor(tutor) => nerode::Tutor::clone(&tutor.0).into(),
             Source::NameOrFile(name) => name.into(),

@@ -16,6 +16,7 @@ mod machine;
 mod model;
 mod oracle;
 mod outcome;
+mod pushdown;
 mod rows;
 mod settings;
 mod stateful;
@@ -53,6 +54,8 @@ mod _native {
     use super::model::{Certificate, Model};
     #[pymodule_export]
     use super::outcome::Outcome;
+    #[pymodule_export]
+    use super::pushdown::Pushdown;
     #[pymodule_export]
     use super::transducer::Transducer;
     #[pymodule_export]

@@ -12,6 +12,7 @@ use crate::automaton::Automaton;
 use crate::error::Raise;
 use crate::machine::Machine;
 use crate::model::{Certificate, Model};
+use crate::pushdown::Pushdown;
 use crate::rows::Rows;
 use crate::transducer::Transducer;
 use crate::watcher::lock;
@@ -32,6 +33,8 @@ pub(crate) struct Outcome {
     automaton: Option<Automaton>,
     #[pyo3(get)]
     transducer: Option<Transducer>,
+    #[pyo3(get)]
+    pushdown: Option<Pushdown>,
     #[pyo3(get)]
     model: Option<Model>,
     #[pyo3(get)]
@@ -161,6 +164,7 @@ impl From<job::LearnResult> for Outcome {
         Self {
             automaton: result.automaton.map(Automaton::from),
             transducer: result.transducer.map(Transducer::from),
+            pushdown: result.pushdown.map(Pushdown::from),
             machine: Some(result.machine.into()),
             ..fields
         }
@@ -171,6 +175,7 @@ impl From<job::ExtractResult> for Outcome {
     fn from(result: job::ExtractResult) -> Self {
         let fields = Self::of(&result);
         Self {
+            pushdown: result.pushdown.map(Pushdown::from),
             machine: Some(result.machine.into()),
             ..fields
         }
@@ -183,6 +188,7 @@ impl From<job::ConvertResult> for Outcome {
         Self {
             automaton: result.automaton.map(Automaton::from),
             transducer: result.transducer.map(Transducer::from),
+            pushdown: result.pushdown.map(Pushdown::from),
             machine: Some(result.machine.into()),
             contents: result.bytes,
             ..fields

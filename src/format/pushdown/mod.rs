@@ -30,7 +30,6 @@ pub(crate) fn format_of(text: &str) -> Option<InputFormat> {
 }
 
 /// The format of the pushdown automaton in the plain file `path`, or `None` if it holds none.
-#[allow(dead_code, reason = "the commands' input is about to use it")]
 pub(crate) fn format_in(path: &Path) -> Option<InputFormat> {
     let mut head = Vec::new();
     let read = text::decoded(&file::head(path, HEAD_BYTES)[..]).read_to_end(&mut head);

@@ -4,9 +4,11 @@ use crate::error::Result;
 use crate::evaluate::{TestPlan, black_box_scores};
 use crate::job::commands::prove::ProveSettings;
 use crate::job::commands::train::{Batches, ExternalArch, as_black_box};
+use crate::machine::NO_OUTPUT;
 use crate::monitor::Progress;
 use crate::oracle::BlackBox;
 use crate::sweep::record::{Record, TrainingSummary, fitting_tests};
+use crate::word::Word;
 
 pub(super) struct ExternalWork {
     pub(super) arch: ExternalArch,
@@ -63,6 +65,9 @@ impl ExternalWork {
             search.seed = batches.config.seed;
             model.forget();
             let word = search.refute(model, truth, progress)?.proof.word;
+            // As for our networks, a word that the task gives no answer does not count.
+            let has_answer = |word: &Word| truth.outputs().name(truth.label(word)) != NO_OUTPUT;
+            let word = word.filter(|word| !word.is_empty() && has_answer(word));
             record.refuted_at = word.map(|word| word.len());
         }
         Ok(record)

@@ -95,7 +95,7 @@ impl Batches {
                     Ok(Self { task, config })
                 }
                 _ => Err(error!(
-                    "a model of your own needs a grammar or a machine as its task, and no --style"
+                    "a model of your own needs a regular grammar or a machine as its task, and no --style"
                 )),
             }
         }))

@@ -1,0 +1,131 @@
+"""Pushdown automata."""
+
+from __future__ import annotations
+
+import html
+import re
+from os import PathLike
+from typing import Any
+
+from . import _aalpy
+from ._automaton import unescaped
+from ._errors import Error, InputError
+from ._native import Pushdown as _Native
+from ._symbols import Word, name_of, spelled
+
+_NODE = re.compile(r'(?m)^\s*(s\d+)\[label="s\d+" shape=(\w+)\]')
+_EDGE = re.compile(r'(?m)^\s*(s\d+) -> (s\d+) \[label="(.*?)(?: / (\w+)\((.)\))?"\]')
+
+
+class Pushdown:
+    """A deterministic pushdown automaton, which reads one symbol at every step.
+
+    It draws itself in a notebook. Symbols are their names.
+    """
+
+    kind = "pushdown"
+    _native: _Native
+
+    def __init__(self, native: _Native) -> None:
+        self._native = native
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Pushdown:
+        """Reads nerode's JSON or DOT, JFLAP's XML, or AALpy's DOT."""
+        return cls(_Native.load(path))
+
+    @classmethod
+    def parse(cls, text: str) -> Pushdown:
+        """Reads text in any format that `load` takes."""
+        return cls(_Native.parse(text))
+
+    @classmethod
+    def from_aalpy(cls, vpa: Any) -> Pushdown:
+        """Converts from AALpy's `Vpa`, a visibly pushdown automaton."""
+        if not _aalpy.is_vpa(vpa):
+            raise InputError(f"expected AALpy's Vpa, not {type(vpa).__name__}")
+        nodes = {id(state): f"s{number}" for number, state in enumerate(vpa.states)}
+        guards: dict[Any, int] = {}
+        lines = ['comment="nerode 1 visibly-pushdown"']
+        for state in vpa.states:
+            shape = "doublecircle" if state.is_accepting else "circle"
+            lines.append(f"{nodes[id(state)]} [shape={shape}]")
+            for each in (it for own in state.transitions.values() for it in own):
+                label = html.escape(name_of(each.letter)).replace("\\", "\\\\")
+                label = label.replace("/", "&#47;")
+                if each.action is not None:
+                    guard = guards.setdefault(each.stack_guard, len(guards))
+                    label += f" / {each.action}({guard})"
+                edge = f"{nodes[id(state)]} -> {nodes[id(each.target_state)]}"
+                lines.append(f'{edge} [label="{label}"]')
+        lines.append(f"__start0 -> {nodes[id(vpa.initial_state)]}")
+        return cls.parse("digraph {\n" + ";\n".join(lines) + ";\n}")
+
+    def to_aalpy(self) -> Any:
+        """Converts to AALpy's `Vpa`. It must be a visibly pushdown automaton."""
+        from aalpy.automata import Vpa
+
+        dot = self.to_text("dot")
+        if ' visibly-pushdown"' not in dot.splitlines()[1]:
+            raise InputError(
+                "AALpy has only visibly pushdown automata, in which a symbol always "
+                "pushes, always pops or does neither, and the stack must end empty"
+            )
+        setup: dict[str, tuple[bool, dict[str, list[Any]]]] = {
+            node: (shape == "doublecircle", {}) for node, shape in _NODE.findall(dot)
+        }
+        for source, target, symbol, action, guard in _EDGE.findall(dot):
+            moves = setup[source][1].setdefault(unescaped(symbol), [])
+            moves.append((target, action or None, guard or None))
+        return Vpa.from_state_setup(setup, init_state_id="s0")
+
+    @property
+    def alphabet(self) -> tuple[str, ...]:
+        """The input symbols."""
+        return tuple(self._native.alphabet())
+
+    @property
+    def state_count(self) -> int:
+        """The number of states."""
+        return self._native.state_count()
+
+    def accepts(self, word: Word) -> bool:
+        """Whether it accepts `word`."""
+        return self._native.accepts(spelled(word))
+
+    def depth(self, word: Word) -> int:
+        """The most symbols that the stack holds while it reads `word`."""
+        return self._native.depth(spelled(word))
+
+    def to_text(self, format: str = "json") -> str:
+        """Gives "json", "jflap", "grammar", "svg", or "dot"."""
+        if format.lower() in ("png", "pdf"):
+            raise InputError(f"{format} is not text", help="use `save`")
+        return self._native.to_bytes(format).decode()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the automaton, its grammar or its picture, as the extension says."""
+        self._native.save(path)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pushdown) and self._native == other._native
+
+    def __hash__(self) -> int:
+        return hash(self.to_text())
+
+    def __getstate__(self) -> str:
+        return self.to_text()
+
+    def __setstate__(self, text: str) -> None:
+        self._native = _Native.parse(text)
+
+    def __repr__(self) -> str:
+        states = f"{self.state_count} state{'s' * (self.state_count != 1)}"
+        return f"<pushdown automaton of {states} over {len(self.alphabet)} symbols>"
+
+    def _repr_svg_(self) -> str | None:
+        try:
+            return self.to_text("svg")
+        except Error:
+            # It is too large to draw, and a notebook falls back on `repr`.
+            return None
