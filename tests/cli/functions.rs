@@ -22,7 +22,8 @@ fn reversed(word: &str) -> String {
 
 fn sums(count: u64) -> String {
     let row = |it: u64| {
-        let (a, b) = (it * it * 7919 % 10_007, it * 104_729 % 997);
+        let a = it * it * 7919 % 10_007 / 10_u64.pow(it as u32 % 4);
+        let b = it * 104_729 % 9973 / 10_u64.pow(it as u32 / 4 % 4);
         format!("{a}+{b}\t{}\n", a + b)
     };
     (1..=count).map(row).collect()
@@ -86,7 +87,7 @@ fn pairs_are_told_from_traces_and_classes_under_any_header() {
     };
     for header in ["", "input\toutput\n", "word\tlabel\n", "problem\tanswer\n"] {
         assert_eq!(kind(header.to_owned() + &table(60, reversed)), "transducer");
-        let doubled = table(12, |word| word.repeat(2)).repeat(30);
+        let doubled = table(30, |word| word.repeat(2)).repeat(10);
         assert_eq!(kind(header.to_owned() + &doubled), "transducer");
     }
     assert_eq!(

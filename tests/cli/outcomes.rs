@@ -35,7 +35,7 @@ fn a_controller_that_is_not_the_tutor_is_judged_by_its_answers() {
     assert_eq!(shell.json(test, 0)[0]["accuracy"], 1.0);
 
     let run = &shell.json(
-        "run deletang-reverse --supervision outcome --length 1..1",
+        "run deletang-odds-first --supervision outcome --length 1..2",
         1,
     )[0];
     assert!(run["wrong_words"].as_u64() > Some(0));

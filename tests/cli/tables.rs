@@ -345,7 +345,7 @@ fn other_advice_works_too() {
         );
     }
     let learn = "learn spelling-to-sounds.tsv --out m.dot";
-    shell.refuses(learn, "`nerode train` learns from such pairs");
+    shell.refuses(learn, "a transducer cannot be written as dot");
     shell.json(
         "train spelling-to-sounds.tsv --hidden 8 --steps 1 --out m",
         1,

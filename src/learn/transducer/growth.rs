@@ -3,7 +3,7 @@
 //! Short inputs of any function fit some finite machine. If no finite machine computes the
 //! function, that one needs new rules for each greater length, or for each longer run of a symbol.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -30,7 +30,24 @@ pub(super) fn never_settles(transducer: &Transducer, pairs: &[Pair], wrong: &[us
     let by = |size_of, fewest| {
         errs_by_size(pairs, wrong, size_of) || grows_with(transducer, pairs, size_of, fewest)
     };
-    by(<[_]>::len, SIZES) || by(longest_run, SIZES - 1)
+    by(<[_]>::len, SIZES) || by(longest_run, SIZES - 1) || sees_whole_inputs(transducer, pairs)
+}
+
+/// Whether the rules look so far to both sides that they span every input. They can then tell each
+/// place in each length from all others.
+fn sees_whole_inputs(transducer: &Transducer, pairs: &[Pair]) -> bool {
+    let offsets = || {
+        transducer
+            .rules()
+            .flat_map(|rule| &rule.context)
+            .map(|it| it.offset)
+    };
+    let (behind, ahead) = (
+        -offsets().fold(0, isize::min),
+        offsets().fold(0, isize::max),
+    );
+    let lengths = BTreeSet::from_iter(pairs.iter().map(|(input, _)| input.len() as isize));
+    behind.min(ahead) > 2 && lengths.len() > SIZES && lengths.last() <= Some(&(behind + 1 + ahead))
 }
 
 /// Whether the wrong pairs gather as typos would not: they are over half of the pairs of one size,

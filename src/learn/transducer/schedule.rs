@@ -121,9 +121,15 @@ impl<'a> Schedule<'a> {
             return Ok(());
         }
         let first = self.sample(SAMPLES[0], 0).0;
-        self.by_alignment(&first)?;
+        self.by_alignment(&first, true)?;
         if first.len() < self.shuffled.len() && !self.is_settled(0) {
-            self.by_alignment(&self.sample(SAMPLES[1], SAMPLES[1] / 50).0)?;
+            // A machine that is nearly right gains from more pairs only by rare exceptions.
+            let merges = !self.is_settled(self.shuffled.len() / 50);
+            let best = self.contest.best.as_ref().map(|best| &best.transducer);
+            let has_one_state = |it: &Transducer| it.state_count() == 1 && it.formula().is_none();
+            if merges || best.is_some_and(has_one_state) {
+                self.by_alignment(&self.sample(SAMPLES[1], SAMPLES[1] / 50).0, merges)?;
+            }
         }
         if !self.is_small() {
             self.by_beam(ROUNDS[1])?;
@@ -238,11 +244,15 @@ impl<'a> Schedule<'a> {
         Ok(())
     }
 
-    fn by_alignment(&mut self, pairs: &[&Pair]) -> Result<()> {
+    /// Tries rules with context and, if it `merges`, state merging.
+    fn by_alignment(&mut self, pairs: &[&Pair], merges: bool) -> Result<()> {
         self.progress
             .status(format_args!("aligning {} pairs", pairs.len()));
         let few = &pairs[..pairs.len().min(100)];
-        for side in Side::BOTH {
+        for side in Side::BOTH
+            .into_iter()
+            .filter(|&it| merges || it == Side::Left)
+        {
             // A few pairs show whether the answer runs with the input or against it.
             let frames = self.corpus.plain_frames().into_iter();
             let frames = frames.filter(|frame| frame.reads_from == side);
@@ -252,18 +262,24 @@ impl<'a> Schedule<'a> {
             let tried = frames.map(|frame| (align(&frame, few).1, frame));
             let best = tried.min_by(|a, b| a.0.total_cmp(&b.0));
             if let Some((_, frame)) = best.filter(|(bits, _)| *bits < 0.8 * self.code.symbol_bits) {
-                self.generalise(frame, &align(&frame, pairs).0, pairs)?;
+                self.generalise(frame, &align(&frame, pairs).0, pairs, merges)?;
             }
         }
         for frame in self.frames.clone() {
             if let Some(alignment) = Alignment::steady(&frame, &examples(&frame, pairs)) {
-                self.generalise(frame, &alignment, pairs)?;
+                self.generalise(frame, &alignment, pairs, merges)?;
             }
         }
         Ok(())
     }
 
-    fn generalise(&mut self, frame: Frame, alignment: &Alignment, pairs: &[&Pair]) -> Result<()> {
+    fn generalise(
+        &mut self,
+        frame: Frame,
+        alignment: &Alignment,
+        pairs: &[&Pair],
+        merges: bool,
+    ) -> Result<()> {
         self.progress.check()?;
         if frame.reads_from == Side::Left && frame.operands.is_none() && frame.trim.is_none() {
             let rules = context::rules(
@@ -280,6 +296,9 @@ impl<'a> Schedule<'a> {
                     vec![rules],
                 ));
             }
+        }
+        if !merges {
+            return Ok(());
         }
         // A state takes some twenty bits at the least.
         let affordable = (self.contest.bound / 20.0) as usize;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::context::Context;
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::format::pairs::{Pair, Pairs};
 use crate::format::words::Words;
 use crate::format::{Contents, ReadOptions};
@@ -84,11 +84,12 @@ impl Request<'_> {
         context: &Context,
     ) -> Result<Option<Data>> {
         let learn = |pairs: &Pairs| {
-            check()?;
+            check().map_err(|error| with_other_readings(error, pairs))?;
             context.note_all(&pairs.notes, data.place());
             let started = Instant::now();
             let learned = self.search(pairs, context);
-            let learned = learned.map_err(|error| error.in_file(data.place()))?;
+            let learned =
+                learned.map_err(|error| with_other_readings(error, pairs).in_file(data.place()))?;
             self.report(learned, pairs, started, context).map(Some)
         };
         let words = match data.identify(Level::default(), self.options) {
@@ -190,6 +191,21 @@ impl Request<'_> {
         };
         Ok(Data::Pairs(Box::new((transducer, report))))
     }
+}
+
+/// Adds to the help of `error` how to have the pairs read as classes or as traces.
+fn with_other_readings(error: Error, pairs: &Pairs) -> Error {
+    let Some(help) = error.help().map(str::to_owned) else {
+        return error;
+    };
+    let mut rows = pairs.rows.iter();
+    let traces = match rows.all(|pair| pair.input.len() == pair.output.len()) {
+        true => "; if they are traces, --kind mealy",
+        false => "",
+    };
+    error.with_help(format!(
+        "{help}. If the answers are classes, pass --kind moore{traces}"
+    ))
 }
 
 /// Whether the answers are strings to write, and not labels: they get longer as the inputs do, or
