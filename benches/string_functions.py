@@ -196,7 +196,6 @@ IMPOSSIBLE: dict[str, Function] = {
     "run-length encoding, 2 letters": (over("ab"), run_lengths),
     "run-length encoding, 3 letters": (over("abc"), run_lengths),
     "run-length encoding, 26 letters": (runs(LETTERS), run_lengths),
-    "length": (over("ab"), lambda it: str(len(it))),
     "first half": (over("abcd"), lambda it: it[: (len(it) + 1) // 2]),
     "product": (parted(number(10), "*"), product),
     "square": (number(10), lambda it: str(int(it) ** 2)),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::OutputFormat;
-use super::picture::{Diagram, Edge, Line, Node};
+use super::picture::{Diagram, Edge, Line, Node, Picture};
 use crate::choice::Choice;
 use crate::error::{Result, error};
 use crate::format::transducer::{att, json};
@@ -80,11 +80,11 @@ fn diagram(transducer: &Transducer) -> Diagram {
 
 impl OutputFormat {
     pub(crate) fn check_for_transducer(self) -> Result<()> {
-        if self.is_picture() || matches!(self, Self::Json | Self::Att) {
+        if self.is_picture() || matches!(self, Self::Json | Self::Att | Self::Dot) {
             return Ok(());
         }
         let error = error!("a transducer cannot be written as {}", self.name());
-        Err(error.with_help("use .json, .att for OpenFst, .svg, .png or .pdf"))
+        Err(error.with_help("use .json, .att for OpenFst, .dot, .svg, .png or .pdf"))
     }
 
     /// AT&T text gets its symbol table beside it.
@@ -100,18 +100,22 @@ impl OutputFormat {
 }
 
 impl Transducer {
-    /// What a file of that format would hold: JSON, AT&T text or a picture.
+    /// What a file of that format would hold: JSON, AT&T text, a picture or its DOT.
     pub fn to_bytes(&self, format: OutputFormat) -> Result<Vec<u8>> {
         format.check_for_transducer()?;
         match format {
             OutputFormat::Json => Ok(json::write(self).into_bytes()),
             OutputFormat::Att => Ok(att::write(self)?.0.into_bytes()),
+            OutputFormat::Dot => {
+                let picture = Picture::of_diagrams(&[diagram(self)], None)?;
+                Ok(picture.source.into_bytes())
+            }
             _ => format.draw_diagrams(&[diagram(self)]),
         }
     }
 
-    /// Writes it atomically, as the extension says: `.json`, `.att`, `.svg`, `.png` or `.pdf`. Only
-    /// JSON can be read again. Beside `f.att` goes OpenFst's symbol table, `f.att.syms`.
+    /// Writes it atomically, as the extension says: `.json`, `.att`, `.dot`, `.svg`, `.png` or
+    /// `.pdf`. Only JSON can be read again. Beside `f.att` goes OpenFst's symbol table, `f.att.syms`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         OutputFormat::of(path.as_ref())?.save_transducer(self, path.as_ref())
     }

@@ -62,7 +62,9 @@ fn a_function_is_learned_applied_graded_and_drawn() {
             .unwrap()
             .contains("\nx\t")
     );
-    shell.refuses("convert f.json f.dot", "use .json, .att");
+    shell.json("convert f.json f.dot", 0);
+    assert!(shell.read("f.dot").starts_with(b"digraph"));
+    shell.refuses("convert f.json f.jff", "use .json, .att");
 }
 
 #[test]

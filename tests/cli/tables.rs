@@ -345,7 +345,7 @@ fn other_advice_works_too() {
         );
     }
     let learn = "learn spelling-to-sounds.tsv --out m.dot";
-    shell.refuses(learn, "a transducer cannot be written as dot");
+    assert_eq!(shell.json(learn, 0)[0]["kind"], "transducer");
     shell.json(
         "train spelling-to-sounds.tsv --hidden 8 --steps 1 --out m",
         1,

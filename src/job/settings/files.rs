@@ -202,6 +202,10 @@ impl WriteSettings {
         context.warn_of_ignored("--hide-loops", is_given, "on a transducer");
         let format = self.format(path)?;
         format.save_transducer(transducer, path)?;
+        if format == OutputFormat::Dot {
+            let note = error!("this is a transducer's picture; `apply` and `grade` need .json");
+            context.note(note.in_file(path));
+        }
         if format == OutputFormat::Att {
             context.note(Self::note_of_symbol_table(path));
         }
