@@ -287,7 +287,7 @@ impl Language {
 pub(super) fn has_no_machine(language: &ContextFree) -> Error {
     let name = language.name();
     error!("{name} has context-free rules, and a finite machine is needed here")
-        .with_help("generate, train, lengths, sweep and prove take such a task")
+        .with_help("generate, train, run, lengths, sweep and prove take such a task")
 }
 
 #[cfg(test)]

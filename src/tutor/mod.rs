@@ -15,6 +15,7 @@ mod multiply;
 mod operation;
 mod outcome;
 mod problem;
+mod pushdown;
 mod source;
 mod spelling;
 mod split;

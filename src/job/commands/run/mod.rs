@@ -1,5 +1,6 @@
 //! `run`: for each task, train a network, extract its machine, check it, prove it and draw it.
 
+mod context_free;
 mod outcomes;
 pub(super) mod pipeline;
 mod result;
@@ -22,7 +23,7 @@ use crate::job::input::Input;
 use crate::job::plan::read_task;
 use crate::job::settings::{
     ExtractionSettings, ProofSettings, TapeSettings, TaskSettings, TrainingSettings, check_ranges,
-    settings,
+    lengths_for, settings,
 };
 use crate::machine::Machine;
 use crate::monitor::Monitor;
@@ -76,6 +77,9 @@ impl RunSettings {
 
 /// Trains a network on each task, extracts its machine, checks that against the ground truth, and
 /// tries to prove the network equal to it. A suite's name, such as `tomita`, stands for its tasks.
+///
+/// On a context-free task the network is a controller with a stack, and learns from a pushdown
+/// automaton that is found from labelled words. Its machine is only tested against the grammar.
 ///
 /// ```
 /// use nerode::job::{self, RunSettings, Verdict};
@@ -138,6 +142,8 @@ pub fn run(
 struct PlannedRun<'a> {
     name: String,
     task: &'a Task,
+    /// On a context-free task, the tutor that was learned from its words, and teaches the network.
+    learned: Option<Task>,
     pipeline: Pipeline,
     files: Option<RunFiles>,
 }
@@ -151,9 +157,6 @@ fn plan<'a>(
     let mut taken = HashSet::new();
     for task in tasks {
         let name = task.name();
-        if task.context_free().is_some() {
-            task.require_machine()?;
-        }
         ensure!(
             taken.insert(name.to_lowercase()) || settings.out.is_none(),
             "two tasks are called {name:?}, and would share their files"
@@ -165,7 +168,19 @@ fn plan<'a>(
                 _ => format!("{name}-seed{seed}"),
             };
             let supervision = settings.tape.for_task(task)?;
-            let config = (settings.training).config(task, &supervision, seed, context)?;
+            let mut learned = None;
+            if let Some(language) = task.context_free() {
+                let lengths = lengths_for(task, &settings.training.length)?;
+                let progress = context.progress(&name);
+                let tutor = context_free::learned_tutor(language, &lengths, seed, &progress)?;
+                learned = Some(Task::Tutor(Box::new(tutor)));
+            }
+            let taught = learned.as_ref().unwrap_or(task);
+            let mut config = (settings.training).config(taught, &supervision, seed, context)?;
+            if learned.is_some() {
+                // A problem on a tape is never empty.
+                config.lengths = *config.lengths.start().max(&1)..=*config.lengths.end().max(&1);
+            }
             let pipeline = settings.pipeline(config, supervision, context)?;
             let files = settings
                 .out
@@ -174,6 +189,7 @@ fn plan<'a>(
             planned.push(PlannedRun {
                 name,
                 task,
+                learned,
                 pipeline,
                 files: files.transpose()?,
             });
@@ -193,8 +209,13 @@ impl PlannedRun<'_> {
         progress.check()?;
         let started = Instant::now();
         let (pipeline, files) = (&self.pipeline, self.files.as_ref());
-        let trained = pipeline.train(self.task, files, member, &progress)?;
-        let outcome = pipeline.examine(trained, self.task, files, &progress)?;
+        let taught = self.learned.as_ref().unwrap_or(self.task);
+        let trained = pipeline.train(taught, files, member, &progress)?;
+        let mut outcome = pipeline.examine(trained, taught, files, &progress)?;
+        if let (Some(language), Task::Tutor(tutor)) = (self.task.context_free(), taught) {
+            let (machine, seed) = (&outcome.extraction.machine, pipeline.train.seed);
+            outcome.check = context_free::test(machine, tutor, language, seed, &progress)?;
+        }
         let misses = match (&outcome.check, self.task.regular()) {
             (Check::Exact(comparison), Some(truth)) if !outcome.check.passes() => {
                 let word = comparison.word.as_ref();
@@ -232,7 +253,10 @@ impl PlannedRun<'_> {
         context: &Context,
     ) -> RunResult {
         let name = &self.name;
-        let training = TrainingReport::of_network(&outcome.model, name, seconds, context);
+        let mut training = TrainingReport::of_network(&outcome.model, name, seconds, context);
+        if self.learned.is_some() {
+            training.labels = Some(context_free::LABELS);
+        }
         let extraction =
             ExtractionReport::new(&outcome.extraction, &outcome.fidelity, name, context);
         let machine = outcome.extraction.machine;
