@@ -116,3 +116,24 @@ fn words_that_are_nested_tags_are_no_html_page() {
         assert_eq!(shell.json("info tags", 0)[0]["words"], 3);
     }
 }
+
+#[test]
+fn run_proves_a_controller_with_a_stack_and_only_tests_it_against_the_grammar() {
+    let shell = Shell::new();
+    let run = &shell.json("run dyck-2 --require-proof --out o", 0)[0];
+    assert_eq!(run["labels"], "learned pushdown");
+    assert_eq!(run["wrong_words"], 0);
+    assert!(run["equivalent"].is_null());
+    let open = "( [ ".repeat(5000);
+    let words = format!(
+        "{open}{}\n{open}{}\n",
+        "] ) ".repeat(5000),
+        ") ] ".repeat(5000)
+    );
+    assert_eq!(
+        shell.pipe(&words, "apply o/dyck-2.safetensors").stdout,
+        "1\n0\n"
+    );
+    let run = &shell.json("run palindromes --out o", 1)[0];
+    assert!(run["wrong_words"].as_u64() > Some(0));
+}
