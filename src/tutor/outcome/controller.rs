@@ -116,7 +116,8 @@ impl Controller<'_> {
             return None;
         };
         let (transducer, frame) = (self.transducer, &self.transducer.frame);
-        let rule = transducer.plain_action(state, self.cell(seen, has_turned))?;
+        let cell = self.cell(seen, has_turned);
+        let rule = transducer.plain_action(state, cell)?;
         let halts = rule.step == Step::Halt;
         let trim = frame
             .trim
@@ -129,7 +130,7 @@ impl Controller<'_> {
         // An erasure leaves its symbol under the head, for the next write or the halt to replace.
         let (mut writes, mut after) = (Vec::new(), written);
         for &write in &rule.writes {
-            let mut symbol = write.symbol(seen);
+            let mut symbol = write.symbol(frame.symbols(cell));
             if let Some(zero) = leading_zero {
                 (symbol, after) = after.then(symbol, zero);
             }
