@@ -69,6 +69,7 @@ measure examples-noisy PEER_STRIDE=25 python examples_alone.py mlregtest "$MLREG
 measure examples-10000 PEER_STRIDE=100 python examples_alone.py mlregtest "$MLREGTEST" 10000 0
 measure formats python examples_alone.py formats
 measure abbadingo python abbadingo.py
+measure context-free python context_free.py
 measure mlregtest-prefix python languages.py mlregtest "$MLREGTEST" --labels prefix --restarts 2
 measure black-boxes python black_boxes.py "$folder/models"
 measure transformers python tapes.py transformers

@@ -5,6 +5,7 @@ pub(crate) mod accuracy;
 #[cfg(feature = "train")]
 mod by_length;
 pub(crate) mod held_out;
+pub(crate) mod mistakes;
 #[cfg(feature = "train")]
 mod pairs;
 #[cfg(feature = "train")]

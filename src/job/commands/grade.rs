@@ -8,6 +8,8 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::error::Result;
+pub use crate::evaluate::mistakes::Mistake;
+use crate::evaluate::mistakes::of_transducer;
 use crate::format::ReadOptions;
 use crate::job::commands::apply::{ApplySettings, Responder};
 use crate::job::input::{Identity, Input, Object};
@@ -17,7 +19,6 @@ use crate::monitor::Monitor;
 use crate::sample::{Row, Sample};
 use crate::tape::Level;
 use crate::transducer::Transducer;
-use crate::word::{Word, uncut};
 
 /// How many words a network answers between two chances to stop.
 const WORDS_AT_ONCE: usize = 4096;
@@ -48,22 +49,6 @@ pub struct GradeResult {
     pub longest: usize,
     /// The words or pairs on which it does not, shortest first.
     pub mistakes: Vec<Mistake>,
-}
-
-/// A word or problem to which a model does not give the answer.
-#[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
-pub struct Mistake {
-    /// Its line in the file, from 1.
-    pub line: usize,
-    /// The problem, with spaces between its symbols.
-    pub input: String,
-    /// The file's answer.
-    pub expected: String,
-    /// The model's, if it halted.
-    pub output: Option<String>,
-    /// If it did not, what went wrong, at which step, and what was legal there.
-    pub reason: Option<String>,
 }
 
 /// Runs a machine or a network on each labelled word in `data`, or a controller or a transducer on
@@ -138,48 +123,15 @@ impl GradeResult {
     }
 }
 
-/// An input with a symbol that `transducer` does not know is a mistake like any other.
-pub(super) fn on_pairs(
-    transducer: &Transducer,
-    file: &Input,
-    context: &Context,
-) -> Result<GradeResult> {
+fn on_pairs(transducer: &Transducer, file: &Input, context: &Context) -> Result<GradeResult> {
     let pairs = file.pairs(context)?;
-    let progress = context.progress("grading");
-    let mut rows = Vec::from_iter(&pairs.rows);
-    rows.sort_by_key(|pair| pair.input.len());
-    let mut mistakes = Vec::new();
-    for pair in &rows {
-        progress.check()?;
-        let (input, expected) = (
-            pairs.inputs.spell(&pair.input),
-            pairs.outputs.spell(&pair.output),
-        );
-        // Another file may cut the same text into other tokens.
-        let word = transducer.parse(&input);
-        let word = word.or_else(|error| transducer.parse(&uncut(&input)).map_err(|_| error));
-        let run = |word: Word| {
-            transducer
-                .run(&word)
-                .map_err(|stuck| transducer.explain(stuck))
-        };
-        let output = word
-            .and_then(run)
-            .map(|answer| transducer.symbols.spell(&answer));
-        let is_recut = !(pairs.outputs.has_long_name() && transducer.symbols.has_long_name());
-        let is_right = |it: &String| *it == expected || is_recut && uncut(it) == uncut(&expected);
-        if !output.as_ref().is_ok_and(is_right) {
-            mistakes.push(Mistake {
-                line: pair.line,
-                reason: output.as_ref().err().map(ToString::to_string),
-                output: output.ok(),
-                input,
-                expected,
-            });
-        }
-    }
-    let longest = rows.last().map_or(0, |pair| pair.input.len());
-    Ok(GradeResult::new(rows.len(), longest, mistakes))
+    let mistakes = of_transducer(transducer, &pairs, &context.progress("grading"))?;
+    let longest = pairs.rows.iter().map(|pair| pair.input.len()).max();
+    Ok(GradeResult::new(
+        pairs.rows.len(),
+        longest.unwrap_or(0),
+        mistakes,
+    ))
 }
 
 fn on_words(

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::error::{Error, Result, error};
+use crate::evaluate::mistakes;
 use crate::format::pairs::{Pair, Pairs};
 use crate::format::words::Words;
 use crate::format::{Contents, ReadOptions};
-use crate::job::commands::grade;
 use crate::job::input::{Identity, Input, Object};
 use crate::job::settings::settings;
 use crate::learn::transducer::{Learned, TransducerConfig};
@@ -171,10 +171,13 @@ impl Request<'_> {
         let mut suspect_lines = Vec::from_iter(learned.wrong.iter().map(|&at| pairs.rows[at].line));
         suspect_lines.sort_unstable();
         let open = learned.holes.iter().take(OPEN_INPUTS);
-        let test = self
-            .test
-            .map(|test| grade::on_pairs(&transducer, test, context))
-            .transpose()?;
+        let score = |test: &Input| -> Result<(usize, f64)> {
+            let (pairs, progress) = (test.pairs(context)?, context.progress("grading"));
+            let wrong = mistakes::of_transducer(&transducer, &pairs, &progress)?.len();
+            let count = pairs.rows.len();
+            Ok((count, (count - wrong) as f64 / count as f64))
+        };
+        let test = self.test.map(score).transpose()?;
         let report = PairReport {
             pairs: pairs.len(),
             shape: transducer.shape(),
@@ -184,8 +187,8 @@ impl Request<'_> {
             bits: learned.bits,
             holes: learned.holes.len(),
             open_inputs: open.map(|input| transducer.spell_input(input)).collect(),
-            test_pairs: test.as_ref().map(|test| test.count),
-            test_accuracy: test.map(|test| test.accuracy),
+            test_pairs: test.map(|(count, _)| count),
+            test_accuracy: test.map(|(_, share)| share),
             suspect_lines,
             seconds,
         };
