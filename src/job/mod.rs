@@ -56,6 +56,7 @@ pub use settings::{
 #[cfg(feature = "train")]
 pub use crate::evaluate::accuracy::*;
 pub use crate::evaluate::held_out::HeldOut;
+pub use crate::evaluate::mistakes::Mistake;
 #[cfg(feature = "train")]
 pub use crate::import::{InputLayer, Nonlinearity};
 pub use crate::network::{Activation, Positions};

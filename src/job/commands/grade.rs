@@ -8,8 +8,7 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::error::Result;
-pub use crate::evaluate::mistakes::Mistake;
-use crate::evaluate::mistakes::of_transducer;
+use crate::evaluate::mistakes::{Mistake, of_transducer};
 use crate::format::ReadOptions;
 use crate::job::commands::apply::{ApplySettings, Responder};
 use crate::job::input::{Identity, Input, Object};
