@@ -57,6 +57,9 @@ fn the_kind_or_the_format_decides_by_hand() {
         let line = format!("learn words.tsv --no-score {flags}");
         assert_eq!(shell.json(&line, 0)[0]["kind"], "dfa");
     }
+    let line = "learn words.tsv --no-score --out m.dot --max-states 1";
+    assert_eq!(shell.json(line, 0)[0]["states"], 1);
+    shell.refuses(&format!("{line} --kind pushdown"), "raise --max-states");
     shell.write("even.tsv", shell.run("generate parity --count 100").stdout);
     let learn = "learn even.tsv --no-score --out m.json";
     assert_eq!(shell.json(learn, 0)[0]["kind"], "dfa");

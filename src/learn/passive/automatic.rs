@@ -319,7 +319,8 @@ impl<'a> Contest<'a> {
 
     fn by_stack(&mut self) {
         if let Some(found) = self.stack.take().map(PushdownSearch::finish) {
-            self.pushdown = found.is_deep().then_some(found);
+            let is_allowed = found.pushdown.state_count() <= self.merger.most_states;
+            self.pushdown = (is_allowed && found.is_deep()).then_some(found);
         }
     }
 

@@ -155,7 +155,16 @@ impl PassiveConfig {
     pub(crate) fn fit(&self, sample: &Sample, progress: &Progress) -> Result<Fitted> {
         self.strategy.check_available()?;
         if self.stack == Stack::Always {
-            return fit_pushdown(sample, self.seed, progress).map(Fitted::of_pushdown);
+            let pushdown = fit_pushdown(sample, self.seed, progress)?;
+            let (states, most) = (pushdown.state_count(), self.max_states);
+            if states > most {
+                let error =
+                    error!("the pushdown automaton has {states} states, and not at most {most}");
+                return Err(error
+                    .with_help("raise --max-states")
+                    .of_kind(ErrorKind::Budget));
+            }
+            return Ok(Fitted::of_pushdown(pushdown));
         }
         let merger = Merger {
             sample,
