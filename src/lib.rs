@@ -29,7 +29,10 @@
 #![warn(missing_docs, unreachable_pub)]
 #![cfg_attr(all(feature = "cli", not(test)), warn(unused_crate_dependencies))]
 // What only the absent features use is left to the linker, which is simpler than to mark it all.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "cli", feature = "pretrained")),
+    allow(dead_code, unused_imports)
+)]
 
 mod algorithms;
 #[cfg(feature = "train")]
