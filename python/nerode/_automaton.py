@@ -8,13 +8,14 @@ from os import PathLike
 from typing import Any
 
 from . import _native
-from ._errors import Error, InputError
+from ._drawable import Drawable
+from ._errors import InputError
 from ._machine import Machine
 from ._native import Automaton as _Native
 from ._symbols import Word, name_of, plain
 
 
-class ProbabilisticAutomaton:
+class ProbabilisticAutomaton(Drawable):
     """Each state gives a probability to each next event, and to the session's end.
 
     >>> import nerode
@@ -106,9 +107,7 @@ class ProbabilisticAutomaton:
 
     def to_text(self, format: str = "json") -> str:
         """Writes "dot", "prism", "svg", or "json", which alone has the thresholds."""
-        if format.lower() in ("png", "pdf"):
-            raise InputError(f"{format} is not text", help="use `save`")
-        return self._native.to_bytes(format).decode()
+        return self._text(format)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the automaton or its picture, in the format of the extension."""
@@ -130,13 +129,6 @@ class ProbabilisticAutomaton:
     def __repr__(self) -> str:
         states = f"{self.state_count} state{'s' * (self.state_count != 1)}"
         return f"<probabilistic automaton of {states} over {len(self.alphabet)} events>"
-
-    def _repr_svg_(self) -> str | None:
-        try:
-            return self.to_text("svg")
-        except Error:
-            # A notebook falls back on `repr`.
-            return None
 
 
 def unescaped(label: str) -> str:

@@ -7,12 +7,13 @@ from os import PathLike
 from typing import Any
 
 from . import _aalpy, _jobs, _native
-from ._errors import Error, InputError
+from ._drawable import Drawable
+from ._errors import InputError
 from ._native import Machine as _Native
 from ._symbols import Word, by_name, listed, name_of, spelled
 
 
-class Machine:
+class Machine(Drawable):
     """A complete deterministic machine, which draws itself in a notebook.
 
     >>> even = Machine([("e", "a", "o"), ("o", "a", "e")], start="e", accepting=["e"])
@@ -190,9 +191,7 @@ class Machine:
 
     def to_text(self, format: str = "dot") -> str:
         """Gives "dot", "json", "jflap", "att", "mermaid", "tikz", "regex" or "svg"."""
-        if format.lower() in ("png", "pdf"):
-            raise InputError(f"{format} is not text", help="use `save`")
-        return self._native.to_bytes(format).decode()
+        return self._text(format)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the machine or its picture, in the format of the extension."""
@@ -225,13 +224,6 @@ class Machine:
         names = self._native.alphabet()
         symbols = ", ".join(names[:12] + ["…"] * (len(names) > 12))
         return f"<{kind[self.kind]} of {states} over {{{symbols}}}>"
-
-    def _repr_svg_(self) -> str | None:
-        try:
-            return self.to_text("svg")
-        except Error:
-            # It is too large to draw, and a notebook falls back on `repr`.
-            return None
 
 
 def _first_name(values: list[Any]) -> str | None:

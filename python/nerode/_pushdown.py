@@ -9,7 +9,8 @@ from typing import Any
 
 from . import _aalpy
 from ._automaton import unescaped
-from ._errors import Error, InputError
+from ._drawable import Drawable
+from ._errors import InputError
 from ._native import Pushdown as _Native
 from ._symbols import Word, name_of, spelled
 
@@ -17,7 +18,7 @@ _NODE = re.compile(r'(?m)^\s*(s\d+)\[label="s\d+" shape=(\w+)\]')
 _EDGE = re.compile(r'(?m)^\s*(s\d+) -> (s\d+) \[label="(.*?)(?: / (\w+)\((.)\))?"\]')
 
 
-class Pushdown:
+class Pushdown(Drawable):
     """A deterministic pushdown automaton, which reads one symbol at every step.
 
     It draws itself in a notebook. Symbols are their names.
@@ -99,9 +100,7 @@ class Pushdown:
 
     def to_text(self, format: str = "json") -> str:
         """Gives "json", "jflap", "grammar", "svg", or "dot"."""
-        if format.lower() in ("png", "pdf"):
-            raise InputError(f"{format} is not text", help="use `save`")
-        return self._native.to_bytes(format).decode()
+        return self._text(format)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the automaton, its grammar or its picture, as the extension says."""
@@ -122,10 +121,3 @@ class Pushdown:
     def __repr__(self) -> str:
         states = f"{self.state_count} state{'s' * (self.state_count != 1)}"
         return f"<pushdown automaton of {states} over {len(self.alphabet)} symbols>"
-
-    def _repr_svg_(self) -> str | None:
-        try:
-            return self.to_text("svg")
-        except Error:
-            # It is too large to draw, and a notebook falls back on `repr`.
-            return None

@@ -5,12 +5,12 @@ from __future__ import annotations
 from os import PathLike
 
 from . import _native
-from ._errors import Error, InputError
+from ._drawable import Drawable
 from ._native import Transducer as _Native
 from ._symbols import Word, name_of, plain
 
 
-class Transducer:
+class Transducer(Drawable):
     """A finite machine that turns a string into another. Call it on an input.
 
     >>> import nerode
@@ -59,9 +59,7 @@ class Transducer:
 
     def to_text(self, format: str = "json") -> str:
         """As "json", which alone can be read again; or "att" or "svg"."""
-        if format.lower() in ("png", "pdf"):
-            raise InputError(f"{format} is not text", help="use `save`")
-        return self._native.to_bytes(format).decode()
+        return self._text(format)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the transducer or its picture, in the format of the extension."""
@@ -85,10 +83,3 @@ class Transducer:
     def __repr__(self) -> str:
         states = f"{self.state_count} state{'s' * (self.state_count != 1)}"
         return f"<transducer of {states}, {self._native.shape()}>"
-
-    def _repr_svg_(self) -> str | None:
-        try:
-            return self.to_text("svg")
-        except Error:
-            # A notebook falls back on `repr`.
-            return None
