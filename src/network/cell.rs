@@ -47,6 +47,22 @@ impl Cell {
         }
     }
 
+    pub(crate) fn is_linear(self) -> bool {
+        self.family() == Family::Linear
+    }
+
+    pub(crate) fn is_transformer(self) -> bool {
+        self.family() == Family::Transformer
+    }
+
+    /// Whether it can be trained to write its answers, as a sequence-to-sequence model.
+    pub(crate) fn writes_answers(self) -> bool {
+        match self {
+            Self::Gru | Self::Lstm | Self::Tanh | Self::Attention => true,
+            Self::Relu | Self::SecondOrder | Self::Diagonal | Self::Delta => false,
+        }
+    }
+
     /// The name that `--arch` gives a plain network of this cell.
     pub(crate) fn name(self) -> &'static str {
         match self {

@@ -128,7 +128,7 @@ impl Shape {
     /// Refuses a shape that passes a limit, or whose fields do not go together.
     pub(crate) fn check(&self) -> Result<()> {
         let is_second_order = self.cell == Cell::SecondOrder;
-        let is_linear = self.cell.family() == Family::Linear;
+        let is_linear = self.cell.is_linear();
         let only_if = |is_present, most| if is_present { 1..=most } else { 0..=0 };
         let bases = only_if(is_second_order, MAX_UNITS);
         let delta_steps = only_if(self.cell == Cell::Delta, MAX_DELTA_STEPS);
@@ -199,7 +199,7 @@ impl Shape {
                 self.hidden
             );
         }
-        if self.cell == Cell::Attention {
+        if self.cell.is_transformer() {
             ensure!(
                 self.hidden.is_multiple_of(HEADS),
                 "a Transformer's width is a multiple of its {HEADS} heads, not {}",

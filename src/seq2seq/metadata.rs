@@ -50,10 +50,7 @@ impl Design {
              markers"
         );
         ensure!(
-            matches!(
-                self.cell,
-                Cell::Attention | Cell::Lstm | Cell::Gru | Cell::Tanh
-            ),
+            self.cell.writes_answers(),
             "this kind of network writes no answers"
         );
         ensure!(

@@ -1,5 +1,6 @@
 //! The ways to learn from a sample.
 
+use super::sessions::MergeTest;
 use crate::choice::choices;
 use crate::error::{ErrorKind, Result, error};
 
@@ -29,11 +30,17 @@ choices! {
 }
 
 impl Strategy {
-    pub(crate) fn is_for_logs(self) -> bool {
+    /// The test by which it merges the states of a log. `None` unless it is for logs.
+    pub(crate) fn merge_test(self) -> Option<MergeTest> {
         match self {
-            Self::Alergia | Self::Likelihood => true,
-            Self::Auto | Self::Mdl | Self::Beam | Self::Edsm | Self::Rpni | Self::Sat => false,
+            Self::Alergia => Some(MergeTest::Alergia),
+            Self::Likelihood => Some(MergeTest::Likelihood),
+            Self::Auto | Self::Mdl | Self::Beam | Self::Edsm | Self::Rpni | Self::Sat => None,
         }
+    }
+
+    pub(crate) fn is_for_logs(self) -> bool {
+        self.merge_test().is_some()
     }
 
     pub(super) fn check_available(self) -> Result<()> {
