@@ -35,6 +35,7 @@
 )]
 
 mod algorithms;
+mod any_machine;
 #[cfg(feature = "train")]
 mod backend;
 #[cfg(feature = "train")]
@@ -79,6 +80,7 @@ mod tutor;
 mod word;
 mod wording;
 
+pub use any_machine::AnyMachine;
 #[cfg(feature = "train")]
 pub use backend::Device;
 #[cfg(feature = "train")]

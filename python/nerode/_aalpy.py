@@ -21,6 +21,10 @@ def is_vpa(value: object) -> bool:
     return "Vpa" in _class_names(value)
 
 
+def is_markov_chain(value: object) -> bool:
+    return "MarkovChain" in _class_names(value)
+
+
 def is_sul(value: object) -> bool:
     return "SUL" in _class_names(value)
 

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import html
 import re
-from os import PathLike
 from typing import Any
 
-from . import _native
-from ._drawable import Drawable
+from . import _aalpy
+from ._drawable import Stored
 from ._errors import InputError
 from ._machine import Machine
 from ._native import Automaton as _Native
 from ._symbols import Word, name_of, plain
 
 
-class ProbabilisticAutomaton(Drawable):
+class ProbabilisticAutomaton(Stored):
     """Each state gives a probability to each next event, and to the session's end.
 
     >>> import nerode
@@ -24,28 +23,18 @@ class ProbabilisticAutomaton(Drawable):
     [(0, 'open', 1, 1.0), (1, 'close', 2, 1.0)]
 
     It starts in state 0, and draws itself in a notebook. Events are their names.
+    It is read from and written as "json", "dot" (AALpy's Markov chain) and "prism"
+    (a flat dtmc), and also written as "svg". Only JSON has the thresholds.
     """
 
     kind = "probabilistic"
     _native: _Native
-
-    def __init__(self, native: _Native) -> None:
-        self._native = native
-
-    @classmethod
-    def load(cls, path: str | PathLike[str]) -> ProbabilisticAutomaton:
-        """Reads nerode's JSON, AALpy's Markov chain in DOT, or a flat PRISM dtmc."""
-        return cls(_Native.load(path))
-
-    @classmethod
-    def parse(cls, text: str) -> ProbabilisticAutomaton:
-        """Reads text in any format that `load` takes."""
-        return cls(_Native.parse(text))
+    _native_class = _Native
 
     @classmethod
     def from_aalpy(cls, chain: Any) -> ProbabilisticAutomaton:
         """The smallest automaton that draws what AALpy's `MarkovChain` does."""
-        if not is_markov_chain(chain):
+        if not _aalpy.is_markov_chain(chain):
             raise InputError(
                 f"expected AALpy's MarkovChain, not {type(chain).__name__}"
             )
@@ -73,16 +62,6 @@ class ProbabilisticAutomaton(Drawable):
         return MarkovChain(states["s0"], list(states.values()))
 
     @property
-    def alphabet(self) -> tuple[str, ...]:
-        """The kinds of event."""
-        return tuple(self._native.alphabet())
-
-    @property
-    def state_count(self) -> int:
-        """The number of states."""
-        return len(self._native.ends())
-
-    @property
     def transitions(self) -> list[tuple[int, str, int, float]]:
         """Every (source, event, target, probability)."""
         events = self.alphabet
@@ -105,29 +84,8 @@ class ProbabilisticAutomaton(Drawable):
         """The DFA of the sessions that it can draw."""
         return Machine._of(self._native.support())
 
-    def to_text(self, format: str = "json") -> str:
-        """Writes "dot", "prism", "svg", or "json", which alone has the thresholds."""
-        return self._text(format)
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Writes the automaton or its picture, in the format of the extension."""
-        self._native.save(path)
-
-    def __eq__(self, other: object) -> bool:
-        is_alike = isinstance(other, ProbabilisticAutomaton)
-        return is_alike and vars(self) == vars(other)
-
-    def __hash__(self) -> int:
-        return hash(self.to_text())
-
-    def __getstate__(self) -> str:
-        return self.to_text()
-
-    def __setstate__(self, text: str) -> None:
-        self._native = _native.Automaton.parse(text)
-
     def __repr__(self) -> str:
-        states = f"{self.state_count} state{'s' * (self.state_count != 1)}"
+        states = self._states()
         return f"<probabilistic automaton of {states} over {len(self.alphabet)} events>"
 
 
@@ -135,11 +93,3 @@ def unescaped(label: str) -> str:
     """The text of a label in our DOT, whose only entities are numbers."""
     label = label.replace("\\\\", "\\")
     return re.sub(r"&#(\d+);", lambda entity: chr(int(entity[1])), label)
-
-
-def is_markov_chain(value: object) -> bool:
-    classes = type(value).__mro__
-    return any(
-        each.__name__ == "MarkovChain" and each.__module__.startswith("aalpy.")
-        for each in classes
-    )

@@ -504,6 +504,14 @@ def _rows(
     return table_of(outcome, columns)
 
 
+# For each native class, the field of a result that holds it, and its class for users.
+_OTHER_MACHINES: dict[type, tuple[str, type]] = {
+    _native.Automaton: ("automaton", ProbabilisticAutomaton),
+    _native.Transducer: ("transducer", Transducer),
+    _native.Pushdown: ("pushdown", Pushdown),
+}
+
+
 def _result(
     kind: type[_R], outcome: _native.Outcome, symbols: dict[str, Any] | None
 ) -> _R:
@@ -516,13 +524,11 @@ def _result(
         result["model"] = Model(model)
     if machine := outcome.machine:
         result.setdefault("path", result.get("machine"))
-        result["machine"] = Machine._of(machine, symbols)
-        if automaton := outcome.automaton:
-            result["machine"] = result["automaton"] = ProbabilisticAutomaton(automaton)
-        if transducer := outcome.transducer:
-            result["machine"] = result["transducer"] = Transducer(transducer)
-        if pushdown := outcome.pushdown:
-            result["machine"] = result["pushdown"] = Pushdown(pushdown)
+        if isinstance(machine, _native.Machine):
+            result["machine"] = Machine._of(machine, symbols)
+        else:
+            field, wrapper = _OTHER_MACHINES[type(machine)]
+            result["machine"] = result[field] = wrapper(machine)
         result._draw = result["machine"]._repr_svg_
     if kind in (RunResult, ProveResult, HardenResult):
         certificate = outcome.certificate

@@ -6,14 +6,14 @@ from os import PathLike
 from typing import Any, TypeAlias
 
 from . import _aalpy, _native
-from ._automaton import ProbabilisticAutomaton, is_markov_chain
+from ._automaton import ProbabilisticAutomaton
+from ._drawable import Stored
 from ._errors import InputError
 from ._machine import Machine
 from ._model import Certificate, Model
 from ._pushdown import Pushdown
 from ._symbols import by_name, is_missing, name_of, plain
 from ._table import Result
-from ._transducer import Transducer
 from ._tutor import Tutor
 
 # Also an AALpy automaton, or a DataFrame, whose types are not ours to name.
@@ -34,7 +34,7 @@ def with_symbols(source: Source, field: str) -> tuple[_native.Input, dict[str, A
         source = found
     if isinstance(source, _native.Input):
         return source, {}
-    if is_markov_chain(source):
+    if _aalpy.is_markov_chain(source):
         source = ProbabilisticAutomaton.from_aalpy(source)
     if _aalpy.is_vpa(source):
         source = Pushdown.from_aalpy(source)
@@ -46,7 +46,7 @@ def with_symbols(source: Source, field: str) -> tuple[_native.Input, dict[str, A
         return _native.Input(source._native), source._symbols
     if isinstance(
         source,
-        Model | Certificate | ProbabilisticAutomaton | Pushdown | Transducer | Tutor,
+        Model | Certificate | Stored | Tutor,
     ):
         return _native.Input(source._native), {}
     if hasattr(source, "columns") and hasattr(source, "to_csv"):

@@ -92,7 +92,13 @@ class Machine(Drawable):
         """A built-in language or tutor, a grammar file or a machine file."""
         request = _jobs.Request([_native.Input(name_or_file)])
         (outcome,) = _jobs.call("convert", request, [("to", "json")])
-        assert outcome.machine is not None
+        if isinstance(outcome.machine, _native.Automaton):
+            return cls._of(outcome.machine.support())
+        if not isinstance(outcome.machine, _Native):
+            loader = f"nerode.{type(outcome.machine).__name__}.load"
+            raise InputError(
+                f"{name_or_file} is no finite machine", help=f"use {loader}"
+            )
         return cls._of(outcome.machine)
 
     @classmethod
@@ -192,10 +198,6 @@ class Machine(Drawable):
     def to_text(self, format: str = "dot") -> str:
         """Gives "dot", "json", "jflap", "att", "mermaid", "tikz", "regex" or "svg"."""
         return self._text(format)
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Writes the machine or its picture, in the format of the extension."""
-        self._native.save(path)
 
     def _word(self, names: list[str]) -> tuple[Any, ...]:
         return tuple(self._symbols.get(name, name) for name in names)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import html
 import re
-from os import PathLike
 from typing import Any
 
 from . import _aalpy
 from ._automaton import unescaped
-from ._drawable import Drawable
+from ._drawable import Stored
 from ._errors import InputError
 from ._native import Pushdown as _Native
 from ._symbols import Word, name_of, spelled
@@ -18,27 +17,17 @@ _NODE = re.compile(r'(?m)^\s*(s\d+)\[label="s\d+" shape=(\w+)\]')
 _EDGE = re.compile(r'(?m)^\s*(s\d+) -> (s\d+) \[label="(.*?)(?: / (\w+)\((.)\))?"\]')
 
 
-class Pushdown(Drawable):
+class Pushdown(Stored):
     """A deterministic pushdown automaton, which reads one symbol at every step.
 
-    It draws itself in a notebook. Symbols are their names.
+    It draws itself in a notebook. Symbols are their names. It is read from and written
+    as "json", "jflap" and "dot", ours or AALpy's, and also written as "grammar"
+    and "svg".
     """
 
     kind = "pushdown"
     _native: _Native
-
-    def __init__(self, native: _Native) -> None:
-        self._native = native
-
-    @classmethod
-    def load(cls, path: str | PathLike[str]) -> Pushdown:
-        """Reads nerode's JSON or DOT, JFLAP's XML, or AALpy's DOT."""
-        return cls(_Native.load(path))
-
-    @classmethod
-    def parse(cls, text: str) -> Pushdown:
-        """Reads text in any format that `load` takes."""
-        return cls(_Native.parse(text))
+    _native_class = _Native
 
     @classmethod
     def from_aalpy(cls, vpa: Any) -> Pushdown:
@@ -80,16 +69,6 @@ class Pushdown(Drawable):
             moves.append((target, action or None, guard or None))
         return Vpa.from_state_setup(setup, init_state_id="s0")
 
-    @property
-    def alphabet(self) -> tuple[str, ...]:
-        """The input symbols."""
-        return tuple(self._native.alphabet())
-
-    @property
-    def state_count(self) -> int:
-        """The number of states."""
-        return self._native.state_count()
-
     def accepts(self, word: Word) -> bool:
         """Whether it accepts `word`."""
         return self._native.accepts(spelled(word))
@@ -98,26 +77,6 @@ class Pushdown(Drawable):
         """The most symbols that the stack holds while it reads `word`."""
         return self._native.depth(spelled(word))
 
-    def to_text(self, format: str = "json") -> str:
-        """Gives "json", "jflap", "grammar", "svg", or "dot"."""
-        return self._text(format)
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Writes the automaton, its grammar or its picture, as the extension says."""
-        self._native.save(path)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Pushdown) and self._native == other._native
-
-    def __hash__(self) -> int:
-        return hash(self.to_text())
-
-    def __getstate__(self) -> str:
-        return self.to_text()
-
-    def __setstate__(self, text: str) -> None:
-        self._native = _Native.parse(text)
-
     def __repr__(self) -> str:
-        states = f"{self.state_count} state{'s' * (self.state_count != 1)}"
+        states = self._states()
         return f"<pushdown automaton of {states} over {len(self.alphabet)} symbols>"

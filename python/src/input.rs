@@ -8,12 +8,9 @@ use nerode::{InputFormat, Symbol, Word, job};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyInt, PyList, PyString, PyTuple};
 
-use crate::automaton::Automaton;
+use crate::any_machine::AnyMachine;
 use crate::error::Raise;
-use crate::machine::Machine;
 use crate::model::{Certificate, Model};
-use crate::pushdown::Pushdown;
-use crate::transducer::Transducer;
 use crate::tutor::Tutor;
 
 #[pyclass(frozen, from_py_object, module = "nerode._native")]
@@ -22,12 +19,9 @@ pub(crate) struct Input(pub(crate) job::Input);
 
 #[derive(FromPyObject)]
 enum Source {
-    Machine(Machine),
-    Automaton(Automaton),
+    Machine(AnyMachine),
     Model(Model),
     Certificate(Certificate),
-    Pushdown(Pushdown),
-    Transducer(Transducer),
     Tutor(Tutor),
     NameOrFile(String),
     File(PathBuf),
@@ -38,12 +32,9 @@ impl Input {
     #[new]
     fn new(source: Source) -> Self {
         Self(match source {
-            Source::Machine(machine) => nerode::Machine::clone(&machine.0).into(),
-            Source::Automaton(own) => nerode::ProbabilisticAutomaton::clone(&own.0).into(),
+            Source::Machine(machine) => nerode::AnyMachine::from(machine).into(),
             Source::Model(model) => model.0.into(),
             Source::Certificate(certificate) => nerode::Certificate::clone(&certificate.0).into(),
-            Source::Pushdown(own) => nerode::Pushdown::clone(&own.0).into(),
-            Source::Transducer(own) => nerode::Transducer::clone(&own.0).into(),
             Source::Tutor(tutor) => nerode::Tutor::clone(&tutor.0).into(),
             Source::NameOrFile(name) => name.into(),
             Source::File(path) => path.into(),

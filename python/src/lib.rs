@@ -1,8 +1,8 @@
 //! The native part of the Python package. It converts objects and calls [`nerode::job`]; the
 //! functions that users see are in `python/nerode`.
 
+mod any_machine;
 mod asking;
-mod automaton;
 mod batches;
 mod commands;
 mod error;
@@ -16,11 +16,9 @@ mod machine;
 mod model;
 mod oracle;
 mod outcome;
-mod pushdown;
 mod rows;
 mod settings;
 mod stateful;
-mod transducer;
 mod tutor;
 mod watcher;
 
@@ -33,9 +31,9 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use super::asking::ask_function;
+    use super::any_machine::{Automaton, Pushdown, Transducer};
     #[pymodule_export]
-    use super::automaton::Automaton;
+    use super::asking::ask_function;
     #[pymodule_export]
     use super::batches::BatchStream;
     #[pymodule_export]
@@ -54,10 +52,6 @@ mod _native {
     use super::model::{Certificate, Model};
     #[pymodule_export]
     use super::outcome::Outcome;
-    #[pymodule_export]
-    use super::pushdown::Pushdown;
-    #[pymodule_export]
-    use super::transducer::Transducer;
     #[pymodule_export]
     use super::tutor::Tutor;
     #[pymodule_export]

@@ -8,13 +8,11 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyType};
 use serde::Serialize;
 
-use crate::automaton::Automaton;
+use crate::any_machine::AnyMachine;
 use crate::error::Raise;
 use crate::machine::Machine;
 use crate::model::{Certificate, Model};
-use crate::pushdown::Pushdown;
 use crate::rows::Rows;
-use crate::transducer::Transducer;
 use crate::watcher::lock;
 
 #[pyclass(frozen, module = "nerode._native")]
@@ -25,16 +23,10 @@ pub(crate) struct Outcome {
     /// The rows, if the result is a table or has one.
     rows: Mutex<Rows>,
     #[pyo3(get)]
-    machine: Option<Machine>,
+    machine: Option<AnyMachine>,
     /// The machine of the task on which a user's own model was trained.
     #[pyo3(get)]
     truth: Option<Machine>,
-    #[pyo3(get)]
-    automaton: Option<Automaton>,
-    #[pyo3(get)]
-    transducer: Option<Transducer>,
-    #[pyo3(get)]
-    pushdown: Option<Pushdown>,
     #[pyo3(get)]
     model: Option<Model>,
     #[pyo3(get)]
@@ -111,7 +103,7 @@ impl From<job::RunResult> for Outcome {
     fn from(result: job::RunResult) -> Self {
         let fields = Self::of(&result);
         Self {
-            machine: Some(result.machine.into()),
+            machine: Some(AnyMachine::Finite(result.machine.into())),
             model: Some(Model(result.model.into())),
             certificate: result.proof.certificate.map(Arc::new).map(Certificate),
             passed: Some(result.passed),
@@ -162,10 +154,7 @@ impl From<job::LearnResult> for Outcome {
     fn from(result: job::LearnResult) -> Self {
         let fields = Self::of(&result);
         Self {
-            automaton: result.automaton.map(Automaton::from),
-            transducer: result.transducer.map(Transducer::from),
-            pushdown: result.pushdown.map(Pushdown::from),
-            machine: Some(result.machine.into()),
+            machine: Some(result.learned.into()),
             ..fields
         }
     }
@@ -175,8 +164,7 @@ impl From<job::ExtractResult> for Outcome {
     fn from(result: job::ExtractResult) -> Self {
         let fields = Self::of(&result);
         Self {
-            pushdown: result.pushdown.map(Pushdown::from),
-            machine: Some(result.machine.into()),
+            machine: Some(result.extracted.into()),
             ..fields
         }
     }
@@ -186,10 +174,7 @@ impl From<job::ConvertResult> for Outcome {
     fn from(result: job::ConvertResult) -> Self {
         let fields = Self::of(&result);
         Self {
-            automaton: result.automaton.map(Automaton::from),
-            transducer: result.transducer.map(Transducer::from),
-            pushdown: result.pushdown.map(Pushdown::from),
-            machine: Some(result.machine.into()),
+            machine: Some(result.converted.into()),
             contents: result.bytes,
             ..fields
         }

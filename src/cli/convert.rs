@@ -3,7 +3,6 @@ use super::flags;
 use super::output::{Output, shown};
 use crate::error::Result;
 use crate::job::{self, ConvertSettings};
-use crate::wording::counted;
 
 pub(super) const COMMAND: Subcommand = Subcommand {
     name: "convert",
@@ -34,14 +33,8 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     match &result.bytes {
         Some(bytes) => output.bytes(bytes)?,
         None => {
-            let states = counted(result.states, "state");
-            let kind = match result.automaton {
-                Some(_) => "probabilistic automaton".to_owned(),
-                None if result.transducer.is_some() => "transducer".to_owned(),
-                None if result.pushdown.is_some() => "pushdown automaton".to_owned(),
-                None => result.kind.to_string(),
-            };
-            output.text(format_args!("{}: {kind}, {states}", shown(&result.path)))?;
+            let summary = result.converted.summary();
+            output.text(format_args!("{}: {summary}", shown(&result.path)))?;
         }
     }
     Ok(true)

@@ -26,16 +26,12 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     let result = job::extract(call.input("MODEL"), &call.settings()?, call.terminal)?;
     let found = &result.extraction;
     let path = shown(&result.path);
-    let text = match (
-        &result.pushdown,
-        result.follows_to_length,
-        result.follows_to_depth,
-    ) {
-        (Some(pushdown), Some(length), Some(depth)) => format!(
+    let text = match result.follows_to_length.zip(result.follows_to_depth) {
+        Some((length, depth)) => format!(
             "{path}: {}; the network follows it on every test word up to length {length} and depth {depth}",
-            pushdown.summary()
+            result.extracted.summary()
         ),
-        _ => format!(
+        None => format!(
             "{path}: {} ({} before minimising); agrees with the network on {} of fresh words of up \
              to {} symbols",
             counted(found.states, "state"),
@@ -50,5 +46,5 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
         let word = alphabet.shown(&alphabet.parse(word)?);
         output.text(format_args!("it differs from the network on {word}"))?;
     }
-    Ok(found.converged || result.pushdown.is_some())
+    Ok(found.converged || result.follows_to_length.is_some())
 }

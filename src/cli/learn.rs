@@ -46,28 +46,14 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     let result = job::learn(call.input("DATA"), &settings, call.terminal)?;
     output.json(&result)?;
     let path = shown(&result.path);
-    let machine = match &result.pushdown {
-        Some(pushdown) => format!("{path}: {}", pushdown.summary()),
-        None => format!(
-            "{path}: {}, {}",
-            result.kind,
-            counted(result.states, "state")
-        ),
-    };
+    let machine = format!("{path}: {}", result.learned.summary());
     match &result.evidence {
         Evidence::Log(report) => {
-            let states = counted(result.states, "state");
-            let automaton = format!("{path}: probabilistic automaton, {states}");
-            let name = if result.automaton.is_some() {
-                automaton
-            } else {
-                machine
-            };
-            print_log(&name, report, output)?;
+            print_log(&machine, report, output)?;
             Ok(true)
         }
         Evidence::Pairs(report) => {
-            print_pairs(&path.to_string(), result.states, report, output)?;
+            print_pairs(&machine, report, output)?;
             Ok(report.holes == 0)
         }
         Evidence::Queries(report) => {
@@ -97,10 +83,9 @@ fn execute(call: Invocation, output: &mut Output) -> Result<bool> {
     }
 }
 
-fn print_pairs(path: &str, states: usize, report: &PairReport, output: &mut Output) -> Result<()> {
+fn print_pairs(machine: &str, report: &PairReport, output: &mut Output) -> Result<()> {
     output.text(format_args!(
-        "{path}: transducer, {}, {}; right on {} of {}",
-        counted(states, "state"),
+        "{machine}, {}; right on {} of {}",
         report.shape,
         report.pairs - report.suspect_lines.len(),
         counted(report.pairs, "pair")

@@ -41,8 +41,8 @@ pub(crate) fn of_transducer(
             pairs.outputs.spell(&pair.output),
         );
         // Another file may cut the same text into other tokens.
-        let word = transducer.parse(&input);
-        let word = word.or_else(|error| transducer.parse(&uncut(&input)).map_err(|_| error));
+        let word = transducer.parse_spaced(&input);
+        let word = word.or_else(|error| transducer.parse_spaced(&uncut(&input)).map_err(|_| error));
         let run = |word: Word| {
             transducer
                 .run(&word)

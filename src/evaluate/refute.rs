@@ -10,7 +10,7 @@ use super::words::{Classifier, Judge, traces};
 use crate::error::Result;
 use crate::learn::active::QueryBudget;
 use crate::monitor::Progress;
-use crate::network::{Cell, Network};
+use crate::network::Network;
 use crate::oracle::BlackBox;
 use crate::random::{Rng, stream};
 use crate::task::ContextFree;
@@ -53,7 +53,7 @@ pub(crate) fn refute_network(
     seed: u64,
     progress: &Progress,
 ) -> Result<Refutation> {
-    let attends = network.shape().cell == Cell::Attention;
+    let attends = network.shape().cell.is_transformer();
     let budget = QueryBudget {
         words: usize::MAX,
         symbols: NETWORK_SYMBOLS / if attends { 10 } else { 1 },

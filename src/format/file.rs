@@ -112,17 +112,6 @@ pub(crate) fn extension(path: &Path) -> String {
         .to_lowercase()
 }
 
-/// The first bytes of a plain file, and none of a pipe, since a look would use them up.
-pub(crate) fn head(path: &Path, most: usize) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    // A fault is reported when the file is read in earnest.
-    if path.is_file() {
-        _ = std::fs::File::open(path)
-            .and_then(|file| file.take(most as u64).read_to_end(&mut bytes));
-    }
-    bytes
-}
-
 /// Hands the file's bytes to `parse`, and names the file in any error.
 pub(crate) fn parse_bytes<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     note_input(path);

@@ -17,6 +17,7 @@ pub(crate) mod log;
 pub(crate) mod markup;
 mod options;
 pub(crate) mod pairs;
+mod parsed;
 pub(crate) mod probabilistic;
 pub(crate) mod pushdown;
 mod ring;
@@ -36,11 +37,12 @@ pub(crate) mod words;
 use std::path::Path;
 
 pub(crate) use options::ReadOptions;
+pub(crate) use parsed::Parsed;
 pub(crate) use signature::Signature;
 pub use source::InputFormat;
 pub(crate) use version::check_version;
 
-use crate::error::{Result, ensure, error};
+use crate::error::Result;
 use crate::machine::{Kind, Machine, ParsedMachine};
 use crate::word::Alphabet;
 use fst::SymbolTables;
@@ -58,7 +60,11 @@ impl Machine {
     /// # Ok::<(), nerode::Error>(())
     /// ```
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(read_machine(path.as_ref(), ReadOptions::default())?.machine)
+        let parsed = read_machine(path.as_ref(), ReadOptions::default())?;
+        let reading = parsed
+            .finite()
+            .map_err(|error| error.in_file(path.as_ref()));
+        Ok(reading?.machine)
     }
 
     /// Reads a machine from text in memory. Its format is told from its content.
@@ -80,13 +86,13 @@ impl Machine {
 
 /// What a file holds.
 pub(crate) enum Contents {
-    Machine(Box<ParsedMachine>),
+    Machine(Box<Parsed>),
     Words(Box<Words>),
     Pairs(Box<Pairs>),
 }
 
 impl ReadOptions<'_> {
-    fn machine(&self, path: &Path, text: &str, format: InputFormat) -> Result<ParsedMachine> {
+    fn machine(&self, path: &Path, text: &str, format: InputFormat) -> Result<Parsed> {
         let beside = Some(symbol_table::beside(path))
             .filter(|table| format == InputFormat::Att && table.is_file());
         let load = |inputs| {
@@ -100,13 +106,16 @@ impl ReadOptions<'_> {
             .or(beside.as_deref())
             .map(load)
             .transpose();
-        let mut reading = parse_with_tables(text, format, self.kind, &tables?)?;
-        if self.input_symbols.is_some() && !matches!(format, InputFormat::Att | InputFormat::Dot) {
+        let mut parsed = Parsed::new(text, format, self.kind, &tables?)?;
+        if let Parsed::Finite(reading) = &mut parsed
+            && self.input_symbols.is_some()
+            && !matches!(format, InputFormat::Att | InputFormat::Dot)
+        {
             reading
                 .notes
                 .push("--symbols is for OpenFst's files, and is ignored for this one".into());
         }
-        Ok(reading)
+        Ok(parsed)
     }
 }
 
@@ -140,51 +149,19 @@ pub(crate) fn read_text(
     Ok((format, contents))
 }
 
-pub(crate) fn read_machine(path: &Path, options: ReadOptions) -> Result<ParsedMachine> {
+pub(crate) fn read_machine(path: &Path, options: ReadOptions) -> Result<Parsed> {
     file::parse_lines(path, |text| {
         options.machine(path, text, options.format_of(path, text))
     })
 }
 
+/// The finite machine in `text`.
 pub(crate) fn parse_machine(
     text: &str,
     format: InputFormat,
     kind: Option<Kind>,
 ) -> Result<ParsedMachine> {
-    parse_with_tables(text, format, kind, &None)
-}
-
-fn parse_with_tables(
-    text: &str,
-    format: InputFormat,
-    kind: Option<Kind>,
-    tables: &SymbolTables,
-) -> Result<ParsedMachine> {
-    let may_be_support = kind.is_none() || (kind, format) == (Some(Kind::Dfa), InputFormat::Json);
-    let reading = match format {
-        _ if format == InputFormat::Prism
-            || may_be_support && probabilistic::format_of(text) == Some(format) =>
-        {
-            // Its numbers go with it, so that it is never compared without them unasked.
-            let weights = kind.is_none().then(|| vec![text.to_owned()]);
-            probabilistic::support(text).map(|reading| ParsedMachine { weights, ..reading })
-        }
-        InputFormat::Dot => dot::read::parse(text, kind, tables),
-        InputFormat::Json => json::parse(text),
-        InputFormat::Jflap => jflap::parse(text),
-        InputFormat::Att => att::parse(text, kind, tables),
-        InputFormat::Kiss2 => kiss2::parse(text),
-        _ => Err(
-            error!("this is not a machine in DOT, JSON, JFLAP, AT&T text or KISS2")
-                .with_help("name its format with --from; `nerode learn` makes a machine of words"),
-        ),
-    }?;
-    let found = reading.machine.kind();
-    ensure!(
-        kind.is_none_or(|kind| kind == found),
-        "the file says that it holds a {found}, and --kind says otherwise"
-    );
-    Ok(reading)
+    Parsed::new(text, format, kind, &None)?.finite()
 }
 
 /// Panics if the reader of flat DOT takes `text` otherwise than Graphviz does.

@@ -19,7 +19,7 @@ use crate::context::Context;
 use crate::dataset::Labels;
 use crate::error::{Result, ensure, error};
 use crate::format::{Contents, InputFormat, ReadOptions};
-use crate::network::{Cell, Positions};
+use crate::network::Positions;
 use crate::seq2seq::{Design, FitConfig, Seq2SeqPlan};
 use crate::task::Task;
 use crate::task::pairs::{PairTask, Rule, Source};
@@ -150,10 +150,8 @@ impl Planner<'_> {
         let lengths = training.length.clone().unwrap_or(task.lengths.clone());
         ensure!(!lengths.is_empty(), "the shorter length comes first");
         let design = self.design(&task)?;
-        let scale = match design.cell {
-            Cell::Attention => 0.128,
-            _ => 0.64,
-        };
+        let is_transformer = design.cell.is_transformer();
+        let scale = if is_transformer { 0.128 } else { 0.64 };
         let (steps, batch, rate) = match settings.lm {
             Some(_) => (300, 16, 0.0005),
             None => (20_000, 32, (scale / design.hidden as f64).min(0.01)),
@@ -179,7 +177,7 @@ impl Planner<'_> {
             }
         };
         // A recurrent network's positions wait for each other, so a GPU would gain little.
-        let work = plan.work()? * usize::from(design.cell == Cell::Attention);
+        let work = plan.work()? * usize::from(is_transformer);
         plan.fit.device = training.device.for_work(work, context)?;
         Ok(Plan::Seq2Seq(Box::new(plan)))
     }
@@ -233,17 +231,12 @@ impl Planner<'_> {
 
     fn design(&self, task: &PairTask) -> Result<Design> {
         let (training, settings) = (self.training, self.seq2seq);
-        let cell = match training.arch.unwrap_or(Architecture::Transformer) {
-            Architecture::Transformer => Cell::Attention,
-            Architecture::Lstm => Cell::Lstm,
-            Architecture::Gru => Cell::Gru,
-            Architecture::Rnn => Cell::Tanh,
-            other => {
-                let error = error!("--arch {} writes no answers", other.name());
-                return Err(error.with_help("transformer, lstm, gru and rnn do"));
-            }
-        };
-        let is_transformer = cell == Cell::Attention;
+        let arch = training.arch.unwrap_or(Architecture::Transformer);
+        let (cell, is_transformer) = (arch.cell(), arch.cell().is_transformer());
+        if arch.has_centroids() || !cell.writes_answers() {
+            let error = error!("--arch {} writes no answers", arch.name());
+            return Err(error.with_help("transformer, lstm, gru and rnn do"));
+        }
         ensure!(
             is_transformer || (settings.positions.is_none() && training.window.is_none()),
             "--positions and --window are for --arch transformer"

@@ -71,9 +71,6 @@ impl Row {
 }
 
 impl ProbabilisticAutomaton {
-    /// What results call it, beside `dfa`, `moore` and `mealy`.
-    pub(crate) const KIND: &str = "probabilistic";
-
     /// An automaton from the rows of a file. Fails unless they are valid.
     pub(crate) fn checked(events: Alphabet, mut rows: Vec<Row>, start: State) -> Result<Self> {
         /// Other tools round their probabilities.

@@ -6,7 +6,6 @@ use crate::error::{Result, ensure, ensure_limit};
 use crate::machine::{Kind, MOST_TRANSITIONS, Machine, State};
 use crate::sample::{Row, Sample};
 use crate::word::{Alphabet, Symbol};
-use crate::wording::counted;
 
 /// How many configurations stand for an automaton where a DFA is wanted.
 const SHALLOW: usize = 1000;
@@ -70,9 +69,6 @@ impl Configuration {
 }
 
 impl Pushdown {
-    /// The value of `kind` in results and files.
-    pub(crate) const KIND: &str = "pushdown";
-
     /// An automaton that starts in state 0. Fails if a rule leads to no state, pushes no stack
     /// symbol or pops the bottom.
     pub(crate) fn new(
@@ -135,13 +131,6 @@ impl Pushdown {
     /// The number of different symbols that the stack can hold.
     pub fn stack_symbol_count(&self) -> usize {
         self.tops - 1
-    }
-
-    /// What it is and how large, for a sentence.
-    pub(crate) fn summary(&self) -> String {
-        let states = counted(self.state_count(), "state");
-        let symbols = counted(self.stack_symbol_count(), "stack symbol");
-        format!("pushdown automaton, {states}, {symbols}")
     }
 
     /// Whether it accepts `word`. A symbol outside the alphabet has no rule.

@@ -1,5 +1,6 @@
 //! Pictures of machines, and plots.
 
+mod any_machine;
 pub(crate) mod components;
 mod export;
 mod figure;
@@ -19,6 +20,7 @@ use std::path::Path;
 
 use graphviz_rust::cmd;
 
+use crate::any_machine::MachineClass;
 use crate::choice::{Choice, choices};
 use crate::error::{ErrorKind, Result, error};
 use crate::format::dot;
@@ -101,25 +103,17 @@ impl OutputFormat {
     }
 
     pub(crate) fn render(self, machine: &Machine, dialect: Dialect) -> Result<Vec<u8>> {
+        MachineClass::Finite.check(self)?;
         self.check_size(machine)?;
         let text = match self {
             Self::Dot => dot::write(machine, dialect),
             Self::Json => json::write(machine),
             Self::Jflap => jflap::write(machine),
             Self::Att => att::write(machine)?,
-            Self::Prism => {
-                return Err(error!(
-                    "only a probabilistic automaton is written for PRISM"
-                ));
-            }
-            Self::Grammar => {
-                let error = error!("only a pushdown automaton is written as a grammar");
-                return Err(error.with_help("for a DFA's language, write .regex"));
-            }
             Self::Mermaid => markup::mermaid(machine),
             Self::Tikz => markup::tikz(machine),
             Self::Regex => machine.to_regex()? + "\n",
-            Self::Svg | Self::Png | Self::Pdf => return self.draw(&[Panel::plain(machine)]),
+            _ => return self.draw(&[Panel::plain(machine)]),
         };
         Ok(text.into_bytes())
     }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::OutputFormat;
 use super::picture::{Diagram, Edge, Line, Node};
-use crate::choice::Choice;
-use crate::error::{Result, error};
+use crate::any_machine::MachineClass;
+use crate::error::Result;
 use crate::format::file;
 use crate::format::probabilistic::{aalpy, json, prism};
 use crate::machine::State;
@@ -130,29 +130,13 @@ fn diagram(automaton: &ProbabilisticAutomaton, least: f64) -> Diagram {
 }
 
 impl OutputFormat {
-    /// Whether it can hold or show probabilities.
-    pub(crate) fn holds_automata(self) -> bool {
-        self.is_picture() || matches!(self, Self::Json | Self::Dot | Self::Prism)
-    }
-
-    pub(crate) fn check_for_automaton(self) -> Result<()> {
-        if self.holds_automata() {
-            return Ok(());
-        }
-        Err(error!(
-            "a probabilistic automaton cannot be written as {}",
-            self.name()
-        )
-        .with_help("use .json, .dot for AALpy, .prism, .svg, .png or .pdf"))
-    }
-
     /// A picture hides the transitions that a session takes less often than `least`.
     pub(crate) fn render_automaton(
         self,
         automaton: &ProbabilisticAutomaton,
         least: f64,
     ) -> Result<Vec<u8>> {
-        self.check_for_automaton()?;
+        MachineClass::Probabilistic.check(self)?;
         let text = match self {
             Self::Json => json::write(automaton),
             Self::Dot => aalpy::write(&MarkovChain::checked(automaton)?)?,

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::OutputFormat;
 use super::picture::{Diagram, Edge, Line, Node};
-use crate::choice::Choice;
-use crate::error::{Result, error};
+use crate::any_machine::MachineClass;
+use crate::error::Result;
 use crate::format::file;
 use crate::format::pushdown::textbook::{NOTHING, Textbook};
 use crate::format::pushdown::{dot, grammar, jflap, json};
@@ -59,22 +59,10 @@ fn diagram(pushdown: &Pushdown) -> Diagram {
     }
 }
 
-impl OutputFormat {
-    /// Fails if no pushdown automaton can be written in this format.
-    pub(crate) fn check_for_pushdown(self) -> Result<()> {
-        if self.is_picture() || matches!(self, Self::Json | Self::Jflap | Self::Dot | Self::Grammar)
-        {
-            return Ok(());
-        }
-        let error = error!("a pushdown automaton cannot be written as {}", self.name());
-        Err(error.with_help("use .json, .jff, .toml for a grammar, .dot, .svg, .png or .pdf"))
-    }
-}
-
 impl Pushdown {
     /// What a file of that format would hold.
     pub fn to_bytes(&self, format: OutputFormat) -> Result<Vec<u8>> {
-        format.check_for_pushdown()?;
+        MachineClass::Pushdown.check(format)?;
         let text = match format {
             OutputFormat::Json => json::write(self),
             OutputFormat::Jflap => jflap::write(self),

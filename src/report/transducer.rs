@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::OutputFormat;
 use super::picture::{Diagram, Edge, Line, Node, Picture};
-use crate::choice::Choice;
-use crate::error::{Result, error};
+use crate::any_machine::MachineClass;
+use crate::error::Result;
 use crate::format::transducer::{att, json};
 use crate::format::{file, symbol_table};
 use crate::transducer::{Step, Transducer};
@@ -79,14 +79,6 @@ fn diagram(transducer: &Transducer) -> Diagram {
 }
 
 impl OutputFormat {
-    pub(crate) fn check_for_transducer(self) -> Result<()> {
-        if self.is_picture() || matches!(self, Self::Json | Self::Att | Self::Dot) {
-            return Ok(());
-        }
-        let error = error!("a transducer cannot be written as {}", self.name());
-        Err(error.with_help("use .json, .att for OpenFst, .dot, .svg, .png or .pdf"))
-    }
-
     /// AT&T text gets its symbol table beside it.
     pub(crate) fn save_transducer(self, transducer: &Transducer, path: &Path) -> Result<()> {
         if self != Self::Att {
@@ -102,7 +94,7 @@ impl OutputFormat {
 impl Transducer {
     /// What a file of that format would hold: JSON, AT&T text, a picture or its DOT.
     pub fn to_bytes(&self, format: OutputFormat) -> Result<Vec<u8>> {
-        format.check_for_transducer()?;
+        MachineClass::Transducer.check(format)?;
         match format {
             OutputFormat::Json => Ok(json::write(self).into_bytes()),
             OutputFormat::Att => Ok(att::write(self)?.0.into_bytes()),

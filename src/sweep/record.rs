@@ -14,7 +14,6 @@ use crate::evaluate::{Evaluator, TestPlan};
 use crate::format::file;
 use crate::format::json::Stamp;
 use crate::monitor::Progress;
-use crate::network::Cell;
 use crate::train::{Architecture, Model, Recipe, TrainConfig};
 
 /// The accuracy that a network must have at each training length, to count as fitted.
@@ -178,7 +177,7 @@ impl Record {
             fitted,
             validation_length: Some(training.validation_length),
             hardened: shape.centroids == 0
-                && shape.cell != Cell::Attention
+                && !shape.cell.is_transformer()
                 && (training.hidden_noise > 0.0 || training.shrink > 0.0),
         });
         Ok(())

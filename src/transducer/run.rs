@@ -55,9 +55,6 @@ pub(crate) struct Visit {
 }
 
 impl Transducer {
-    /// What results call this kind of machine.
-    pub(crate) const KIND: &str = "transducer";
-
     pub(crate) fn new(symbols: Alphabet, frame: Frame, states: Vec<Vec<Rule>>) -> Self {
         let mut index = vec![Vec::new(); states.len() * frame.width()];
         for (rules, row) in states.iter().zip(index.chunks_mut(frame.width())) {

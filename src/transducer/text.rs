@@ -31,13 +31,13 @@ impl Transducer {
             && !input.contains(SPACE)
             && (self.inputs.symbol(SPACE).is_some() || parts.array_windows().any(parts_words));
         match has_spaces {
-            true => self.parse(&input.trim().replace(char::is_whitespace, SPACE)),
-            false => self.parse(input),
+            true => self.parse_spaced(&input.trim().replace(char::is_whitespace, SPACE)),
+            false => self.parse_spaced(input),
         }
     }
 
     /// Reads symbols that spaces may part.
-    pub(crate) fn parse(&self, input: &str) -> Result<Word> {
+    pub(crate) fn parse_spaced(&self, input: &str) -> Result<Word> {
         let word = self.inputs.parse(input);
         word.map_err(|error| {
             error.with_help("it knows only the symbols of the inputs that it was learned from")

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 35] = [
+const LAYERS: [&str; 36] = [
     "error",
     "monitor",
     "choice",
@@ -14,6 +14,7 @@ const LAYERS: [&str; 35] = [
     "probabilistic",
     "pushdown",
     "transducer",
+    "any_machine",
     "tape",
     "format",
     "context",

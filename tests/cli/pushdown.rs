@@ -39,6 +39,9 @@ fn words_that_need_a_stack_give_a_pushdown_automaton_that_every_command_takes() 
     let answers = shell.pipe("aabbbb\naabbb\n", "apply m.json --json").stdout;
     let accepted = Vec::from_iter(answers.lines().map(|line| line.contains(r#""output":"1""#)));
     assert_eq!(accepted, [true, false]);
+    let text = String::from_utf8(shell.read("m.jff")).unwrap();
+    let piped = shell.pipe(&text, "grade /dev/stdin long.tsv");
+    assert_eq!(piped.status, 0, "{}", piped.stderr);
     shell.refuses("convert m.json m.att", "cannot be written as att");
     for file in ["m.json", "m.dot", "m.jff"] {
         shell.refuses(&format!("compare {file} tomita1"), "pushdown automaton");
@@ -97,7 +100,9 @@ fn extraction_says_to_which_depth_a_model_follows_its_pushdown_automaton() {
     settings.extraction.max_states = 30;
     let found =
         nerode::internal::extract_function(ask, 1000, &alphabet, None, &settings, &()).unwrap();
-    let pushdown = found.pushdown.unwrap();
+    let nerode::AnyMachine::Pushdown(pushdown) = found.extracted else {
+        panic!("it found a {}", found.kind);
+    };
     assert_eq!(
         (pushdown.state_count(), pushdown.stack_symbol_count()),
         (1, 2)

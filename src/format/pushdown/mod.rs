@@ -12,29 +12,17 @@ mod productions;
 mod tests;
 pub(crate) mod textbook;
 
-use std::io::Read;
 use std::path::Path;
 
-use super::{InputFormat, file, text};
+use super::{InputFormat, file};
 use crate::error::{Result, error};
 use crate::pushdown::Pushdown;
 
-/// How many bytes of a file show whether it holds a pushdown automaton.
-const HEAD_BYTES: usize = 1 << 20;
-
 /// The format of the pushdown automaton in `text`, or `None` if it holds none.
-pub(crate) fn format_of(text: &str) -> Option<InputFormat> {
+pub(super) fn format_of(text: &str) -> Option<InputFormat> {
     (json::resembles(text).then_some(InputFormat::Json))
         .or_else(|| jflap::resembles(text).then_some(InputFormat::Jflap))
         .or_else(|| dot::resembles(text).then_some(InputFormat::Dot))
-}
-
-/// The format of the pushdown automaton in the plain file `path`, or `None` if it holds none.
-pub(crate) fn format_in(path: &Path) -> Option<InputFormat> {
-    let mut head = Vec::new();
-    let read = text::decoded(&file::head(path, HEAD_BYTES)[..]).read_to_end(&mut head);
-    read.ok()
-        .and_then(|_| format_of(&String::from_utf8_lossy(&head)))
 }
 
 impl Pushdown {

@@ -3,22 +3,11 @@
 pub(crate) mod att;
 pub(crate) mod json;
 
-use std::io::Read;
 use std::path::Path;
 
-use super::{file, text};
+use super::file;
 use crate::error::Result;
 use crate::transducer::Transducer;
-
-/// How many bytes of a file show whether it holds a transducer.
-const HEAD_BYTES: usize = 1 << 20;
-
-/// Whether the plain file `path` holds a transducer.
-pub(crate) fn is_in(path: &Path) -> bool {
-    let mut head = Vec::new();
-    let read = text::decoded(&file::head(path, HEAD_BYTES)[..]).read_to_end(&mut head);
-    read.is_ok() && json::resembles(&String::from_utf8_lossy(&head))
-}
 
 impl Transducer {
     /// Reads the JSON that [`Transducer::save`] writes.
@@ -27,7 +16,7 @@ impl Transducer {
     }
 
     /// Reads that JSON from text in memory.
-    pub fn from_json(text: &str) -> Result<Self> {
+    pub fn parse(text: &str) -> Result<Self> {
         json::parse(text)
     }
 }

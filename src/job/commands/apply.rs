@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::any_machine::AnyMachine;
 use crate::checkpoint::{Checkpoint, Seq2SeqModel};
 use crate::context::Context;
 use crate::error::{Result, ensure, error};
+use crate::format::Parsed;
 use crate::job::input::{Identity, Input, Object};
 use crate::job::settings::{DeviceChoice, ReadSettings, settings};
-use crate::machine::Machine;
 use crate::monitor::Monitor;
 use crate::network::Network;
-use crate::pushdown::Pushdown;
 use crate::task::Task;
 use crate::train::Model;
 use crate::transducer::Transducer;
-use crate::tutor::{Controller, Environment, Level, Problem};
+use crate::tutor::{Controller, Environment, Level, Problem, Tutor};
 use crate::word::Word;
 
 /// How many lines are answered between two looks at the monitor.
@@ -138,11 +138,9 @@ pub(crate) struct Responder<'a> {
 }
 
 enum Answerer {
-    Machine(Box<Machine>),
+    Machine(AnyMachine),
     Network(Arc<Model>),
     Seq2Seq(Arc<Seq2SeqModel>),
-    Transducer(Arc<Transducer>),
-    Pushdown(Arc<Pushdown>),
 }
 
 impl<'a> Responder<'a> {
@@ -169,21 +167,10 @@ impl<'a> Responder<'a> {
                     Checkpoint::Seq2Seq(model) => (Answerer::Seq2Seq(model), None),
                 }
             }
-            _ if let Some(transducer) = input.transducer()? => {
-                settings.device.require_cpu(&context)?;
-                context.warn_of_ignored("--task", settings.task.is_some(), "on a transducer");
-                (Answerer::Transducer(transducer), None)
-            }
-            _ if let Some(pushdown) = input.pushdown()? => {
-                settings.device.require_cpu(&context)?;
-                let is_given = settings.task.is_some();
-                context.warn_of_ignored("--task", is_given, "on a pushdown automaton");
-                (Answerer::Pushdown(pushdown), None)
-            }
             identity => {
                 settings.device.require_cpu(&context)?;
-                let (machine, tapes) = controller(input, identity, settings, &context)?;
-                (Answerer::Machine(Box::new(machine)), tapes)
+                let (machine, tapes) = machine_and_tapes(input, identity, settings, &context)?;
+                (Answerer::Machine(machine), tapes)
             }
         };
         let is_plain = !matches!(source, Answerer::Seq2Seq(_)) && tapes.is_none();
@@ -198,10 +185,11 @@ impl<'a> Responder<'a> {
         })
     }
 
-    pub(super) fn transducer(&self) -> Option<&Transducer> {
+    /// The machine, unless it is a model that answers.
+    pub(super) fn machine(&self) -> Option<&AnyMachine> {
         match &self.source {
-            Answerer::Transducer(transducer) => Some(transducer),
-            _ => None,
+            Answerer::Machine(machine) => Some(machine),
+            Answerer::Network(_) | Answerer::Seq2Seq(_) => None,
         }
     }
 
@@ -257,13 +245,13 @@ impl<'a> Responder<'a> {
                     });
                 });
             }
-            Answerer::Transducer(transducer) => {
+            Answerer::Machine(AnyMachine::Transducer(transducer)) => {
                 let (words, fault) = parse_each(&lines, |line| transducer.parse_typed(line));
                 let answer = |(word, line): (&Word, &&str)| self.transduce(transducer, word, line);
                 answers.extend(words.iter().zip(&lines).map(answer));
                 return fault;
             }
-            Answerer::Pushdown(pushdown) => {
+            Answerer::Machine(AnyMachine::Pushdown(pushdown)) => {
                 let (words, fault) = parse_each(&lines, |line| pushdown.alphabet().parse(line));
                 answers.extend(words.iter().map(|word| Answer {
                     input: pushdown.alphabet().spell(word),
@@ -338,42 +326,50 @@ impl<'a> Responder<'a> {
 impl Answerer {
     fn controller(&self) -> Option<Controller<'_>> {
         match self {
-            Self::Machine(machine) => Some(Controller::Machine(machine)),
+            Self::Machine(AnyMachine::Finite(machine)) => Some(Controller::Machine(machine)),
             Self::Network(model) => Some(Controller::Network(model.network())),
-            Self::Seq2Seq(_) | Self::Transducer(_) | Self::Pushdown(_) => None,
+            Self::Seq2Seq(_) | Self::Machine(_) => None,
         }
     }
 }
 
 /// The machine that `input` gives and, if it is a controller, its tapes.
-fn controller(
+fn machine_and_tapes(
     input: &Input,
     identity: Identity,
     settings: &ApplySettings,
     context: &Context,
-) -> Result<(Machine, Option<Environment>)> {
-    let read = || input.machine(settings.read.options()?, context);
-    let tutor = match (identity, &settings.task) {
-        (_, Some(task)) => {
-            let Task::Tutor(tutor) = task.task(Level::default(), None, context)? else {
-                return Err(error!("--task names a task on a tape, and {task} is none"));
-            };
-            let taught = tutor.with_machine(&read()?);
-            taught.map_err(|error| error.in_file(input.place()))?
-        }
-        (Identity::BuiltIn(Task::Tutor(tutor)) | Identity::Tutor(tutor), None) => *tutor,
-        _ => {
-            let machine = read()?;
-            let Ok(tapes) = Environment::of(machine.alphabet(), machine.outputs()) else {
-                return Ok((machine, None));
-            };
-            let machine = machine.widened(&tapes.inputs)?;
-            let tapes = tapes.with_sign_of(&machine);
-            return Ok((machine, Some(tapes)));
-        }
+) -> Result<(AnyMachine, Option<Environment>)> {
+    let on_its_tapes = |tutor: Tutor| {
+        tutor.check_given()?;
+        Ok((tutor.machine.into(), Some(tutor.environment)))
     };
-    tutor.check_given()?;
-    Ok((tutor.machine, Some(tutor.environment)))
+    if let (Identity::BuiltIn(Task::Tutor(tutor)) | Identity::Tutor(tutor), None) =
+        (identity, &settings.task)
+    {
+        return on_its_tapes(*tutor);
+    }
+    let machine = match input.parsed(settings.read.options()?)? {
+        Parsed::Other(other @ (AnyMachine::Transducer(_) | AnyMachine::Pushdown(_)), _) => {
+            let place = format_args!("on a {}", other.class().noun());
+            context.warn_of_ignored("--task", settings.task.is_some(), place);
+            return Ok((other, None));
+        }
+        parsed => input.finite(parsed, context)?.machine,
+    };
+    if let Some(task) = &settings.task {
+        let Task::Tutor(tutor) = task.task(Level::default(), None, context)? else {
+            return Err(error!("--task names a task on a tape, and {task} is none"));
+        };
+        let taught = tutor.with_machine(&machine);
+        return on_its_tapes(taught.map_err(|error| error.in_file(input.place()))?);
+    }
+    let Ok(tapes) = Environment::of(machine.alphabet(), machine.outputs()) else {
+        return Ok((machine.into(), None));
+    };
+    let machine = machine.widened(&tapes.inputs)?;
+    let tapes = tapes.with_sign_of(&machine);
+    Ok((machine.into(), Some(tapes)))
 }
 
 /// What the lines say, up to the first that cannot be read; and why that cannot.

@@ -4,18 +4,17 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use crate::any_machine::{AnyMachine, MachineClass};
 use crate::context::Context;
 use crate::error::Result;
-use crate::format::{InputFormat, file};
+use crate::format::{InputFormat, Parsed, file};
 use crate::job::input::Input;
 use crate::job::json;
 use crate::job::settings::{RaritySettings, ReadSettings, WriteSettings, settings};
 use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
 use crate::probabilistic::ProbabilisticAutomaton;
-use crate::pushdown::Pushdown;
 use crate::report::OutputFormat;
-use crate::transducer::Transducer;
 
 settings! {
     /// Settings for [`convert`].
@@ -38,23 +37,20 @@ settings! {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct ConvertResult {
-    /// The machine as it was written. With an `automaton`, it is the DFA of the sessions that this
-    /// can draw.
+    /// The machine as it was written, of whichever kind it is.
+    #[serde(skip)]
+    pub converted: AnyMachine,
+    /// That machine if it is finite, and otherwise the nearest DFA, as in
+    /// [`LearnResult::machine`](super::learn::LearnResult::machine).
     #[serde(skip)]
     pub machine: Machine,
-    /// The probabilistic automaton as it was written, if it was one.
+    /// That machine, if it is a probabilistic automaton.
     #[serde(skip)]
     pub automaton: Option<ProbabilisticAutomaton>,
-    /// The transducer, if it was one. `machine` is then the DFA of all words over its input symbols.
-    #[serde(skip)]
-    pub transducer: Option<Transducer>,
-    /// The pushdown automaton, if it was one. `machine` is then the DFA of its shallow runs.
-    #[serde(skip)]
-    pub pushdown: Option<Pushdown>,
     /// The file that was written.
     #[serde(rename = "machine", serialize_with = "json::path")]
     pub path: Option<PathBuf>,
-    /// The kind of machine.
+    /// The kind of `machine`.
     #[serde(skip)]
     pub kind: Kind,
     #[serde(rename = "kind")]
@@ -81,128 +77,59 @@ pub fn convert(
 ) -> Result<ConvertResult> {
     let context = Context::new(monitor);
     let input = machine.into();
-    let out = settings.out.as_deref();
-    let to = out.map_or(settings.write.to, |out| settings.write.format(out).ok());
-    if let Some(transducer) = input.transducer()? {
-        if to == Some(OutputFormat::Json) {
-            file::release_input(input.place());
+    let ConvertSettings { write, rarity, .. } = settings;
+    let (options, out) = (settings.read.options()?, settings.out.as_deref());
+    let to = write.format(out)?;
+    let (converted, loses_nothing) = match input.parsed(options)? {
+        // A kind, or a format that holds no probabilities, asks for the DFA of the sessions.
+        parsed @ Parsed::Other(AnyMachine::Probabilistic(_), _)
+            if options.kind.is_some()
+                || write.check_for(MachineClass::Probabilistic, out).is_err() =>
+        {
+            (
+                input.finite(parsed, &context)?.machine.minimised().into(),
+                false,
+            )
         }
-        return convert_transducer(&transducer, settings, &context);
-    }
-    if let Some(pushdown) = input.pushdown()? {
-        return convert_pushdown(&pushdown, settings, &context);
-    }
-    let from = input.automaton_format_unless(settings.read.options()?.kind);
-    if let Some(from) = from.filter(|_| to.is_none_or(OutputFormat::holds_automata)) {
-        let loses_nothing = matches!(
-            (from, to),
-            (_, Some(OutputFormat::Json))
-                | (InputFormat::Dot, Some(OutputFormat::Dot))
-                | (InputFormat::Prism, Some(OutputFormat::Prism))
-        );
-        let automaton = input.automaton()?;
-        if loses_nothing {
-            file::release_input(input.place());
+        Parsed::Other(machine, from) => {
+            let is_same_chain = machine.class() == MachineClass::Probabilistic
+                && matches!(
+                    (from, to),
+                    (InputFormat::Dot, Some(OutputFormat::Dot))
+                        | (InputFormat::Prism, Some(OutputFormat::Prism))
+                );
+            (machine, is_same_chain || to == Some(OutputFormat::Json))
         }
-        return convert_automaton(&automaton, settings, &context);
-    }
-    let reading = input.reading(settings.read.options()?)?;
-    context.note_reading(&reading, input.place());
-    let is_automaton = input.is_automaton();
-    let has_more =
-        is_automaton || reading.weights.is_some() || file::extension(input.place()) == "toml";
-    if to.is_some_and(OutputFormat::is_readable) && !has_more {
+        Parsed::Finite(reading) => {
+            context.note_reading(&reading, input.place());
+            let has_more = reading.weights.is_some() || file::extension(input.place()) == "toml";
+            let is_readable = to.is_some_and(OutputFormat::is_readable);
+            (reading.machine.into(), is_readable && !has_more)
+        }
+    };
+    if loses_nothing {
         file::release_input(input.place());
     }
-    let mut machine = reading.machine;
-    if settings.minimise || is_automaton {
-        machine = machine.minimised();
-    }
-    let write = &settings.write;
-    let path = write.write(&machine, out, &context)?;
-    let render = || write.render(&machine, &context);
+    let converted = match &converted {
+        AnyMachine::Finite(machine) if settings.minimise => machine.minimised().into(),
+        AnyMachine::Probabilistic(it) if settings.minimise => it.minimised()?.into(),
+        other => {
+            let place = format_args!("on a {}", other.class().noun());
+            context.warn_of_ignored("--minimise", settings.minimise, place);
+            converted
+        }
+    };
+    let path = write.write(&converted, rarity, out, &context)?;
+    let render = || write.render(&converted, rarity, &context);
+    let machine = converted.nearest_finite()?;
     Ok(ConvertResult {
         bytes: path.is_none().then(render).transpose()?,
         path,
         kind: machine.kind(),
-        kind_name: machine.kind().name(),
-        automaton: None,
-        transducer: None,
-        pushdown: None,
-        states: machine.state_count(),
         machine,
-    })
-}
-
-fn convert_transducer(
-    transducer: &Transducer,
-    settings: &ConvertSettings,
-    context: &Context,
-) -> Result<ConvertResult> {
-    context.warn_of_ignored("--minimise", settings.minimise, "on a transducer");
-    let write = &settings.write;
-    let path = write.write_transducer(transducer, settings.out.as_deref(), context)?;
-    let render = || transducer.to_bytes(write.to.unwrap_or(OutputFormat::Json));
-    Ok(ConvertResult {
-        bytes: path.is_none().then(render).transpose()?,
-        path,
-        machine: Machine::universal(transducer.alphabet()),
-        kind: Kind::Dfa,
-        kind_name: Transducer::KIND,
-        states: transducer.state_count(),
-        automaton: None,
-        transducer: Some(transducer.clone()),
-        pushdown: None,
-    })
-}
-
-fn convert_pushdown(
-    pushdown: &Pushdown,
-    settings: &ConvertSettings,
-    context: &Context,
-) -> Result<ConvertResult> {
-    context.warn_of_ignored("--minimise", settings.minimise, "on a pushdown automaton");
-    let write = &settings.write;
-    let path = write.write_pushdown(pushdown, settings.out.as_deref(), context)?;
-    let render = || pushdown.to_bytes(write.to.unwrap_or(OutputFormat::Json));
-    Ok(ConvertResult {
-        bytes: path.is_none().then(render).transpose()?,
-        path,
-        machine: pushdown.shallow_dfa(),
-        kind: Kind::Dfa,
-        kind_name: Pushdown::KIND,
-        states: pushdown.state_count(),
-        automaton: None,
-        transducer: None,
-        pushdown: Some(pushdown.clone()),
-    })
-}
-
-fn convert_automaton(
-    automaton: &ProbabilisticAutomaton,
-    settings: &ConvertSettings,
-    context: &Context,
-) -> Result<ConvertResult> {
-    let ConvertSettings { write, rarity, .. } = settings;
-    let mut automaton = automaton.clone();
-    if settings.minimise {
-        automaton = automaton.minimised()?;
-    }
-    let path = write.write_automaton(&automaton, rarity, settings.out.as_deref(), context)?;
-    let render = || {
-        write
-            .automaton_format(None)?
-            .render_automaton(&automaton, rarity.hide_rare)
-    };
-    Ok(ConvertResult {
-        bytes: path.is_none().then(render).transpose()?,
-        path,
-        machine: automaton.support()?,
-        kind: Kind::Dfa,
-        kind_name: ProbabilisticAutomaton::KIND,
-        states: automaton.state_count(),
-        automaton: Some(automaton),
-        transducer: None,
-        pushdown: None,
+        automaton: converted.probabilistic().cloned(),
+        kind_name: converted.kind(),
+        states: converted.state_count(),
+        converted,
     })
 }

@@ -1,11 +1,12 @@
 //! `extract`: the machine that a network has learned.
 
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::Serialize;
 
+use crate::any_machine::{AnyMachine, MachineClass};
 use crate::context::Context;
 use crate::error::{Result, error};
 use crate::extract::{
@@ -19,8 +20,6 @@ use crate::job::json;
 use crate::job::settings::{ExtractionSettings, WriteSettings, check_ranges, settings};
 use crate::machine::{Kind, Machine};
 use crate::monitor::{Monitor, Progress};
-use crate::network::Cell;
-use crate::pushdown::Pushdown;
 use crate::report::check_exports;
 use crate::word::Word;
 
@@ -96,13 +95,13 @@ impl ExtractionReport {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct ExtractResult {
-    /// The minimal machine; if the budget ran out, the best one found.
+    /// A finite machine or, if the model follows one and no small DFA, a pushdown automaton. The
+    /// rest of the result is about this.
+    #[serde(skip)]
+    pub extracted: AnyMachine,
+    /// The minimal finite machine; if the budget ran out, the best one found.
     #[serde(skip)]
     pub machine: Machine,
-    /// The pushdown automaton, if the model follows one and no small DFA. The rest of the result is
-    /// then about this, and `machine` is only the best DFA.
-    #[serde(skip)]
-    pub pushdown: Option<Pushdown>,
     /// `dfa`, `moore`, `mealy` or `pushdown`.
     pub kind: &'static str,
     /// The model answers as the pushdown automaton does on every test word of up to this length.
@@ -132,7 +131,7 @@ pub fn extract(
     let model = input.model()?;
     check_exports(&settings.space, settings.out.as_deref())?;
     let network = model.network();
-    let has_centroids = network.shape().centroids > 0 && network.shape().cell != Cell::Attention;
+    let has_centroids = network.shape().centroids > 0 && !network.shape().cell.is_transformer();
     let find = |config: &ExtractConfig, progress: &Progress| {
         Found::in_model(network, settings, config, progress)
     };
@@ -178,7 +177,10 @@ impl ExtractSettings {
         longest: Option<usize>,
         progress: &Progress,
     ) -> Result<Option<PushdownExtraction>> {
-        let is_writable = self.write.check_for_pushdown(self.out.as_deref()).is_ok();
+        let is_writable = self
+            .write
+            .check_for(MachineClass::Pushdown, self.out.as_deref())
+            .is_ok();
         if finite.converged || finite.machine.kind() != Kind::Dfa || !is_writable {
             return Ok(None);
         }
@@ -203,17 +205,13 @@ impl ExtractSettings {
             pushdown,
             seconds,
         } = find(&config, &context.progress("extracting"))?;
-        if let Some(found) = pushdown {
-            let (states, fidelity) = (
-                found.pushdown.state_count(),
-                Agreement::between(found.answers),
-            );
-            let spell = |word: &Word| found.pushdown.alphabet().spell(word);
-            return Ok(ExtractResult {
-                path: self.write.write_pushdown(&found.pushdown, out, context)?,
-                seconds,
-                counterexample: found.counterexample.as_ref().map(spell),
-                extraction: ExtractionReport {
+        let follows_to = pushdown.as_ref().map(|found| (found.length, found.depth));
+        let mut out = out.map(Path::to_owned);
+        let (extracted, counterexample, report): (AnyMachine, _, _) = match pushdown {
+            Some(found) => {
+                let states = found.pushdown.state_count();
+                let fidelity = Agreement::between(found.answers);
+                let report = ExtractionReport {
                     states,
                     raw_states: states,
                     fidelity: fidelity.balanced(),
@@ -221,28 +219,30 @@ impl ExtractSettings {
                     fidelity_rejected: fidelity.on_label(0),
                     queries: extraction.queries + found.queries,
                     converged: found.counterexample.is_none(),
-                },
-                machine: extraction.machine,
-                kind: Pushdown::KIND,
-                follows_to_length: Some(found.length),
-                follows_to_depth: Some(found.depth),
-                pushdown: Some(found.pushdown),
-            });
-        }
-        let out = out.map(|out| match extraction.converged {
-            true => out.to_owned(),
-            false => file::sparing(out, "unfinished"),
-        });
+                };
+                let word =
+                    (found.counterexample).map(|word| found.pushdown.alphabet().spell(&word));
+                (found.pushdown.into(), word, report)
+            }
+            None => {
+                if !extraction.converged {
+                    out = out.map(|out| file::sparing(&out, "unfinished"));
+                }
+                let report = ExtractionReport::new(&extraction, &fidelity, name, context);
+                let word = extraction.spelled_counterexample();
+                (extraction.machine.clone().into(), word, report)
+            }
+        };
         Ok(ExtractResult {
-            path: (self.write).write(&extraction.machine, out.as_deref(), context)?,
+            path: (self.write).write(&extracted, &Default::default(), out.as_deref(), context)?,
             seconds,
-            counterexample: extraction.spelled_counterexample(),
-            extraction: ExtractionReport::new(&extraction, &fidelity, name, context),
-            kind: extraction.machine.kind().name(),
+            counterexample,
+            extraction: report,
+            kind: extracted.kind(),
+            extracted,
             machine: extraction.machine,
-            pushdown: None,
-            follows_to_length: None,
-            follows_to_depth: None,
+            follows_to_length: follows_to.map(|(length, _)| length),
+            follows_to_depth: follows_to.map(|(_, depth)| depth),
         })
     }
 }

@@ -6,17 +6,17 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::any_machine::AnyMachine;
 use crate::context::Context;
 use crate::error::Result;
 use crate::evaluate::mistakes::{Mistake, of_transducer};
 use crate::format::ReadOptions;
 use crate::job::commands::apply::{ApplySettings, Responder};
-use crate::job::input::{Identity, Input, Object};
+use crate::job::input::Input;
 use crate::job::settings::{ReadSettings, settings};
-use crate::machine::{Kind, Machine};
+use crate::machine::Kind;
 use crate::monitor::Monitor;
 use crate::sample::{Row, Sample};
-use crate::tape::Level;
 use crate::transducer::Transducer;
 
 /// How many words a network answers between two chances to stop.
@@ -67,23 +67,19 @@ pub fn grade(
 ) -> Result<GradeResult> {
     let context = Context::new(monitor);
     let (input, file) = (model.into(), data.into());
-    let applied = ApplySettings {
+    let mut applied = ApplySettings {
         task: settings.task.clone(),
         read: settings.read.clone(),
         ..Default::default()
     };
+    // The labels are those of the data, and not of the model.
+    applied.read.label_file = None;
     let responder = Responder::new(&input, &applied, monitor)?;
-    if let Some(transducer) = responder.transducer() {
+    if let Some(AnyMachine::Transducer(transducer)) = responder.machine() {
         return on_pairs(transducer, &file, &context);
     }
     let Some((controller, tapes)) = responder.on_its_tapes() else {
-        return on_words(
-            &input,
-            &responder,
-            &file,
-            settings.read.options()?,
-            &context,
-        );
+        return on_words(&responder, &file, settings.read.options()?, &context);
     };
     let pairs = file.pairs(&context)?;
     let solved = (tapes.read_pairs(&pairs)).map_err(|error| error.in_file(file.place()))?;
@@ -134,7 +130,6 @@ fn on_pairs(transducer: &Transducer, file: &Input, context: &Context) -> Result<
 }
 
 fn on_words(
-    model: &Input,
     responder: &Responder,
     file: &Input,
     options: ReadOptions,
@@ -145,37 +140,20 @@ fn on_words(
         separator: options.separator,
         ..Default::default()
     };
-    let of_model = ReadOptions {
-        labels: None,
-        ..options
-    };
-    let pushdown = model.pushdown()?;
-    let machine = match model.identify(Level::default(), of_model)? {
-        Identity::WeightsFile(_) | Identity::Memory(Object::Checkpoint(_)) => None,
-        _ if let Some(own) = &pushdown => Some(Machine::universal(own.alphabet())),
-        _ => Some(model.machine(of_model, context)?),
-    };
-    let sample = match &machine {
+    let sample = match responder.machine() {
         Some(machine) => words_for(machine, file, of_words, context)?,
         None => file.sample(of_words, None, context)?,
     };
-    let answers = match &machine {
-        _ if let Some(own) = &pushdown => own.answers(&sample).map(|answers| {
-            Vec::from_iter(
-                answers
-                    .into_iter()
-                    .map(|accepts| Some(u8::from(accepts).to_string())),
-            )
+    let answers: Result<Vec<_>> = match responder.machine() {
+        Some(AnyMachine::Finite(machine)) => sample.matched(machine).map(|machine| {
+            let rows = sample.rows.iter();
+            rows.map(|row| Some(machine.answer(&row.word))).collect()
         }),
-        Some(machine) => sample.matched(machine).map(|machine| {
-            Vec::from_iter(
-                sample
-                    .rows
-                    .iter()
-                    .map(|row| Some(machine.answer(&row.word))),
-            )
+        Some(AnyMachine::Pushdown(pushdown)) => pushdown.answers(&sample).map(|answers| {
+            let label = |accepts| Some(u8::from(accepts).to_string());
+            answers.into_iter().map(label).collect()
         }),
-        None => network_answers(responder, &sample, context),
+        _ => network_answers(responder, &sample, context),
     };
     let answers = answers.map_err(|error| error.in_file(file.place()))?;
     let expected = |row: &Row| sample.outputs.spell(&Vec::from_iter(row.outputs()));
@@ -205,12 +183,16 @@ fn on_words(
 /// The machine settles what a few words might leave in doubt: their symbols, and whether their labels
 /// are classes. They may still have symbols that it lacks.
 fn words_for<'a>(
-    machine: &Machine,
+    machine: &AnyMachine,
     file: &'a Input,
     options: ReadOptions,
     context: &Context,
 ) -> Result<Cow<'a, Sample>> {
-    let kind = Some(machine.kind()).filter(|&kind| kind == Kind::Moore);
+    let own_kind = match machine {
+        AnyMachine::Finite(machine) => machine.kind(),
+        _ => Kind::Dfa,
+    };
+    let kind = Some(own_kind).filter(|&kind| kind == Kind::Moore);
     let options = ReadOptions { kind, ..options };
     // A pipe can be read only once.
     let can_retry = file.path().is_none_or(Path::is_file);
@@ -218,7 +200,7 @@ fn words_for<'a>(
     let sample = within
         .flatten()
         .map_or_else(|| file.sample(options, None, context), Ok);
-    sample.map_err(|error| match machine.kind() {
+    sample.map_err(|error| match own_kind {
         Kind::Mealy => {
             error.with_help("if the machine is for declared tapes, name their task with --task")
         }

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::{Identity, Input, Object};
+use crate::any_machine::AnyMachine;
 use crate::context::Context;
 use crate::error::{Result, error};
+use crate::format::ReadOptions;
 use crate::format::log::{self, LogOptions, Session};
 use crate::format::text::Text;
-use crate::format::{InputFormat, ReadOptions, probabilistic};
-use crate::machine::Kind;
 use crate::probabilistic::ProbabilisticAutomaton;
 use crate::sample::{Log, Sample};
 use crate::tape::Level;
@@ -27,33 +27,12 @@ impl Input {
         matches!(self.object(), Some(Object::Log(_)))
     }
 
-    /// Its format, if this is known to be a probabilistic automaton, unless the user has named
-    /// another `kind`. A pipe is not looked into.
-    pub(crate) fn automaton_format_unless(&self, kind: Option<Kind>) -> Option<InputFormat> {
-        if kind.is_some() {
-            return None;
-        }
-        match self
-            .identify(Level::default(), ReadOptions::default())
-            .ok()?
-        {
-            Identity::Memory(Object::Automaton(_)) => Some(InputFormat::Json),
-            Identity::Text => match self.text() {
-                Some(text) => probabilistic::format_of(text),
-                None => probabilistic::format_in(self.path()?),
-            },
-            _ => None,
-        }
-    }
-
-    pub(crate) fn is_automaton(&self) -> bool {
-        self.automaton_format_unless(None).is_some()
-    }
-
     pub(crate) fn automaton(&self) -> Result<Arc<ProbabilisticAutomaton>> {
         let identity = self.identify(Level::default(), ReadOptions::default())?;
         let read = match (identity, self.text(), self.path()) {
-            (Identity::Memory(Object::Automaton(own)), ..) => return Ok(own.clone()),
+            (Identity::Memory(Object::Machine(AnyMachine::Probabilistic(own))), ..) => {
+                return Ok(own.clone());
+            }
             (Identity::BuiltIn(_), ..) => Err(error!("{self} is not a probabilistic automaton")),
             (_, Some(text), _) => ProbabilisticAutomaton::parse(text),
             (.., Some(path)) => ProbabilisticAutomaton::load(path),
@@ -142,11 +121,5 @@ impl Input {
 impl From<Log> for Input {
     fn from(log: Log) -> Self {
         Self::in_memory("log", Object::Log(Arc::new(log)))
-    }
-}
-
-impl From<ProbabilisticAutomaton> for Input {
-    fn from(automaton: ProbabilisticAutomaton) -> Self {
-        Self::in_memory("automaton", Object::Automaton(Arc::new(automaton)))
     }
 }

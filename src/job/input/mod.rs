@@ -2,8 +2,6 @@
 
 mod log;
 mod pairs;
-mod pushdown;
-mod transducer;
 
 use std::borrow::Cow;
 use std::ffi::OsStr;
@@ -11,6 +9,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::any_machine::AnyMachine;
 #[cfg(feature = "train")]
 use crate::backend::Device;
 #[cfg(feature = "train")]
@@ -18,24 +17,21 @@ use crate::checkpoint::Checkpoint;
 use crate::context::Context;
 use crate::error::{Error, Result, error};
 use crate::format::pairs::Pairs;
-use crate::format::{self, Contents, InputFormat, ReadOptions, Signature, file, words};
+use crate::format::{self, Contents, InputFormat, Parsed, ReadOptions, Signature, file, words};
 use crate::machine::{Machine, ParsedMachine};
-use crate::probabilistic::ProbabilisticAutomaton;
 use crate::prove::Certificate;
-use crate::pushdown::Pushdown;
 use crate::sample::{Log, Sample};
 use crate::task::pairs::PairGenerator;
 use crate::task::{Data, Grammar, Task};
 #[cfg(feature = "train")]
 use crate::train::Model;
-use crate::transducer::Transducer;
 use crate::tutor::{Level, Tutor};
 use crate::word::Alphabet;
 
 /// A task, machine, sample, model or certificate for a job.
 ///
 /// Text is a built-in name if there is one such, and otherwise a path. A [`Path`] is always a file.
-/// A [`Machine`], [`Grammar`], [`Sample`], `Model`, `Checkpoint` or [`Certificate`] is taken as it
+/// A machine, [`Grammar`], [`Sample`], `Model`, `Checkpoint` or [`Certificate`] is taken as it
 /// is. The default is nothing, for a job whose settings give a regex or a program instead.
 #[derive(Debug, Clone, Default)]
 pub struct Input {
@@ -59,12 +55,9 @@ enum Origin {
 #[derive(Debug, Clone)]
 pub(crate) enum Object {
     Grammar(Arc<Grammar>),
-    Machine(Arc<Machine>),
+    Machine(AnyMachine),
     Sample(Arc<Sample>),
     Log(Arc<Log>),
-    Automaton(Arc<ProbabilisticAutomaton>),
-    Transducer(Arc<Transducer>),
-    Pushdown(Arc<Pushdown>),
     Pairs(Arc<Pairs>),
     Generator(PairGenerator),
     Certificate(Arc<Certificate>),
@@ -213,12 +206,12 @@ impl Input {
     /// The error for an input in memory that is not `wanted`.
     pub(super) fn is_not(&self, wanted: &str) -> Error {
         let found = match &self.origin {
-            Origin::Memory(Object::Grammar(_) | Object::Machine(_)) => "a machine",
+            Origin::Memory(Object::Grammar(_) | Object::Machine(AnyMachine::Finite(_))) => {
+                "a machine"
+            }
+            Origin::Memory(Object::Machine(other)) => &format!("a {}", other.class().noun()),
             Origin::Memory(Object::Sample(_)) => "a sample",
             Origin::Memory(Object::Log(_)) => "a log",
-            Origin::Memory(Object::Automaton(_)) => "a probabilistic automaton",
-            Origin::Memory(Object::Transducer(_)) => "a transducer",
-            Origin::Memory(Object::Pushdown(_)) => "a pushdown automaton",
             Origin::Memory(Object::Pairs(_)) => "a set of pairs",
             Origin::Memory(Object::Generator(_)) => "a generator",
             Origin::Memory(Object::Certificate(_)) => "a certificate",
@@ -244,7 +237,9 @@ impl Input {
             Identity::Tutor(tutor) => return Ok(Task::Tutor(tutor)),
             Identity::GrammarFile(path) => return Task::load_grammar(path),
             Identity::Memory(Object::Grammar(own)) => return Ok(grammar(Grammar::clone(own))),
-            Identity::Memory(Object::Machine(machine)) => return Task::new(&self.name, machine),
+            Identity::Memory(Object::Machine(AnyMachine::Finite(machine))) => {
+                return Task::new(&self.name, machine);
+            }
             Identity::Memory(Object::Sample(_)) => {
                 let sample = self.sample(ReadOptions::default(), alphabet, context)?;
                 return data(&self.name, sample.into_owned());
@@ -255,7 +250,10 @@ impl Input {
         let path = self.place();
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let (task, notes) = match self.contents(ReadOptions::default(), alphabet)?.1 {
-            Contents::Machine(reading) => (Task::new(&name, &reading.machine), reading.notes),
+            Contents::Machine(parsed) => {
+                let reading = parsed.finite().map_err(|error| error.in_file(path))?;
+                (Task::new(&name, &reading.machine), reading.notes)
+            }
             Contents::Words(words) => (data(&name, words.sample), words.notes),
             Contents::Pairs(_) => {
                 let error = error!(
@@ -270,39 +268,41 @@ impl Input {
         task.map_err(|error| error.in_file(path))
     }
 
-    /// A machine of any kind, left as it is, with what was done to make it complete.
-    pub(crate) fn reading(&self, options: ReadOptions) -> Result<ParsedMachine> {
+    /// The machine of any kind that this gives, as it stands. A file is read once.
+    pub(crate) fn parsed(&self, options: ReadOptions) -> Result<Parsed> {
         let machine = match self.identify(Level::default(), options)? {
             Identity::BuiltIn(task) => task.require_machine()?.clone(),
             Identity::GrammarFile(path) => Task::load_grammar(path)?.require_machine()?.clone(),
             Identity::Tutor(tutor) => tutor.machine,
             Identity::Memory(Object::Grammar(grammar)) => grammar.machine().clone(),
-            Identity::Memory(Object::Machine(machine)) => Machine::clone(machine),
-            Identity::Memory(Object::Automaton(automaton)) => automaton.support()?,
+            Identity::Memory(Object::Machine(machine)) => return Ok(machine.clone().into()),
             Identity::Memory(_) => return Err(self.is_not("a machine")),
-            Identity::Text if self.pushdown_format().is_some() => {
-                let error = error!("this is a pushdown automaton, and a finite machine is needed");
-                let error = error.with_help("`apply`, `grade`, `info` and `convert` take it");
-                return Err(error.in_file(self.place()));
-            }
             Identity::WeightsFile(_) | Identity::Text => {
                 if let Some(path) = self.path() {
                     return format::read_machine(path, options);
                 }
                 return match self.contents(options, None)?.1 {
-                    Contents::Machine(reading) => Ok(*reading),
+                    Contents::Machine(parsed) => Ok(*parsed),
                     _ => Err(error!("a machine is needed, and words were given")),
                 };
             }
         };
-        Ok(machine.into())
+        Ok(Parsed::Finite(machine.into()))
     }
 
-    /// The machine that this gives, with a note of whatever had to be guessed or changed.
-    pub(crate) fn machine(&self, options: ReadOptions, context: &Context) -> Result<Machine> {
-        let reading = self.reading(options)?;
+    /// The finite machine in `parsed`, which this gave, with a note of whatever had to be guessed
+    /// or changed.
+    pub(crate) fn finite(&self, parsed: Parsed, context: &Context) -> Result<ParsedMachine> {
+        let reading = parsed
+            .finite()
+            .map_err(|error| error.in_file(self.place()))?;
         context.note_reading(&reading, self.place());
-        Ok(reading.machine)
+        Ok(reading)
+    }
+
+    /// The finite machine that this gives.
+    pub(crate) fn machine(&self, options: ReadOptions, context: &Context) -> Result<Machine> {
+        Ok(self.finite(self.parsed(options)?, context)?.machine)
     }
 
     pub(crate) fn sample(
@@ -445,9 +445,15 @@ impl From<Tutor> for Input {
     }
 }
 
-impl From<Machine> for Input {
-    fn from(machine: Machine) -> Self {
-        Self::in_memory("machine", Object::Machine(Arc::new(machine)))
+/// Takes an [`AnyMachine`], or one kind of it.
+impl<M: Into<AnyMachine>> From<M> for Input {
+    fn from(machine: M) -> Self {
+        let machine = machine.into();
+        let name = match machine {
+            AnyMachine::Probabilistic(_) => "automaton",
+            _ => "machine",
+        };
+        Self::in_memory(name, Object::Machine(machine))
     }
 }
 

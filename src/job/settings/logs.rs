@@ -1,15 +1,9 @@
-//! How logs are read, and how probabilistic automata are written.
+//! How logs are read.
 
-use std::path::{Path, PathBuf};
-
-use super::files::WriteSettings;
 use super::table::settings;
-use crate::context::Context;
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, ensure};
+use crate::format::InputFormat;
 use crate::format::log::LogOptions;
-use crate::format::{InputFormat, file};
-use crate::probabilistic::ProbabilisticAutomaton;
-use crate::report::{OutputFormat, USUALLY_HIDDEN};
 
 settings! {
     /// Which column of a log holds what. A field within a JSON field is `outer.inner`.
@@ -58,47 +52,5 @@ impl LogSettings {
         !self
             .options(None)
             .is_ok_and(|options| !options.names_columns())
-    }
-}
-
-settings! {
-    /// What a picture of a probabilistic automaton leaves out.
-    pub struct RaritySettings under "Files" {
-        /// In a picture of a probabilistic automaton, hide the transitions that a session takes
-        /// less often than this, on average.
-        hide_rare: f64 = USUALLY_HIDDEN => value("RATE"), range(0, 1);
-    }
-}
-
-impl WriteSettings {
-    /// The format for a probabilistic automaton in `out` or, with no file, in the result.
-    pub(crate) fn automaton_format(&self, out: Option<&Path>) -> Result<OutputFormat> {
-        let own = || out.map_or(Ok(OutputFormat::Dot), OutputFormat::of);
-        let format = self.to.map_or_else(own, Ok)?;
-        format.check_for_automaton().map(|()| format)
-    }
-
-    /// Returns the path written.
-    pub(crate) fn write_automaton(
-        &self,
-        automaton: &ProbabilisticAutomaton,
-        rarity: &RaritySettings,
-        out: Option<&Path>,
-        context: &Context,
-    ) -> Result<Option<PathBuf>> {
-        if let Some(path) = out {
-            let format = self.automaton_format(out)?;
-            file::write(path, format.render_automaton(automaton, rarity.hide_rare)?)?;
-            let is_ignored = !format.is_picture() && rarity.hide_rare != USUALLY_HIDDEN;
-            context.warn_of_ignored("--hide-rare", is_ignored, "where no picture is drawn");
-            if automaton.detector.is_some()
-                && matches!(format, OutputFormat::Dot | OutputFormat::Prism)
-            {
-                let note =
-                    error!("only a .json file keeps the thresholds and counts that `score` uses");
-                context.note(note.in_file(path));
-            }
-        }
-        Ok(out.map(Path::to_owned))
     }
 }

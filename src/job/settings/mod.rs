@@ -2,8 +2,8 @@
 
 #[cfg(feature = "train")]
 mod device;
-mod files;
 mod logs;
+mod reading;
 mod search;
 #[cfg(feature = "train")]
 mod seq2seq;
@@ -15,11 +15,12 @@ mod testing;
 #[cfg(feature = "train")]
 mod training;
 mod value;
+mod writing;
 
 #[cfg(feature = "train")]
 pub use device::DeviceChoice;
-pub use files::{KindChoice, PictureSettings, ReadSettings, WriteSettings};
-pub use logs::{LogSettings, RaritySettings};
+pub use logs::LogSettings;
+pub use reading::{KindChoice, ReadSettings};
 pub use search::{ExtractionSettings, ProofSettings};
 #[cfg(feature = "train")]
 pub use seq2seq::Seq2SeqSettings;
@@ -34,3 +35,4 @@ pub use testing::TestSettings;
 pub use training::TrainingSettings;
 pub(crate) use value::LONGEST_WORD;
 pub use value::{Form, Scalar, Value};
+pub use writing::{PictureSettings, RaritySettings, WriteSettings};

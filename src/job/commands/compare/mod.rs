@@ -4,17 +4,21 @@ mod differences;
 mod numbers;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::any_machine::AnyMachine;
 use crate::context::Context;
 use crate::error::{Result, error};
+use crate::format::Parsed;
 use crate::format::file;
 use crate::job::comparison::{Comparison, tapes_difference};
 use crate::job::input::Input;
 use crate::job::settings::{PictureSettings, ReadSettings, settings};
 use crate::machine::{Edits, Kind, Machine, ParsedMachine, Side};
 use crate::monitor::Monitor;
+use crate::probabilistic::ProbabilisticAutomaton;
 use crate::report::OutputFormat;
 use crate::word::Alphabet;
 pub use differences::{Change, ChangeKind, DistinctDifference};
@@ -130,20 +134,23 @@ pub fn compare(
     let context = Context::new(monitor);
     let inputs = [first.into(), second.into()];
     let options = settings.read.options()?;
-    let read = |side: usize| context.guarded(|| inputs[side].reading(options));
+    let read = |side: usize| context.guarded(|| inputs[side].parsed(options));
     let (first, second) = rayon::join(|| read(0), || read(1));
-    let readings = [first?, second?];
-    let is_automaton = inputs
-        .each_ref()
-        .map(|it| it.automaton_format_unless(options.kind).is_some());
-    // Two probabilistic automata are compared whole, and not only as the DFAs that were read.
-    for (input, reading) in inputs
-        .iter()
-        .zip(&readings)
-        .filter(|_| is_automaton != [true; 2])
-    {
-        context.note_reading(reading, input.place());
-    }
+    let parsed = [first?, second?];
+    // Two probabilistic automata are compared whole, and not only as the DFAs of their sessions.
+    let automata = match &parsed {
+        [
+            Parsed::Other(AnyMachine::Probabilistic(first), _),
+            Parsed::Other(AnyMachine::Probabilistic(second), _),
+        ] if options.kind.is_none() => Some([first.clone(), second.clone()]),
+        _ => None,
+    };
+    let finite = |input: &Input, parsed: Parsed| match automata {
+        Some(_) => parsed.finite(),
+        None => input.finite(parsed, &context),
+    };
+    let [first, second] = parsed;
+    let readings = [finite(&inputs[0], first)?, finite(&inputs[1], second)?];
     let [first, second] = readings.each_ref().map(|reading| &reading.machine);
 
     let comparison = Comparison::new(first, second)?;
@@ -151,7 +158,7 @@ pub fn compare(
     let names = inputs.each_ref().map(Input::to_string);
     let reason = match comparison.word {
         Some(_) => None,
-        None => beyond_tables(&inputs, &readings, is_automaton, &mut difference)?,
+        None => beyond_tables(&inputs, &readings, automata, &mut difference)?,
     };
     let [ours, theirs] = &comparison.machines;
     let alphabet = ours.alphabet().clone();
@@ -195,12 +202,11 @@ pub fn compare(
 fn beyond_tables(
     inputs: &[Input; 2],
     readings: &[ParsedMachine; 2],
-    is_automaton: [bool; 2],
+    automata: Option<[Arc<ProbabilisticAutomaton>; 2]>,
     difference: &mut Difference,
 ) -> Result<Option<String>> {
     let [first, second] = inputs.each_ref().map(Input::to_string);
-    if is_automaton == [true; 2] {
-        let automata = [inputs[0].automaton()?, inputs[1].automaton()?];
+    if let Some(automata) = automata {
         let found = numbers::disagreement([&automata[0], &automata[1]]);
         return Ok(found.map(|found| {
             let [ours, theirs] = found.probabilities;
@@ -219,14 +225,7 @@ fn beyond_tables(
             )
         }));
     }
-    // Beside a plain machine, a probabilistic automaton stands for the sessions that it can draw.
-    let weights = [0, 1].map(|side| {
-        readings[side]
-            .weights
-            .as_ref()
-            .filter(|_| !is_automaton[side])
-    });
-    if weights[0] != weights[1] {
+    if readings[0].weights != readings[1].weights {
         let error = error!(
             "{first} and {second} agree without their weights, but nerode cannot tell whether they \
              give each word the same weight"

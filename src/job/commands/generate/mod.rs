@@ -16,6 +16,7 @@ use crate::job::settings::{
 };
 use crate::machine::{Kind, RandomWords};
 use crate::monitor::Monitor;
+use crate::probabilistic::ProbabilisticAutomaton;
 use crate::random::stream;
 use crate::task::context_free::LONGEST;
 use crate::task::text::{Markers, Operation, Style};
@@ -105,8 +106,9 @@ pub fn generate_each(
     let &GenerateSettings {
         count, alpha, seed, ..
     } = settings;
-    if settings.task.regex.is_none() && input.is_automaton() {
-        return sessions(input, settings, &context, take);
+    let input = &input.rereadable()?;
+    if let (None, Ok(automaton)) = (&settings.task.regex, input.automaton()) {
+        return sessions(input, &automaton, settings, &context, take);
     }
     let task = settings.task.task(input, Level::default(), &context)?;
     let lengths = lengths_for(&task, &settings.length)?;
@@ -254,6 +256,7 @@ fn context_free_words(
 
 fn sessions(
     input: &Input,
+    automaton: &ProbabilisticAutomaton,
     settings: &GenerateSettings,
     context: &Context,
     mut take: impl FnMut(Example) -> Result<()>,
@@ -262,7 +265,6 @@ fn sessions(
         settings.labels.is_none(),
         "a probabilistic automaton's sessions have no --labels"
     );
-    let automaton = input.automaton()?;
     let names = automaton.alphabet();
     let progress = context.progress(input);
     let mut rng = stream(settings.seed, "generate");
@@ -274,7 +276,7 @@ fn sessions(
     let joint = if has_marks { "\t" } else { " " };
     for _ in 0..settings.count {
         let lengths = settings.length.as_ref();
-        let session = sessions::draw(&automaton, lengths, &mut rng, &progress)?;
+        let session = sessions::draw(automaton, lengths, &mut rng, &progress)?;
         let events = Vec::from_iter(session.iter().map(|&event| names.name(event).to_owned()));
         take(Example {
             input: events.join(joint),

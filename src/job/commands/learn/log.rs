@@ -95,19 +95,11 @@ impl Request<'_> {
             self.sample.noise == 0.0,
             "--noise is for labels, and a log has none"
         );
-        let test = match self.sample.method {
-            Strategy::Alergia => Some(MergeTest::Alergia),
-            Strategy::Likelihood => Some(MergeTest::Likelihood),
-            Strategy::Auto => None,
-            method @ (Strategy::Mdl
-            | Strategy::Beam
-            | Strategy::Edsm
-            | Strategy::Rpni
-            | Strategy::Sat) => {
-                let error = error!("{} needs labels", method.name());
-                return Err(error.with_help("a log's methods are alergia and likelihood"));
-            }
-        };
+        let (method, test) = (self.sample.method, self.sample.method.merge_test());
+        if test.is_none() && method != Strategy::Auto {
+            let error = error!("{} needs labels", method.name());
+            return Err(error.with_help("a log's methods are alergia and likelihood"));
+        }
         let count = if events > MOST_EVENTS_FOR_ALL {
             2
         } else {

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use crate::any_machine::{AnyMachine, MachineClass};
 use crate::context::Context;
 use crate::error::{Result, ensure};
 use crate::format::file;
@@ -26,8 +27,6 @@ use crate::machine::{Kind, Machine};
 use crate::monitor::Monitor;
 use crate::oracle::{Oracle, Reply};
 use crate::probabilistic::ProbabilisticAutomaton;
-use crate::pushdown::Pushdown;
-use crate::transducer::Transducer;
 use crate::word::Word;
 pub use log::{LogReport, UnlabelledSettings};
 pub use oracle::{OracleSettings, QueryReport};
@@ -71,20 +70,17 @@ settings! {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct LearnResult {
-    /// The machine. With an `automaton`, it is the DFA of the sessions that this can draw. With a
-    /// `transducer`, it is the DFA of all words over that one's input symbols.
+    /// What was learned, of whichever kind it is.
     #[serde(skip)]
-    pub machine: Machine,
-    /// What was learned from a log with no labels.
-    #[serde(skip)]
-    pub automaton: Option<ProbabilisticAutomaton>,
-    /// What was learned from pairs.
-    #[serde(skip)]
-    pub transducer: Option<Transducer>,
-    /// What was learned from labelled words that need a stack. `machine` is then only the DFA of its
+    pub learned: AnyMachine,
+    /// That machine if it is finite. Otherwise the nearest DFA: that of the sessions that a
+    /// probabilistic automaton can draw, of all a transducer's inputs, or of a pushdown automaton's
     /// shallow runs.
     #[serde(skip)]
-    pub pushdown: Option<Pushdown>,
+    pub machine: Machine,
+    /// That machine, if it is a probabilistic automaton.
+    #[serde(skip)]
+    pub automaton: Option<ProbabilisticAutomaton>,
     /// The file that was written.
     #[serde(rename = "machine", serialize_with = "json::path")]
     pub path: Option<PathBuf>,
@@ -118,7 +114,7 @@ pub enum Evidence {
 /// Learns a machine from labelled words or traces or, with the setting `exec` and no data, by
 /// asking a program. From a [`Log`](crate::Log), or with the setting `unlabelled`, it learns a
 /// probabilistic automaton. From [`Pairs`](crate::Pairs), or a file of them, it learns a
-/// [`Transducer`].
+/// [`Transducer`](crate::Transducer).
 pub fn learn(
     data: impl Into<Input>,
     settings: &LearnSettings,
@@ -189,7 +185,10 @@ fn learn_from_labels(
             .read(&data, || settings.check_for_transducer(), context)?;
     }
     let sample = match read {
-        Some(Data::Pairs(found)) => return settings.finish_transducer(found.0, found.1, context),
+        Some(Data::Pairs(found)) => {
+            context.warn_of_ignored("--max-states", settings.is_given("max_states"), "on pairs");
+            return settings.finish(found.0, Evidence::Pairs(found.1), context);
+        }
         Some(Data::Words(words)) => {
             context.note_all(&words.notes, data.place());
             Cow::Owned(words.sample)
@@ -231,12 +230,11 @@ fn learn_automaton(
     settings: &LearnSettings,
     context: &Context,
 ) -> Result<LearnResult> {
-    let (write, out) = (&settings.write, settings.out.as_deref());
     ensure!(
         settings.alphabet.is_none(),
         "--alphabet is not for merging a log's states: its events are those that it has"
     );
-    write.check(out)?;
+    settings.write.check(settings.out.as_deref())?;
     let request = log::Request {
         settings: &settings.unlabelled,
         sample: &settings.sample,
@@ -250,24 +248,11 @@ fn learn_automaton(
     log::check(&log, data, context)?;
     settings.check()?;
     let (automaton, report) = request.learn(&log, context)?;
-    if settings.asks_for_dfa() {
-        return settings.finish(
-            automaton.support()?.minimised(),
-            Evidence::Log(report),
-            context,
-        );
-    }
-    Ok(LearnResult {
-        path: write.write_automaton(&automaton, &settings.rarity, out, context)?,
-        machine: automaton.support()?,
-        kind: Kind::Dfa,
-        kind_name: ProbabilisticAutomaton::KIND,
-        states: automaton.state_count(),
-        automaton: Some(automaton),
-        transducer: None,
-        pushdown: None,
-        evidence: Evidence::Log(report),
-    })
+    let learned: AnyMachine = match settings.asks_for_dfa() {
+        true => automaton.support()?.minimised().into(),
+        false => automaton.into(),
+    };
+    settings.finish(learned, Evidence::Log(report), context)
 }
 
 /// Learns a machine by asking `oracle`. Unlike [`learn`](crate::learn()), this gives the best
@@ -325,12 +310,17 @@ impl LearnSettings {
 
     /// Whether a log is to give a DFA: by name, or by a format that holds no probabilities.
     fn asks_for_dfa(&self) -> bool {
-        self.read.kind.is_some() || self.write.automaton_format(self.out.as_deref()).is_err()
+        let writable = self
+            .write
+            .check_for(MachineClass::Probabilistic, self.out.as_deref());
+        self.read.kind.is_some() || writable.is_err()
     }
 
     /// Whether labelled words are to give a pushdown automaton. A format that holds none asks for a DFA.
     fn stack(&self) -> Result<Stack> {
-        let writable = self.write.check_for_pushdown(self.out.as_deref());
+        let writable = self
+            .write
+            .check_for(MachineClass::Pushdown, self.out.as_deref());
         Ok(match self.read.kind {
             Some(KindChoice::Pushdown) => {
                 ensure!(
@@ -365,8 +355,8 @@ impl LearnSettings {
 
     fn check_for_transducer(&self) -> Result<()> {
         self.check()?;
-        let format = self.out.as_deref().map(|out| self.write.format(out));
-        format.map_or(Ok(()), |format| format?.check_for_transducer())
+        self.write
+            .check_for(MachineClass::Transducer, self.out.as_deref())
     }
 
     fn for_pairs(&self) -> Result<pairs::Request<'_>> {
@@ -375,28 +365,6 @@ impl LearnSettings {
             options: self.read.options()?,
             test: self.sample.test.as_ref(),
             seed: self.seed,
-        })
-    }
-
-    fn finish_transducer(
-        &self,
-        transducer: Transducer,
-        report: PairReport,
-        context: &Context,
-    ) -> Result<LearnResult> {
-        context.warn_of_ignored("--max-states", self.is_given("max_states"), "on pairs");
-        Ok(LearnResult {
-            path: self
-                .write
-                .write_transducer(&transducer, self.out.as_deref(), context)?,
-            machine: Machine::universal(transducer.alphabet()),
-            kind: Kind::Dfa,
-            kind_name: Transducer::KIND,
-            states: transducer.state_count(),
-            automaton: None,
-            transducer: Some(transducer),
-            pushdown: None,
-            evidence: Evidence::Pairs(report),
         })
     }
 
@@ -439,23 +407,10 @@ impl LearnSettings {
         context: &Context,
     ) -> Result<LearnResult> {
         let evidence = Evidence::Sample(report);
-        let Some(pushdown) = fitted.pushdown else {
-            return self.finish(fitted.machine, evidence, context);
-        };
-        let out = self.destination(&evidence)?;
-        Ok(LearnResult {
-            path: self
-                .write
-                .write_pushdown(&pushdown, out.as_deref(), context)?,
-            machine: fitted.machine,
-            kind: Kind::Dfa,
-            kind_name: Pushdown::KIND,
-            states: pushdown.state_count(),
-            automaton: None,
-            transducer: None,
-            pushdown: Some(pushdown),
-            evidence,
-        })
+        match fitted.pushdown {
+            Some(pushdown) => self.finish(pushdown, evidence, context),
+            None => self.finish(fitted.machine, evidence, context),
+        }
     }
 
     /// Where the result goes. An unfinished one must not replace one that may be better.
@@ -472,20 +427,23 @@ impl LearnSettings {
 
     fn finish(
         &self,
-        machine: Machine,
+        learned: impl Into<AnyMachine>,
         evidence: Evidence,
         context: &Context,
     ) -> Result<LearnResult> {
-        let out = self.destination(&evidence)?;
+        let (learned, out) = (learned.into(), self.destination(&evidence)?);
+        let path = self
+            .write
+            .write(&learned, &self.rarity, out.as_deref(), context)?;
+        let machine = learned.nearest_finite()?;
         Ok(LearnResult {
-            path: self.write.write(&machine, out.as_deref(), context)?,
+            path,
             kind: machine.kind(),
-            kind_name: machine.kind().name(),
-            automaton: None,
-            transducer: None,
-            pushdown: None,
-            states: machine.state_count(),
             machine,
+            automaton: learned.probabilistic().cloned(),
+            kind_name: learned.kind(),
+            states: learned.state_count(),
+            learned,
             evidence,
         })
     }

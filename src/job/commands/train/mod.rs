@@ -21,7 +21,6 @@ use crate::job::json;
 use crate::job::plan::{Plan, Planner};
 use crate::job::settings::{TapeSettings, TaskSettings, TrainingSettings, check_ranges, settings};
 use crate::monitor::Monitor;
-use crate::network::Family;
 use crate::report::check_exports;
 use crate::seq2seq::Seq2SeqRecord;
 use crate::train::{Model, Recipe, Recorder, Trainer, TrainingRecord};
@@ -125,7 +124,7 @@ impl TrainingReport {
                 percent(record.validation_accuracy)
             );
             let is_from_file = record.machine.is_none() && record.supervision.is_none();
-            context.warn(warning.with_help(if shape.cell.family() == Family::Linear {
+            context.warn(warning.with_help(if shape.cell.is_linear() {
                 "a linear recurrence may need --negative-eigenvalues, or more --delta-steps, \
                  --layers or --steps"
             } else if record.recipe == Recipe::Ordinary || record.grammar.is_some() {

@@ -1,30 +1,27 @@
 //! `info`: what an input holds.
 
-mod log;
-
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::any_machine::AnyMachine;
 #[cfg(feature = "train")]
 use crate::checkpoint::Checkpoint;
 use crate::choice::Choice;
 use crate::context::Context;
 use crate::error::Result;
 use crate::format::log::LogOptions;
-use crate::format::{Contents, Signature, file};
+use crate::format::{Contents, Parsed, Signature, file};
 use crate::job::input::{Identity, Input, Object};
 use crate::job::settings::{LogSettings, ReadSettings, Symbols, settings};
 use crate::machine::{Kind, NO_OUTPUT, ParsedMachine};
 use crate::monitor::Monitor;
 use crate::network::Network;
 use crate::prove::Certificate;
-use crate::pushdown::Pushdown;
-use crate::sample::Sample;
-use crate::transducer::Transducer;
+use crate::sample::{Log, Sample};
 use crate::tutor::Level;
-use log::{of_automaton, of_log};
 
 settings! {
     /// Settings for [`info`].
@@ -51,6 +48,11 @@ impl Facts {
         self.0.get(name)
     }
 
+    /// The fields of a JSON object.
+    fn of(fields: Value) -> Self {
+        Self::default().with(fields)
+    }
+
     /// Adds the fields of a JSON object.
     fn with(mut self, fields: Value) -> Self {
         if let Value::Object(fields) = fields {
@@ -69,38 +71,35 @@ pub fn info(
     let context = Context::new(monitor);
     let input = input.into();
     let options = settings.read.options()?;
-    let machine = || input.reading(options).map(|reading| of_machine(&reading));
+    let of_parsed = |parsed| match parsed {
+        Parsed::Other(machine, _) if options.kind.is_none() => Ok(of_other(&machine)),
+        parsed => {
+            let reading = parsed
+                .finite()
+                .map_err(|error| error.in_file(input.place()))?;
+            context.note_all(&reading.notes, input.place());
+            Ok(of_machine(&reading))
+        }
+    };
+    let machine = || input.parsed(options).and_then(of_parsed);
     let (format, facts) = match input.identify(Level::default(), options)? {
         Identity::BuiltIn(_) => ("built-in", machine()?),
         Identity::GrammarFile(_) => ("grammar", machine()?),
         Identity::Tutor(_) => ("task", machine()?),
         Identity::WeightsFile(path) => ("safetensors", of_weights(path)?),
-        Identity::Text if let Some(own) = input.transducer()? => ("json", of_transducer(&own)),
-        Identity::Text
-            if let Some((format, own)) = input.pushdown_format().zip(input.pushdown()?) =>
-        {
-            (format.name(), of_pushdown(&own))
-        }
         Identity::Text if settings.unlabelled || settings.log.is_any_given() => {
             let options = LogOptions {
                 separator: options.separator,
                 ..settings.log.options(options.format)?
             };
             let log = input.log(options, &context)?;
-            ("log", Facts::default().with(of_log(&log)))
+            ("log", of_log(&log))
         }
-        Identity::Text if let Some(format) = input.automaton_format_unless(options.kind) => (
-            format.name(),
-            Facts::default().with(of_automaton(&*input.automaton()?)),
-        ),
         Identity::Text => {
             let path = input.place();
             let alphabet = Symbols::given(&settings.alphabet)?;
             match input.contents(options, alphabet.as_ref())? {
-                (format, Contents::Machine(reading)) => {
-                    context.note_all(&reading.notes, path);
-                    (format.name(), of_machine(&reading))
-                }
+                (format, Contents::Machine(parsed)) => (format.name(), of_parsed(*parsed)?),
                 (format, Contents::Words(words)) => {
                     context.note_all(&words.notes, path);
                     (format.name(), of_sample(&words.sample, path, &context))
@@ -115,12 +114,9 @@ pub fn info(
             let facts = match object {
                 Object::Grammar(_) | Object::Machine(_) => machine()?,
                 Object::Sample(sample) => of_sample(sample, input.place(), &context),
-                Object::Log(log) => Facts::default().with(of_log(log)),
-                Object::Automaton(automaton) => Facts::default().with(of_automaton(automaton)),
-                Object::Transducer(transducer) => of_transducer(transducer),
-                Object::Pushdown(pushdown) => of_pushdown(pushdown),
+                Object::Log(log) => of_log(log),
                 Object::Pairs(pairs) => of_pairs(pairs),
-                Object::Generator(_) => Facts::default().with(json!({ "kind": "generator" })),
+                Object::Generator(_) => Facts::of(json!({ "kind": "generator" })),
                 Object::Certificate(certificate) => of_certificate(certificate),
                 #[cfg(feature = "train")]
                 Object::Checkpoint(checkpoint) => of_checkpoint(checkpoint),
@@ -130,7 +126,7 @@ pub fn info(
     };
     let is_idle = settings.alphabet.is_some() && facts.get("words").is_none();
     context.warn_of_ignored("--alphabet", is_idle, "on anything but a file of words");
-    let first = Facts::default().with(json!({ "format": format }));
+    let first = Facts::of(json!({ "format": format }));
     Ok(first.with(facts.0.into()))
 }
 
@@ -141,7 +137,7 @@ fn of_machine(reading: &ParsedMachine) -> Facts {
     let accepts = |&state: &_| minimal.output_of(state) == Some(1);
     let outputs = machine.outputs().names().iter();
     let outputs: Vec<_> = outputs.filter(|name| *name != NO_OUTPUT).collect();
-    Facts::default().with(json!({
+    Facts::of(json!({
         "kind": if reading.is_nondeterministic { "nfa" } else { machine.kind().name() },
         "states": reading.states,
         "partial": reading.is_partial,
@@ -153,32 +149,55 @@ fn of_machine(reading: &ParsedMachine) -> Facts {
     }))
 }
 
-fn of_pushdown(pushdown: &Pushdown) -> Facts {
-    Facts::default().with(json!({
-        "kind": Pushdown::KIND,
-        "states": pushdown.state_count(),
-        "stack_symbols": pushdown.stack_symbol_count(),
-        "rules": pushdown.rules().count(),
-        "symbols": pushdown.alphabet().len(),
-        "alphabet": pushdown.alphabet(),
-    }))
+fn of_other(machine: &AnyMachine) -> Facts {
+    let first = json!({ "kind": machine.kind(), "states": machine.state_count() });
+    let symbols = json!({ "symbols": machine.alphabet().len(), "alphabet": machine.alphabet() });
+    let facts = Facts::of(first);
+    match machine {
+        AnyMachine::Finite(_) => facts.with(symbols),
+        AnyMachine::Probabilistic(automaton) => {
+            let detector = automaton.detector.as_deref();
+            let size = json!({ "transitions": automaton.transitions().count() });
+            facts.with(size).with(symbols).with(json!({
+                "false_alarms": detector.map(|it| it.level(it.false_alarms).rate),
+                "threshold_sessions": detector.map(|it| it.sessions),
+            }))
+        }
+        AnyMachine::Transducer(transducer) => {
+            let size = json!({
+                "shape": transducer.shape(),
+                "rules": transducer.rule_count(),
+                "arithmetic": transducer.formula().is_some(),
+            });
+            let listing = json!({ "listing": transducer.listing().join("\n") });
+            facts.with(size).with(symbols).with(listing)
+        }
+        AnyMachine::Pushdown(pushdown) => {
+            let size = json!({
+                "stack_symbols": pushdown.stack_symbol_count(),
+                "rules": pushdown.rules().count(),
+            });
+            facts.with(size).with(symbols)
+        }
+    }
 }
 
-fn of_transducer(transducer: &Transducer) -> Facts {
-    Facts::default().with(json!({
-        "kind": Transducer::KIND,
-        "shape": transducer.shape(),
-        "states": transducer.state_count(),
-        "rules": transducer.rule_count(),
-        "arithmetic": transducer.formula().is_some(),
-        "symbols": transducer.alphabet().len(),
-        "alphabet": transducer.alphabet(),
-        "listing": transducer.listing().join("\n"),
+fn of_log(log: &Log) -> Facts {
+    let lengths = || log.sessions().map(<[_]>::len);
+    Facts::of(json!({
+        "kind": "sessions",
+        "sessions": log.session_count(),
+        "distinct": FxHashSet::from_iter(log.sessions()).len(),
+        "events": log.event_count(),
+        "shortest": lengths().min(),
+        "longest": lengths().max(),
+        "symbols": log.alphabet().len(),
+        "alphabet": log.alphabet(),
     }))
 }
 
 fn of_pairs(pairs: &crate::format::pairs::Pairs) -> Facts {
-    Facts::default().with(json!({
+    Facts::of(json!({
         "kind": "pairs",
         "pairs": pairs.len(),
         "alphabet": pairs.inputs(),
@@ -193,7 +212,7 @@ fn of_sample(sample: &Sample, place: &Path, context: &Context) -> Facts {
     let balance = sample.balance();
     let is_dfa = sample.kind == Kind::Dfa;
     let (shortest, longest) = sample.lengths();
-    Facts::default().with(json!({
+    Facts::of(json!({
         "kind": sample.noun(),
         "words": sample.rows.len(),
         "distinct": sample.distinct().count(),
@@ -223,7 +242,7 @@ fn of_weights(path: &Path) -> Result<Facts> {
 
 fn of_network(kind: &str, network: &Network) -> Facts {
     let shape = network.shape();
-    Facts::default().with(json!({
+    Facts::of(json!({
         "kind": kind,
         "arch": shape.architecture(),
         "hidden": shape.hidden,
@@ -262,13 +281,12 @@ fn of_checkpoint(checkpoint: &Checkpoint) -> Facts {
             });
             of_network("model", model.network()).with(json!(training))
         }
-        Checkpoint::Seq2Seq(model) => Facts::default()
-            .with(json!({
-                "kind": "model",
-                "arch": model.architecture(),
-                "parameters": model.parameters(),
-            }))
-            .with(model.task_facts())
-            .with(json!(model.record)),
+        Checkpoint::Seq2Seq(model) => Facts::of(json!({
+            "kind": "model",
+            "arch": model.architecture(),
+            "parameters": model.parameters(),
+        }))
+        .with(model.task_facts())
+        .with(json!(model.record)),
     }
 }
