@@ -55,6 +55,19 @@ impl Environment {
         }
     }
 
+    /// Each problem's answer, or why `controller` gives none.
+    pub(crate) fn answers(
+        &self,
+        controller: Controller,
+        problems: &[Problem],
+        progress: &Progress,
+    ) -> Result<Vec<Result<Vec<u8>>>> {
+        let played = self.play(controller, problems, progress, |_, _| {})?;
+        Ok(Vec::from_iter(
+            played.into_iter().map(|it| it.map_err(|it| it.error)),
+        ))
+    }
+
     /// Each problem's answer. `watch` sees every move, with its problem's index.
     pub(crate) fn play(
         &self,

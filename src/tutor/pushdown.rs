@@ -9,8 +9,8 @@ use crate::error::Result;
 use crate::machine::{Machine, State};
 use crate::monitor::Progress;
 use crate::pushdown::{BOTTOM, Pushdown, StackAction, Top};
-use crate::tape::{Tape, Tapes};
-use crate::word::Word;
+use crate::tape::{Environment, Tape, Tapes};
+use crate::word::{Alphabet, Word};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Stage {
@@ -20,13 +20,19 @@ enum Stage {
     Pushing(State, Top),
 }
 
+/// A tape for a word of these symbols, one for a stack of `tops` symbols, and one for the answer.
+fn stack_tapes(symbols: &[String], tops: usize) -> Result<Tapes> {
+    let word = Tape::input("word", "").listing(symbols.to_vec());
+    let stack = Tape::work("stack", "").listing((1..=tops).map(|top| top.to_string()).collect());
+    Tapes::new([word, stack, Tape::output("answer", "01")], "word")
+}
+
 impl Tutor {
     /// The tutor that reads a word, and answers 1 if `automaton` accepts it, and otherwise 0.
     pub(crate) fn of_pushdown(name: &str, automaton: &Pushdown) -> Result<Self> {
-        let word = Tape::input("word", "").listing(automaton.alphabet().names().to_vec());
-        let tops = (1..=automaton.stack_symbol_count().max(1)).map(|top| top.to_string());
-        let stack = Tape::work("stack", "").listing(tops.collect());
-        let tapes = Tapes::new([word.clone(), stack, Tape::output("answer", "01")], "word")?;
+        let tops = automaton.stack_symbol_count().max(1);
+        let tapes = stack_tapes(automaton.alphabet().names(), tops)?;
+        let word = tapes.tapes[0].clone();
         let step = |&stage: &Stage, seen: &BTreeMap<&str, &str>| {
             let state = match stage {
                 _ if seen.is_empty() => return Some((stage, "stay".to_owned())),
@@ -66,17 +72,44 @@ impl Tutor {
         words: &[(Word, bool)],
         progress: &Progress,
     ) -> Result<Vec<bool>> {
-        let environment = &self.environment;
-        let solved = Vec::from_iter(words.iter().map(|(word, accepts)| {
+        let (words, labels): (Vec<_>, Vec<_>) = words.iter().cloned().unzip();
+        let controller = Controller::Machine(controller);
+        let verdicts = self.environment.verdicts(controller, &words, progress)?;
+        let is_right = |(verdict, label)| verdict == Some(label);
+        Ok(verdicts.into_iter().zip(labels).map(is_right).collect())
+    }
+}
+
+impl Environment {
+    /// The symbols of the words that these tapes judge, if they are a pushdown automaton's. On those
+    /// tapes the empty word is a problem like any other.
+    pub(crate) fn judged_alphabet(&self) -> Option<Alphabet> {
+        let [word, stack, _] = &self.tapes.tapes[..] else {
+            return None;
+        };
+        let expected = stack_tapes(word.symbols(), stack.symbols().len()).ok()?;
+        (*self.tapes == expected).then(|| Alphabet::new(word.symbols()).ok())?
+    }
+
+    /// Whether `controller` accepts each word of [`Self::judged_alphabet`], or `None` where it does
+    /// not answer with one 0 or 1.
+    pub(crate) fn verdicts(
+        &self,
+        controller: Controller,
+        words: &[Word],
+        progress: &Progress,
+    ) -> Result<Vec<Option<bool>>> {
+        let problem = |word: &Word| {
             let operand = word.iter().map(|&symbol| symbol as u8).collect();
-            let problem = Problem::on(&environment.tapes, vec![operand]);
-            (problem, vec![u8::from(*accepts)])
-        }));
-        let mut is_right = vec![true; words.len()];
-        for miss in environment.misses(Controller::Machine(controller), &solved, progress)? {
-            is_right[miss.index] = false;
-        }
-        Ok(is_right)
+            Problem::on(&self.tapes, vec![operand])
+        };
+        let problems = Vec::from_iter(words.iter().map(problem));
+        let verdict = |answer: Result<Vec<u8>>| match answer.as_deref() {
+            Ok(&[label]) => Some(label == 1),
+            _ => None,
+        };
+        let answers = self.answers(controller, &problems, progress)?;
+        Ok(answers.into_iter().map(verdict).collect())
     }
 }
 
@@ -87,7 +120,6 @@ mod tests {
     use super::*;
     use crate::pushdown::Rule;
     use crate::random::stream;
-    use crate::word::Alphabet;
 
     #[test]
     fn the_tutor_of_a_random_automaton_gives_its_answers() {
@@ -119,6 +151,11 @@ mod tests {
             let words = Vec::from_iter(alphabet.words().zip(is_true.clone()).map(labelled));
             let verdicts = tutor.judges_rightly(&tutor.machine, &words, &Progress::silent());
             assert_eq!(verdicts.unwrap(), Vec::from_iter(is_true), "{seed}");
+            assert_eq!(tutor.environment.judged_alphabet().unwrap(), alphabet);
+            let label = u8::from(automaton.accepts(&[])).to_string();
+            for empty in ["", " ε "] {
+                assert_eq!(tutor.answer(empty).unwrap(), label);
+            }
         }
     }
 }

@@ -108,7 +108,7 @@ impl ProblemSource {
         match split {
             Split::Training => &self.training,
             Split::Validation => &self.validation,
-            Split::Test | Split::Any => &[],
+            Split::Test | Split::FormerTest | Split::Any => &[],
         }
     }
 

@@ -15,7 +15,28 @@ impl Environment {
     pub(crate) fn parse(&self, line: &str) -> Result<Problem> {
         match &self.decimal {
             Some(decimal) => parse_decimal(decimal, line),
-            None => parse_declared(&self.tapes, line),
+            None => parse_declared(&self.tapes, line).or_else(|error| match line.trim() {
+                "" | "ε" if self.judged_alphabet().is_some() => {
+                    Ok(Problem::on(&self.tapes, vec![Vec::new()]))
+                }
+                _ => Err(error),
+            }),
+        }
+    }
+
+    /// The gap between the symbols of the problem on `line`, by which its answer is spaced too. A
+    /// space beside a sign does not count.
+    pub(crate) fn gap_in(&self, line: &str) -> &'static str {
+        let tapes = &self.tapes;
+        let is_in_symbol = |byte: u8| {
+            let symbols = tapes.operands.iter();
+            let mut symbols = symbols.flat_map(|&tape| tapes.tapes[tape].symbols());
+            byte.is_ascii_alphanumeric() && symbols.any(|name| name.as_bytes().contains(&byte))
+        };
+        let is_gap = |&[a, b, c]: &[u8; 3]| b == b' ' && is_in_symbol(c) && is_in_symbol(a);
+        match line.as_bytes().array_windows().any(is_gap) {
+            true => " ",
+            false => "",
         }
     }
 

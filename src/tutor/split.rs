@@ -19,9 +19,25 @@ pub(crate) enum Split {
     Test,
     /// All three together.
     Any,
+    /// The problems that models of the first release were kept from.
+    FormerTest,
 }
 
 impl Split {
+    /// The split of a problem in any style: that of its plain text, such as `9 5 + 7`.
+    pub(crate) fn of_problem(problem: &Problem) -> Self {
+        let (first, second) = (problem.first(), problem.second());
+        let text = |digit: &u8| b'0' + digit;
+        let sign = (!second.is_empty()).then_some(b'+');
+        let tokens = (first.iter().map(text).chain(sign)).chain(second.iter().map(text));
+        match (fingerprint(tokens.flat_map(|token| [token, 0])) >> 32) % 20 {
+            _ if problem.size() < 3 => Self::Any,
+            0 => Self::Validation,
+            1 | 2 => Self::Test,
+            _ => Self::Training,
+        }
+    }
+
     /// A problem's split, which depends on no seed, style or task.
     fn of(problem: &Problem) -> Self {
         let size = u32::try_from(problem.size()).unwrap_or(u32::MAX);
@@ -39,7 +55,12 @@ impl Split {
 
     /// Whether some of these problems, drawn for this split alone, are not its own.
     pub(crate) fn shares_any(self, problems: &[Problem]) -> bool {
-        self != Self::Any && problems.iter().any(|problem| Self::of(problem) != self)
+        let split = if self == Self::FormerTest {
+            Self::Test
+        } else {
+            self
+        };
+        self != Self::Any && problems.iter().any(|problem| Self::of(problem) != split)
     }
 
     /// Whether training or validation may see it.

@@ -1,5 +1,6 @@
 //! What training is shown of a task on a tape.
 
+use super::split::Split;
 use crate::choice::choices;
 
 choices! {
@@ -46,6 +47,11 @@ impl Default for TapeSupervision {
 }
 
 impl TapeSupervision {
+    /// The problems that neither training nor validation saw.
+    pub(crate) fn test_split(&self) -> Split {
+        Split::Test
+    }
+
     /// Whether the network meets one set of demonstrations, in validation too.
     pub(crate) fn is_fixed(&self) -> bool {
         self.demos.is_some() && self.kind != Supervision::Outcome

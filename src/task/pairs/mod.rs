@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use rule::{Draw, PairGenerator, Rule};
+pub(crate) use {PairSource as Source, StoredTask as Address};
 
 use super::context_free::{ContextFree, StoredGrammar};
 use super::regular::usual_lengths;
@@ -22,20 +23,21 @@ use crate::word::{Alphabet, Word, uncut};
 #[derive(Debug, Clone)]
 pub(crate) struct PairTask {
     pub(crate) name: String,
-    pub(crate) source: Source,
+    pub(crate) source: PairSource,
     /// The lengths to train on, where the user gives none.
     pub(crate) lengths: RangeInclusive<usize>,
     /// `None` for what is only in memory.
-    pub(crate) address: Option<Address>,
+    pub(crate) address: Option<StoredTask>,
 }
 
+/// Where a task's pairs come from.
 #[derive(Debug, Clone)]
-pub(crate) enum Source {
+pub(crate) enum PairSource {
     File(Arc<Pairs>),
     Rule(Rule),
 }
 
-impl Source {
+impl PairSource {
     /// The rule, if it labels every prefix of an input.
     pub(crate) fn classifier(&self) -> Option<&Rule> {
         match self {
@@ -53,21 +55,21 @@ impl Source {
 }
 
 impl PairTask {
-    pub(crate) fn new(name: String, source: Source, address: Option<Address>) -> Self {
+    pub(crate) fn new(name: String, source: PairSource, address: Option<StoredTask>) -> Self {
         let lengths = match &source {
-            Source::File(pairs) => {
+            PairSource::File(pairs) => {
                 let lengths = || pairs.rows.iter().map(|pair| pair.input.len());
                 lengths().min().unwrap_or(0)..=lengths().max().unwrap_or(0)
             }
             // A Mealy machine's empty word has nothing to learn.
-            Source::Rule(Rule::Machine(machine)) => {
+            PairSource::Rule(Rule::Machine(machine)) => {
                 usize::from(machine.kind() == Kind::Mealy)..=*usual_lengths(machine).end()
             }
-            Source::Rule(Rule::ContextFree(language)) => language.usual_lengths(),
-            Source::Rule(Rule::Algorithm(_)) => 1..=40,
-            Source::Rule(Rule::Tutor(tutor)) => tutor.lengths.clone(),
-            Source::Rule(Rule::Style(_)) => 1..=5,
-            Source::Rule(Rule::Generator(_)) => 1..=10,
+            PairSource::Rule(Rule::ContextFree(language)) => language.usual_lengths(),
+            PairSource::Rule(Rule::Algorithm(_)) => 1..=40,
+            PairSource::Rule(Rule::Tutor(tutor)) => tutor.lengths.clone(),
+            PairSource::Rule(Rule::Style(_)) => 1..=5,
+            PairSource::Rule(Rule::Generator(_)) => 1..=10,
         };
         Self {
             name,
@@ -79,24 +81,24 @@ impl PairTask {
 
     pub(crate) fn in_style(format: PromptFormat) -> Self {
         let name = format.operation.name().to_owned();
-        Self::new(name, Source::Rule(Rule::Style(format)), None)
+        Self::new(name, PairSource::Rule(Rule::Style(format)), None)
     }
 
     pub(crate) fn of_language(language: Arc<ContextFree>) -> Self {
         let (name, address) = (
             language.name().to_owned(),
-            Address::Grammar(language.stored()),
+            StoredTask::Grammar(language.stored()),
         );
         Self::new(
             name,
-            Source::Rule(Rule::ContextFree(language)),
+            PairSource::Rule(Rule::ContextFree(language)),
             Some(address),
         )
     }
 
     pub(crate) fn of_machine(name: String, machine: Machine) -> Self {
-        let address = Address::Machine(Box::new(Embedded(machine.clone())));
-        let source = Source::Rule(Rule::Machine(Box::new(machine)));
+        let address = StoredTask::Machine(Box::new(Embedded(machine.clone())));
+        let source = PairSource::Rule(Rule::Machine(Box::new(machine)));
         Self::new(name, source, Some(address))
     }
 }
@@ -110,7 +112,7 @@ pub(crate) fn parse_tokens(tokens: &Alphabet, text: &str) -> Result<Word> {
 /// How a model finds its task again, to be tested on it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Address {
+pub(crate) enum StoredTask {
     /// A built-in name or a path, as it was given.
     Name(String),
     Machine(Box<Embedded>),
