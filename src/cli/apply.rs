@@ -18,6 +18,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "echo 1 0 0 1 | nerode apply tomita4",
         "echo 786 + 467 | nerode apply add --trace",
     ],
+    common_flags: "trace",
     arguments: |command| {
         let help = "A checkpoint, a built-in name, a grammar file or a machine file";
         command

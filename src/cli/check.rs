@@ -17,6 +17,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode check server.dot --always '(ping/PONG | !ping)*' --never '*/\"5*\"'",
         "nerode check tomita2 --within tomita4",
     ],
+    common_flags: "never always within assume-complete",
     arguments: |command| {
         let command = command.arg(argument("MACHINE", MACHINE));
         // A symbol may begin with a minus sign.

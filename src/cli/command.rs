@@ -15,6 +15,8 @@ pub(super) struct Subcommand {
     pub(super) name: &'static str,
     pub(super) about: &'static str,
     pub(super) examples: &'static [&'static str],
+    /// The flags that most people need, between spaces. `-h` shows only these, and `--help` all.
+    pub(super) common_flags: &'static str,
     /// Adds its arguments and flags.
     pub(super) arguments: fn(Command) -> Command,
     /// Returns its answer: yes or no.
@@ -32,7 +34,7 @@ impl Subcommand {
         let command = Command::new(self.name)
             .about(self.about)
             .after_help(examples);
-        help::arranged((self.arguments)(command))
+        help::arranged((self.arguments)(command), self.common_flags)
     }
 }
 

@@ -17,6 +17,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
     name: "compare",
     about: "Decide exactly whether two machines are equivalent, and list their differences",
     examples: &["nerode compare dfa_out/tomita3.dot tomita3-anywhere"],
+    common_flags: "out hide-loops",
     arguments: |command| {
         command
             .args([argument("FIRST", MACHINE), argument("SECOND", "Another")])

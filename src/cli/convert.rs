@@ -11,6 +11,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode convert tomita7 tomita7.png",
         "nerode convert tomita4 - --to regex",
     ],
+    common_flags: "minimise to hide-loops",
     arguments: |command| {
         let command = command.arg(argument("MACHINE", MACHINE));
         command

@@ -13,6 +13,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode extract tomita4.safetensors --out tomita4.dot",
         "nerode extract tomita4.safetensors --out tomita4.dot --space hidden.svg",
     ],
+    common_flags: "out method max-states space",
     arguments: |command| {
         let command = command.arg(argument("MODEL", "A checkpoint"));
         command

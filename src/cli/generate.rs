@@ -9,6 +9,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
     about: "Write examples: labelled words, balanced and with near misses; problems and their \
             answers; or a probabilistic automaton's sessions",
     examples: &["nerode generate tomita7 --count 10 --length 5..12"],
+    common_flags: "count length regex seed",
     arguments: |command| {
         command
             .arg(task_argument(MACHINE))

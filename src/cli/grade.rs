@@ -14,6 +14,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode grade learned.dot words.tsv",
         "nerode grade multiply products.csv",
     ],
+    common_flags: "task",
     arguments: |command| {
         let help = "A machine file, a checkpoint, a grammar, a task file or a built-in name";
         command

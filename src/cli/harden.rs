@@ -10,6 +10,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
     name: "harden",
     about: "Fine-tune a network until it is proved equal to a machine",
     examples: &["nerode harden gru.safetensors tomita4 --out hardened.safetensors"],
+    common_flags: "out state-dict steps",
     arguments: |command| {
         command
             .args([

@@ -13,6 +13,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode import gru.pt --alphabet 0,1 --probe 0110=1 --out gru.safetensors",
         "nerode import lm.pt --alphabet a,b --start-token 2 --language-model --out lm.safetensors",
     ],
+    common_flags: "alphabet out classes start-token probe",
     arguments: |command| {
         command
             .arg(argument("WEIGHTS", "A state dict, as .pt or safetensors"))

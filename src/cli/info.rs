@@ -13,6 +13,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
     name: "info",
     about: "Say what a file holds, as nerode reads it",
     examples: &["nerode info dfa_out/tomita3.dot"],
+    common_flags: "unlabelled",
     arguments: |command| {
         let help =
             "A machine, words, a log, a grammar, a checkpoint or a certificate; or a built-in name";

@@ -23,6 +23,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode learn log.csv --unlabelled --session user --out normal.json",
         "nerode learn --exec 'python3 examples/oracle.py' --alphabet 0,1 --out learned.dot",
     ],
+    common_flags: "out test unlabelled session exec alphabet reset",
     arguments: |command| {
         let help = "Words and their labels or classes, or traces in the columns input and output: \
                     a table, JSON Lines or Abbadingo. Or inputs with their answers, or a log";
@@ -152,7 +153,7 @@ fn print_log(automaton: &str, report: &LogReport, output: &mut Output) -> Result
     let ngrams = report
         .ngram_perplexities
         .iter()
-        .map(|own| format!("{own:.3}"));
+        .map(|perplexity| format!("{perplexity:.3}"));
     output.text(format_args!(
         "perplexity {perplexity:.3} on {}; n-grams of 1 to 4 events get {}",
         counted(report.test_sessions, "held-out session"),

@@ -11,6 +11,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode lengths dfa_out/tomita5.safetensors --at 10,100,1000 --out lengths.svg",
         "nerode lengths --exec 'python3 examples/leaky.py' --task tomita4",
     ],
+    common_flags: "at count task exec out",
     arguments: |command| {
         let models = argument("MODEL", "Checkpoints")
             .action(clap::ArgAction::Append)

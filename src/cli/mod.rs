@@ -148,3 +148,17 @@ fn completions(matches: &ArgMatches, output: &mut Output) -> Result<bool> {
     output.bytes(&script)?;
     Ok(true)
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_command_lists_common_flags_that_it_has() {
+        for command in super::COMMANDS {
+            let described = command.describe();
+            let flags = described.get_arguments().filter(|it| !it.is_positional());
+            let shown = flags.filter(|flag| !flag.is_hide_short_help_set()).count();
+            let common = command.common_flags.split(' ').count();
+            assert_eq!(shown, common, "{}", command.name);
+        }
+    }
+}

@@ -9,6 +9,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
     name: "prompt",
     about: "Show a pretrained model a few examples, and test it at each length",
     examples: &["nerode prompt copy --lm google/flan-t5-base --markers ordered --at 5,10,20"],
+    common_flags: "lm shots style at out",
     arguments: |command| {
         let command = command.arg(argument("TASK", "copy, reverse or add"));
         command

@@ -16,6 +16,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode prove dfa_out/tomita4.safetensors tomita4 --out tomita4.cert",
         "nerode prove --exec 'python3 examples/leaky.py' tomita4",
     ],
+    common_flags: "out exec space",
     arguments: |command| {
         let arguments = [
             argument("MODEL", "A checkpoint; left out with --exec"),

@@ -9,6 +9,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
     name: "report",
     about: "Make a page of a folder's results, and tidy CSV, LaTeX tables and plots for a paper",
     examples: &["nerode report dfa_out --out tomita.html"],
+    common_flags: "out figures",
     arguments: |command| {
         command
             .arg(argument("DIR", "A folder that `sweep` or `run` wrote"))

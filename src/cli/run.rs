@@ -18,6 +18,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode run add",
         "nerode run --regex '(ab|ba)*' --name swaps --out swaps",
     ],
+    common_flags: "out regex length arch hidden seed seeds",
     arguments: |command| {
         let tasks = task_argument(
             "Built-in names, grammar files, machine files, or files of words or traces; or a \

@@ -14,6 +14,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode score normal.json today.csv --only-anomalous",
         "echo login read logout | nerode score normal.json",
     ],
+    common_flags: "only-anomalous false-alarms session",
     arguments: |command| {
         let machine = "A probabilistic automaton, as `nerode learn --unlabelled` writes one";
         let log = "A session on each line, or an event on each row of a table or of JSON Lines; - \

@@ -10,6 +10,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
     about: "Run a grid of tasks, styles, models and seeds. Run it again, and it goes on where it \
             stopped",
     examples: &["nerode sweep sweeps/quick.toml --out quick && nerode report quick"],
+    common_flags: "out shard dry-run",
     arguments: |command| {
         let help = "A TOML file whose keys are flags, and whose lists multiply";
         command

@@ -16,6 +16,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode test tomita4 --bound 8 --out suite.csv",
         "nerode test learned.dot --exec 'python3 examples/oracle.py'",
     ],
+    common_flags: "exec reset bound out",
     arguments: |command| {
         let machine = argument("MACHINE", MACHINE);
         command

@@ -17,6 +17,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
         "nerode train reverse --markers ordered --out reverse.safetensors",
         "nerode train deletang-reverse --style plain --arch lstm --out lstm.safetensors",
     ],
+    common_flags: "out length arch hidden steps history seed",
     arguments: |command| {
         let help = "A built-in name, a grammar file, a machine file, or a file of words, \
                     traces or pairs";

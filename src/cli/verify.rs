@@ -10,6 +10,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
     name: "verify",
     about: "Recheck a saved proof, with no search",
     examples: &["nerode verify dfa_out/tomita4.cert --machine tomita4"],
+    common_flags: "model machine",
     arguments: |command| {
         let certificate = argument("CERT", "A certificate from `prove` or `run`");
         command.arg(certificate).args(flags::of::<VerifySettings>())
