@@ -17,7 +17,7 @@ use crate::machine::{Draft, Kind, Machine, ParsedMachine, State};
 use crate::word::{Alphabet, Symbol};
 
 const FORMAT: &str = "nerode-machine";
-/// Version 2 has `sink`. A file that needs none is written as version 1.
+/// Version 2 has `sink`.
 const VERSION: u32 = 2;
 /// A table with more cells is written without the transitions that lead to its sink.
 const LARGEST_WHOLE_TABLE: usize = 100_000;
@@ -145,7 +145,7 @@ pub(super) fn parse(text: &str) -> Result<ParsedMachine> {
 
 pub(crate) fn write(machine: &Machine) -> String {
     let sink = unlisted_sink(machine);
-    Stamp::new(FORMAT, sink.map_or(1, |_| VERSION)).write(&JsonMachine::of(machine, sink))
+    Stamp::new(FORMAT, VERSION).write(&JsonMachine::of(machine, sink))
 }
 
 /// A machine that may stand in an `Option` inside another document.

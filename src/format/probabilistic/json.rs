@@ -13,7 +13,7 @@ use crate::sample::LogReading;
 use crate::word::Alphabet;
 
 const FORMAT: &str = "nerode-probabilistic-automaton";
-/// Version 2 adds `log`. An automaton that needs none is written as version 1.
+/// Version 2 adds `log`.
 const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
@@ -62,7 +62,7 @@ pub(crate) fn write(automaton: &ProbabilisticAutomaton) -> String {
         transitions: row.branches.iter().map(transition).collect(),
     });
     let log = Some(automaton.reading.clone()).filter(|log| *log != LogReading::default());
-    Stamp::new(FORMAT, if log.is_some() { VERSION } else { 1 }).write(&JsonAutomaton {
+    Stamp::new(FORMAT, VERSION).write(&JsonAutomaton {
         alphabet: automaton.events.clone(),
         log,
         states: states.collect(),
