@@ -84,7 +84,7 @@ impl Alphabet {
         if let Some(&symbol) = self
             .index
             .get(&*name)
-            .filter(|&&own| self.name(own) == name)
+            .filter(|&&symbol| self.name(symbol) == name)
         {
             return Ok(symbol);
         }

@@ -19,7 +19,7 @@ const CUSTOMARY: [&str; 12] = [
 ];
 
 pub(super) fn is_reserved(name: &str) -> bool {
-    RESERVED.iter().any(|own| own.eq_ignore_ascii_case(name))
+    RESERVED.iter().any(|sign| sign.eq_ignore_ascii_case(name))
 }
 
 pub(super) fn is_spelling(name: &str) -> bool {

@@ -53,9 +53,9 @@ impl SymbolTable {
 
     /// Records that this table is for the labels of the file `machine`.
     pub(super) fn serving(self, machine: &Path) -> Self {
-        let own = beside(machine).canonicalize().ok();
+        let usual = beside(machine).canonicalize().ok();
         Self {
-            is_beside: own.is_some() && own == self.path.canonicalize().ok(),
+            is_beside: usual.is_some() && usual == self.path.canonicalize().ok(),
             ..self
         }
     }

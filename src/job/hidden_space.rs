@@ -197,12 +197,12 @@ impl HiddenSpace {
             Kind::Mealy => String::new(),
         };
         let samples = self.of_kind(PointKind::Sample);
-        let own = samples.filter(|point| point.state == state);
+        let of_state = samples.filter(|point| point.state == state);
         Cloud {
             state,
             name: machine.state_name(state).into_owned(),
             output,
-            points: own.map(|point| point.position).collect(),
+            points: of_state.map(|point| point.position).collect(),
             centroid: centroid.position,
         }
     }

@@ -65,7 +65,9 @@ pub(crate) struct Branch {
 impl Row {
     /// The place in `branches` of this event's.
     pub(crate) fn place_of(&self, event: Symbol) -> Option<usize> {
-        let place = self.branches.binary_search_by_key(&event, |own| own.event);
+        let place = self
+            .branches
+            .binary_search_by_key(&event, |branch| branch.event);
         place.ok()
     }
 }
@@ -87,13 +89,15 @@ impl ProbabilisticAutomaton {
                 );
             }
             ensure!(
-                row.branches.iter().all(|own| (own.target as usize) < count),
+                row.branches
+                    .iter()
+                    .all(|branch| (branch.target as usize) < count),
                 "state {state} leads to a state that is not there"
             );
             let shares = || {
                 row.branches
                     .iter()
-                    .map(|own| own.probability)
+                    .map(|branch| branch.probability)
                     .chain([row.end])
             };
             let total: f64 = shares().sum();
@@ -105,7 +109,7 @@ impl ProbabilisticAutomaton {
                 row.end /= total;
                 row.branches
                     .iter_mut()
-                    .for_each(|own| own.probability /= total);
+                    .for_each(|branch| branch.probability /= total);
             }
         }
         Ok(Self::of_rows(events, rows, start))

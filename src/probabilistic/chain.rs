@@ -64,7 +64,12 @@ impl MarkovChain {
             chain.meanings.push(event.map_or(Meaning::Start, name));
             let row: &Row = &automaton.rows[state as usize];
             let branches = row.branches.iter();
-            let next = branches.map(|own| (Some((Some(own.event), own.target)), own.probability));
+            let next = branches.map(|branch| {
+                (
+                    Some((Some(branch.event), branch.target)),
+                    branch.probability,
+                )
+            });
             let next = next.chain((row.end > 0.0).then_some((None, row.end)));
             let next = next.map(|(place, probability)| (search.number(place), probability));
             chain.successors.push(next.collect());

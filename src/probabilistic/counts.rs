@@ -172,13 +172,13 @@ fn tight_pairs(sessions: &[&[Symbol]], width: usize) -> Vec<(Symbol, Symbol)> {
         bag.fill(session);
         counts.clear();
         counts.extend(common.iter().map(|&event| f64::from(bag.count(event))));
-        for (row, &own) in products
+        for (row, &factor) in products
             .iter_mut()
             .zip(&counts)
-            .filter(|(_, own)| **own > 0.0)
+            .filter(|(_, factor)| **factor > 0.0)
         {
             for (product, other) in row.iter_mut().zip(&counts) {
-                *product += own * other;
+                *product += factor * other;
             }
         }
     }

@@ -146,7 +146,9 @@ impl<'a> Judge<'a> {
         let [of_order, of_tally, of_profile] = thresholds;
         let order = self.order(session);
         self.bag.fill(session);
-        let tally = self.oddest_tally().filter(|&(_, own)| own > of_tally);
+        let tally = self
+            .oddest_tally()
+            .filter(|&(_, surprise)| surprise > of_tally);
         let odd_count = tally
             .map(|(tally, _)| tally.explain(&self.bag))
             .or_else(|| {

@@ -25,16 +25,16 @@ impl ProbabilisticAutomaton {
         let mut class: Vec<State> = vec![minimal.start(); self.rows.len()];
         let mut rows = vec![Row::default(); minimal.state_count()];
         for (state, row) in self.rows.iter().enumerate() {
-            let own = class[state];
+            let merged = class[state];
             let mut row = row.clone();
             for branch in &mut row.branches {
-                let target = minimal.next(own, branch.event);
+                let target = minimal.next(merged, branch.event);
                 class[branch.target as usize] = target;
                 branch.target = target;
             }
-            let earlier = rows[own as usize].visits.unwrap_or(0);
+            let earlier = rows[merged as usize].visits.unwrap_or(0);
             row.visits = row.visits.map(|visits| visits.saturating_add(earlier));
-            rows[own as usize] = row;
+            rows[merged as usize] = row;
         }
         Ok(Self {
             detector: self.detector.clone(),

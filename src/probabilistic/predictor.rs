@@ -53,7 +53,7 @@ fn rarities(row: &Row, reserve: f64) -> Vec<f64> {
     let shares = || {
         row.branches
             .iter()
-            .map(|own| own.probability)
+            .map(|branch| branch.probability)
             .chain([row.end])
     };
     let mut sorted = Vec::from_iter(shares());
@@ -62,7 +62,7 @@ fn rarities(row: &Row, reserve: f64) -> Vec<f64> {
     for share in &sorted {
         sums.push(sums[sums.len() - 1] + share);
     }
-    let tail = |share: f64| sums[sorted.partition_point(|&own| own <= share)];
+    let tail = |share: f64| sums[sorted.partition_point(|&other| other <= share)];
     Vec::from_iter(shares().map(|share| -((1.0 - reserve) * tail(share) + reserve).ln()))
 }
 
@@ -85,7 +85,9 @@ impl<'a> Predictor<'a> {
         let reserves = Vec::from_iter(rows.iter().map(reserve));
         let is_endless = automaton.is_endless();
         let surprises = rows.iter().zip(&reserves).map(|(row, reserve)| {
-            let surprise = |own: f64, share: f64| -((1.0 - reserve) * own + reserve * share).ln();
+            let surprise = |probability: f64, share: f64| {
+                -((1.0 - reserve) * probability + reserve * share).ln()
+            };
             let branches = row.branches.iter().map(|branch| {
                 let (share, _) = strays[branch.event as usize].unwrap_or_default();
                 surprise(branch.probability, share)

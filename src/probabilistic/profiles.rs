@@ -93,7 +93,7 @@ impl<'a> Neighbours<'a> {
         if self.known.contains(&self.counts[..]) {
             return None;
         }
-        let own = size(&self.counts, &self.weights);
+        let own_size = size(&self.counts, &self.weights);
         let distances = self
             .profiles
             .iter()
@@ -103,14 +103,14 @@ impl<'a> Neighbours<'a> {
                     self.weights[event as usize] * f64::from(count.min(bag.count(event)))
                 });
                 let shared: f64 = shared.sum();
-                (profile, 100.0 * (1.0 - shared / (own + size - shared)))
+                (profile, 100.0 * (1.0 - shared / (own_size + size - shared)))
             });
         distances.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     /// The count that adds most to the distance from `profile`.
     pub(super) fn explain(&self, bag: &Bag, profile: &Profile) -> Option<OddCount> {
-        let is_listed = |event| profile.counts.iter().any(|&(own, _)| own == event);
+        let is_listed = |event| profile.counts.iter().any(|&(listed, _)| listed == event);
         let unlisted = bag.present.iter().filter(|&&event| !is_listed(event));
         let events = (profile.counts.iter().copied()).chain(unlisted.map(|&event| (event, 0)));
         let gap = |&(event, expected): &(Symbol, u32)| {

@@ -75,16 +75,17 @@ impl Tally {
         const RAREST: u32 = 10;
         let value = self.value(bag);
         let most = self.seen.iter().map(|&(_, sessions)| sessions).max();
-        let usual = self.seen.iter().filter(|&&(own, sessions)| {
-            own != value && sessions >= most.unwrap_or(0).div_ceil(RAREST)
+        let usual = self.seen.iter().filter(|&&(seen_value, sessions)| {
+            seen_value != value && sessions >= most.unwrap_or(0).div_ceil(RAREST)
         });
-        let nearest = usual.min_by_key(|(own, _)| own.abs_diff(value));
+        let nearest = usual.min_by_key(|(seen_value, _)| seen_value.abs_diff(value));
         let beside = self.less.map(|less| (less, bag.count(less)));
         let base = beside.map_or(0, |(_, count)| count);
         OddCount {
             event: self.event,
             count: base.saturating_add_signed(value),
-            expected: base.saturating_add_signed(nearest.map_or(value, |&(own, _)| own)),
+            expected: base
+                .saturating_add_signed(nearest.map_or(value, |&(seen_value, _)| seen_value)),
             beside,
         }
     }
@@ -130,13 +131,13 @@ impl<'a> Surprises<'a> {
 
     pub(super) fn of(&self, value: i32) -> f64 {
         let seen = &self.tally.seen;
-        match seen.binary_search_by_key(&value, |&(own, _)| own) {
+        match seen.binary_search_by_key(&value, |&(seen_value, _)| seen_value) {
             Ok(place) => self.of_seen[place],
             Err(place) => {
                 let neighbours = &seen[place.saturating_sub(1)..seen.len().min(place + 1)];
                 let gaps = neighbours
                     .iter()
-                    .map(|&(own, sessions)| (own.abs_diff(value), sessions));
+                    .map(|&(seen_value, sessions)| (seen_value.abs_diff(value), sessions));
                 let (gap, sessions) = gaps.min().unwrap_or((0, 1));
                 // The more sessions stop just short of a value, the surer it is that none reach it.
                 self.of_unseen + f64::from(sessions).ln() + (f64::from(gap) / self.spread).ln_1p()

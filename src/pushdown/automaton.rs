@@ -145,8 +145,8 @@ impl Pushdown {
             sample.kind == Kind::Dfa,
             "a pushdown automaton is tested on accepted and rejected words"
         );
-        let own = |name: &String| self.alphabet.symbol(name).unwrap_or(Symbol::MAX);
-        let symbols = Vec::from_iter(sample.inputs.names().iter().map(own));
+        let symbol_of = |name: &String| self.alphabet.symbol(name).unwrap_or(Symbol::MAX);
+        let symbols = Vec::from_iter(sample.inputs.names().iter().map(symbol_of));
         let renamed = |row: &Row| Vec::from_iter(row.word.iter().map(|&it| symbols[it as usize]));
         Ok(sample
             .rows

@@ -11,7 +11,7 @@ impl MachineClass {
     /// Fails if no machine of this class can be written in `format`.
     pub(crate) fn check(self, format: OutputFormat) -> Result<()> {
         use OutputFormat::{Att, Dot, Grammar, Jflap, Json, Mermaid, Prism, Regex, Tikz};
-        let (own, advice): (&[_], _) = match self {
+        let (special, advice): (&[_], _) = match self {
             Self::Finite => (
                 &[Jflap, Att, Mermaid, Tikz, Regex],
                 ".jff, .att, .mmd, .tex, .regex",
@@ -20,7 +20,7 @@ impl MachineClass {
             Self::Transducer => (&[Att], ".att for OpenFst"),
             Self::Pushdown => (&[Jflap, Grammar], ".jff, .toml for a grammar"),
         };
-        if format.is_picture() || matches!(format, Json | Dot) || own.contains(&format) {
+        if format.is_picture() || matches!(format, Json | Dot) || special.contains(&format) {
             return Ok(());
         }
         let error = error!("a {} cannot be written as {}", self.noun(), format.name());

@@ -120,8 +120,8 @@ fn dashes(from: Pixel, to: Pixel, place: usize, count: usize) -> Vec<(Pixel, Pix
         let along = |span: f64| (span * part as f64 / parts as f64).round() as i32;
         (from.0 + along(across), from.1 + along(down))
     };
-    let own = (place..parts).step_by(count);
-    own.map(|part| (point(part), point(part + 1))).collect()
+    let dashes = (place..parts).step_by(count);
+    dashes.map(|part| (point(part), point(part + 1))).collect()
 }
 
 #[cfg(test)]

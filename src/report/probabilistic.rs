@@ -45,7 +45,7 @@ fn busiest(
         let branches = automaton.rows[state as usize].branches.iter().enumerate();
         let visits = occupancy[state as usize];
         // Numbers that are not negative are in the order of their bits.
-        branches.map(move |(place, own)| ((visits * own.probability).to_bits(), state, place))
+        branches.map(move |(place, branch)| ((visits * branch.probability).to_bits(), state, place))
     };
     let mut states = vec![0];
     let mut shown = Vec::new();
@@ -71,7 +71,7 @@ fn busiest(
 
 fn diagram(automaton: &ProbabilisticAutomaton, least: f64) -> Diagram {
     let (states, shown) = busiest(automaton, least);
-    let place = |state: State| states.partition_point(|&own| own < state);
+    let place = |state: State| states.partition_point(|&other| other < state);
     let colour = |flow: f64| if flow < FAINT { GREY } else { "black" }.to_owned();
     let mut edges = BTreeMap::<_, (f64, Vec<Line>)>::new();
     let mut inflows = vec![0.0; states.len()];

@@ -224,14 +224,15 @@ impl SpacePicture {
         let at = |stop: &Stop, which: usize| Some((stop.length as f64, stop.distances[which]?));
         let others = self.path.iter().filter_map(|stop| at(stop, 1));
         chart.draw_series(others.map(|at| Circle::new(at, 2, GREY.mix(0.6).filled())))?;
-        let own = || {
+        let stops_here = || {
             self.path
                 .iter()
                 .filter_map(|stop| Some((stop, at(stop, 0)?)))
         };
-        chart
-            .draw_series(own().map(|(stop, at)| Circle::new(at, 3, colour(stop.state).filled())))?;
-        let wrong = own().filter(|(stop, _)| stop.is_wrong);
+        chart.draw_series(
+            stops_here().map(|(stop, at)| Circle::new(at, 3, colour(stop.state).filled())),
+        )?;
+        let wrong = stops_here().filter(|(stop, _)| stop.is_wrong);
         chart.draw_series(wrong.map(|(_, at)| Cross::new(at, 6, BLACK.stroke_width(2))))?;
         Ok(())
     }

@@ -64,10 +64,10 @@ impl Grid {
             return Ok(all);
         };
         for grid in grids.items() {
-            let Content::Table(own) = &grid.content else {
+            let Content::Table(table) = &grid.content else {
                 return Err(grid.fault("a grid is a table: begin it with [[grid]]"));
             };
-            let keys = base.clone().into_iter().chain(own.clone()).collect();
+            let keys = base.clone().into_iter().chain(table.clone()).collect();
             all.add(keys, &mut places)
                 .map_err(|error| error.or_on_line(grid.line))?;
         }

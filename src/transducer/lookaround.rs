@@ -61,24 +61,24 @@ impl Unfolding<'_> {
 
     /// Rules out at `place` what cannot apply, since `cell` lies `offset` places after it.
     fn narrow(&self, place: &mut Place, offset: isize, cell: Cell, history: &[Cell]) {
-        let Place::Open(own, alive) = place else {
+        let Place::Open(under_head, alive) = place else {
             return;
         };
         if offset == 0 {
-            *own = Some(cell);
+            *under_head = Some(cell);
         }
         alive.retain(|&index| {
             let rule = &self.rules[index as usize];
-            let passes = rule.context.iter().all(|it| match (&it.test, *own) {
+            let passes = rule.context.iter().all(|it| match (&it.test, *under_head) {
                 (Test::Same(_), _) if offset == 0 && it.offset < 0 => {
                     it.test.passes(history[it.offset.unsigned_abs() - 1], cell)
                 }
                 (Test::Same(_), None) => true,
-                _ => it.offset != offset || it.test.passes(cell, own.unwrap_or(cell)),
+                _ => it.offset != offset || it.test.passes(cell, under_head.unwrap_or(cell)),
             });
             passes && (offset != 0 || rule.reads.contains(&cell))
         });
-        let Some(own) = *own else {
+        let Some(under_head) = *under_head else {
             return;
         };
         let rule = |index: &u32| &self.rules[*index as usize];
@@ -89,7 +89,7 @@ impl Unfolding<'_> {
         alive.truncate(sure + 1);
         let action = &rule(&alive[sure]).action;
         if alive.iter().all(|index| rule(index).action == *action) {
-            let symbols = self.transducer.frame.symbols(own);
+            let symbols = self.transducer.frame.symbols(under_head);
             let fixed = action.writes.iter().filter_map(|&write| match write {
                 Write::Copy(_) => write.symbol(symbols).map(Write::Symbol),
                 other => Some(other),
@@ -111,8 +111,8 @@ impl Transducer {
             "rules with conditions become states only in a machine of one state and one pass"
         );
         let reach = |sign: isize, only_same: bool| {
-            let own = conditions().filter(|it| !only_same || matches!(it.test, Test::Same(_)));
-            own.map(|it| sign * it.offset).fold(0, isize::max) as usize
+            let relevant = conditions().filter(|it| !only_same || matches!(it.test, Test::Same(_)));
+            relevant.map(|it| sign * it.offset).fold(0, isize::max) as usize
         };
         let (frame, ahead) = (&self.frame, reach(1, false));
         let unfolding = Unfolding {

@@ -85,10 +85,10 @@ impl Rule {
 impl Test {
     /// Whether `cell` passes, when `own` is under the head.
     #[inline]
-    pub(crate) fn passes(&self, cell: Cell, own: Cell) -> bool {
+    pub(crate) fn passes(&self, cell: Cell, under_head: Cell) -> bool {
         match self {
             Self::In(class) => class.binary_search(&cell).is_ok(),
-            Self::Same(wanted) => (cell == own) == *wanted,
+            Self::Same(wanted) => (cell == under_head) == *wanted,
         }
     }
 }
@@ -116,17 +116,17 @@ impl Action {
 impl Write {
     /// The symbol that this adds to the answer, when the symbols `own` are under the head.
     #[inline]
-    pub(crate) fn symbol(self, own: [Option<Symbol>; 2]) -> Option<Symbol> {
+    pub(crate) fn symbol(self, under_head: [Option<Symbol>; 2]) -> Option<Symbol> {
         match self {
             Self::Symbol(symbol) => Some(symbol),
-            Self::Copy(operand) => own[operand],
+            Self::Copy(operand) => under_head[operand],
             Self::Erase => None,
         }
     }
 
     /// The writes that give `piece`, with a copy wherever it has one of the symbols `own`.
-    pub(crate) fn copying(piece: &[Symbol], own: [Option<Symbol>; 2]) -> Vec<Self> {
-        let write = |&symbol| match own.iter().position(|&it| it == Some(symbol)) {
+    pub(crate) fn copying(piece: &[Symbol], under_head: [Option<Symbol>; 2]) -> Vec<Self> {
+        let write = |&symbol| match under_head.iter().position(|&it| it == Some(symbol)) {
             Some(operand) => Self::Copy(operand),
             None => Self::Symbol(symbol),
         };

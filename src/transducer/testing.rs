@@ -12,7 +12,7 @@ use crate::word::{Alphabet, Word};
 /// Over the inputs `0`, `1`, `2` and `+`. It has one pass, a two-way head, erasures or conditions.
 pub(crate) fn random_transducer(rng: &mut Rng) -> Transducer {
     let kind = rng.random_range(0..4);
-    let [turns, erases, looks] = [1, 2, 3].map(|own| kind == own);
+    let [turns, erases, looks] = [1, 2, 3].map(|number| kind == number);
     let side = |rng: &mut Rng| Side::BOTH[rng.random_range(0..2)];
     let repeats = rng.random();
     let frame = Frame {

@@ -41,9 +41,13 @@ fn lacks(what: &str, header: &[String], help: &str) -> Error {
 }
 
 pub(super) fn named(header: &[String], name: &str) -> Result<usize> {
-    let exact = header.iter().position(|own| own == name);
+    let exact = header.iter().position(|title| title == name);
     let folded = |name| composed(name).to_lowercase();
-    let alike = || header.iter().position(|own| folded(own) == folded(name));
+    let alike = || {
+        header
+            .iter()
+            .position(|title| folded(title) == folded(name))
+    };
     let help = "a table's header, or the keys of JSON objects, name the columns";
     (exact.or_else(alike)).ok_or_else(|| lacks(&format!("is called {name:?}"), header, help))
 }
@@ -91,7 +95,7 @@ impl<'a> Columns<'a> {
         let partner = |time| name(time).replace("stamp", "").replace("time", "date");
         let has_date = |&time: &usize| {
             self.free()
-                .any(|own| own != time && name(own) == partner(time))
+                .any(|column| column != time && name(column) == partner(time))
         };
         let usual = self.find(&names::TIME, "--time", |_| Some(0))?;
         let Some(time) = usual.or_else(|| self.free().find(has_date)) else {
@@ -118,7 +122,9 @@ impl<'a> Columns<'a> {
     fn tie(&self, time: &mut Vec<usize>, options: &LogOptions) -> Option<usize> {
         let is_number = |column| Time::of_number(self.first(column), 1).is_some();
         let joined = Vec::from_iter(time.iter().map(|&column| self.first(column))).join(" ");
-        let earlier = options.earlier.and_then(|own| own.time_format.as_deref());
+        let earlier = options
+            .earlier
+            .and_then(|reading| reading.time_format.as_deref());
         let is_whole = || match options.time_format {
             None => is_number(time[0]) && (is_time(&joined, None) || is_time(&joined, earlier)),
             told => is_time(&joined, told),
@@ -137,7 +143,8 @@ impl LogLayout {
     ) -> Result<Self> {
         let Shape { header, rows, .. } = shape;
         let one = |name: Option<&str>| name.map(|name| named(header, name)).transpose();
-        let all = |names: &[String]| Result::from_iter(names.iter().map(|own| named(header, own)));
+        let all =
+            |names: &[String]| Result::from_iter(names.iter().map(|name| named(header, name)));
         let mut time: Vec<usize> = all(options.time_columns())?;
         let (session, mut event): (_, Vec<usize>) = (one(options.session)?, all(options.event)?);
         let taken = Vec::from_iter(session.iter().chain(&time).copied());
@@ -157,7 +164,7 @@ impl LogLayout {
             event.extend(columns.find(&EVENT, "--event", as_events)?);
         }
         let side = |name, role, flag| {
-            one(name)?.map_or_else(|| columns.find(role, flag, any), |own| Ok(Some(own)))
+            one(name)?.map_or_else(|| columns.find(role, flag, any), |column| Ok(Some(column)))
         };
         let mut is_exchange = false;
         if event.is_empty()
@@ -178,11 +185,14 @@ impl LogLayout {
             [] => columns
                 .find(&EVENTS, "--event", any)?
                 .or(columns.free().find(has_lists)),
-            [own] => (EVENTS.rank(&header[own]) == Some(0) || has_lists(&own)).then_some(own),
+            [column] => {
+                (EVENTS.rank(&header[column]) == Some(0) || has_lists(&column)).then_some(column)
+            }
             _ => None,
         };
         columns.taken.extend(event.iter().chain(&whole));
-        let is_count = |own: usize| plain(&header[own]) == "id" && columns.numbers_rows(own);
+        let is_count =
+            |column: usize| plain(&header[column]) == "id" && columns.numbers_rows(column);
         let as_sessions = |column| (whole.is_some() || !is_count(column)).then_some(0);
         let session = match session {
             None => columns.find(&SESSION, "--session", as_sessions)?,
@@ -203,7 +213,8 @@ impl LogLayout {
             return Err(lacks("holds times", header, "name it with --time"));
         }
         if event.is_empty() {
-            let is_left = |&own: &usize| !header[own].is_empty() && !columns.numbers_rows(own);
+            let is_left =
+                |&column: &usize| !header[column].is_empty() && !columns.numbers_rows(column);
             event.extend(columns.free().filter(is_left));
             if event.len() != 1 {
                 let what = "is known to hold the events";

@@ -103,9 +103,16 @@ pub(crate) fn read_traces(
     })?;
     ensure!(!sessions.is_empty(), "the log has no event");
     let side = |side: usize| -> Result<(Alphabet, Vec<Word>)> {
-        let own = |events: &[Symbol]| Word::from_iter(events.iter().skip(side).step_by(2).copied());
-        let mut words = Vec::from_iter(sessions.iter().map(|session| own(&session.events)));
-        let alphabet = sorted(words.iter().flatten().map(|&own| names.name(own)).collect())?;
+        let of_side =
+            |events: &[Symbol]| Word::from_iter(events.iter().skip(side).step_by(2).copied());
+        let mut words = Vec::from_iter(sessions.iter().map(|session| of_side(&session.events)));
+        let alphabet = sorted(
+            words
+                .iter()
+                .flatten()
+                .map(|&event| names.name(event))
+                .collect(),
+        )?;
         let symbols = Vec::from_iter(names.names().iter().map(|name| alphabet.symbol(name)));
         for symbol in words.iter_mut().flatten() {
             *symbol = symbols[*symbol as usize].expect("it is in its own alphabet");

@@ -84,7 +84,7 @@ pub(super) fn read(text: Text, options: LogOptions, gatherer: &mut Gatherer) -> 
                     _ => Element::Other,
                 };
                 let key = attribute(&element, "key")?;
-                let place = keys.iter().position(|own| Some(*own) == key.as_deref());
+                let place = keys.iter().position(|known| Some(*known) == key.as_deref());
                 match (path.last(), kind, place) {
                     (_, Element::Trace, _) => (name, first_line) = (String::new(), line),
                     (_, Element::Event, _) => values.clone_from(&defaults),

@@ -22,7 +22,10 @@ pub(super) fn resembles(text: &str) -> bool {
             .map(|(label, _)| label)
     });
     let is_probability = |label: &str| {
-        label.contains(['.', 'e']) && label.parse().is_ok_and(|own| (0.0..=1.0).contains(&own))
+        label.contains(['.', 'e'])
+            && label
+                .parse()
+                .is_ok_and(|number| (0.0..=1.0).contains(&number))
     };
     let opening = &text[..text.floor_char_boundary(OPENING_BYTES)];
     let is_ours = opening.contains("\"nerode ");

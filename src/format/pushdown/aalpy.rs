@@ -77,8 +77,8 @@ pub(super) fn parse(graph: &LabelledGraph) -> Result<Pushdown> {
 fn visible_rules(pushdown: &Pushdown) -> Option<BTreeMap<(State, Top), BTreeSet<Symbol>>> {
     let mut inputs = BTreeMap::<_, BTreeSet<_>>::new();
     let mut kinds = BTreeMap::new();
-    for (Span { state, top, .. }, own) in productions(pushdown).ok()? {
-        for production in own {
+    for (Span { state, top, .. }, alternatives) in productions(pushdown).ok()? {
+        for production in alternatives {
             match production.input {
                 None if top == BOTTOM => {}
                 None => return None,
@@ -102,8 +102,8 @@ fn visible_rules(pushdown: &Pushdown) -> Option<BTreeMap<(State, Top), BTreeSet<
 pub(super) fn graph(pushdown: &Pushdown) -> Option<Graph> {
     let inputs = visible_rules(pushdown)?;
     let rules = |(state, top)| {
-        let own = inputs.get(&(state, top)).into_iter().flatten();
-        own.filter_map(move |&input| Some((input, pushdown.rule(state, top, input)?)))
+        let symbols = inputs.get(&(state, top)).into_iter().flatten();
+        symbols.filter_map(move |&input| Some((input, pushdown.rule(state, top, input)?)))
     };
     // For each stack symbol, the tops onto which it is pushed.
     let mut below = BTreeMap::<_, BTreeSet<_>>::new();

@@ -41,10 +41,10 @@ pub(crate) fn write(pushdown: &Pushdown) -> Result<String> {
         Ok(Vec::from_iter(input.transpose()?.into_iter().chain(variables)).join(" "))
     };
     let mut rules = String::new();
-    for (number, (_, mut own)) in (0..).zip(productions(pushdown)?) {
+    for (number, (_, mut alternatives)) in (0..).zip(productions(pushdown)?) {
         // The empty word is written as nothing, which reads best after the last bar.
-        own.sort_by_key(|production| production.input.is_none());
-        let sides = own.iter().map(side).collect::<Result<Vec<_>>>()?;
+        alternatives.sort_by_key(|production| production.input.is_none());
+        let sides = alternatives.iter().map(side).collect::<Result<Vec<_>>>()?;
         rules += format!("{} -> {}", variable(number), sides.join(" | ")).trim_end();
         rules += "\n";
     }

@@ -50,10 +50,10 @@ impl Ends {
                     steps <= MOST_STEPS,
                     "the automaton is too large to analyse: the limit is {MOST_STEPS} steps"
                 );
-                let own = ends.0.entry((state, top)).or_default();
+                let known = ends.0.entry((state, top)).or_default();
                 found
                     .into_iter()
-                    .for_each(|end| has_grown |= own.insert(end));
+                    .for_each(|end| has_grown |= known.insert(end));
             }
         }
         Ok(ends)
@@ -101,9 +101,9 @@ pub(super) fn productions(pushdown: &Pushdown) -> Result<Vec<(Span, Vec<Producti
     });
     let (mut all, mut count, mut steps) = (Vec::new(), 0, 0);
     while let Some(span @ Span { state, top, end }) = search.pop() {
-        let mut own = Vec::new();
+        let mut alternatives = Vec::new();
         if end.is_none() && pushdown.is_accepting(state, top) {
-            own.push(Production {
+            alternatives.push(Production {
                 input: None,
                 variables: Vec::new(),
             });
@@ -116,18 +116,18 @@ pub(super) fn productions(pushdown: &Pushdown) -> Result<Vec<(Span, Vec<Producti
             steps += 1 + ways.len();
             for (_, spans) in ways.into_iter().filter(|way| way.0 == end) {
                 let variables = spans.into_iter().flatten().map(|span| search.number(span));
-                own.push(Production {
+                alternatives.push(Production {
                     input: Some(input),
                     variables: variables.collect(),
                 });
             }
         }
-        count += own.len();
+        count += alternatives.len();
         ensure_limit!(
             count <= MOST_PRODUCTIONS && steps <= MOST_STEPS,
             "the automaton's grammar passes the limit of {MOST_PRODUCTIONS} rules or of {MOST_STEPS} steps"
         );
-        all.push((span, own));
+        all.push((span, alternatives));
     }
     Ok(all)
 }

@@ -82,10 +82,12 @@ fn the_grammar_derives_each_accepted_word_once_and_no_other() {
             let mut open = Vec::from_iter((!variables.is_empty()).then(|| vec![0]));
             for input in word.iter().copied().map(Some).chain([None]) {
                 let expand = |mut rest: Vec<u32>| {
-                    let own = rest
+                    let alternatives = rest
                         .pop()
                         .map_or(&[][..], |first| &variables[first as usize].1);
-                    let fitting = own.iter().filter(|production| production.input == input);
+                    let fitting = alternatives
+                        .iter()
+                        .filter(|production| production.input == input);
                     Vec::from_iter(fitting.map(|it| {
                         Vec::from_iter(rest.iter().chain(it.variables.iter().rev()).copied())
                     }))

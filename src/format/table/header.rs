@@ -96,7 +96,10 @@ pub(super) fn known(rows: &[Vec<String>], purpose: Purpose) -> Option<(Named, us
             filled(other).count() > 1 && (is_short || recurs(other) || shared(other) > 1)
         };
         let count = |holds: &dyn Fn(&[String]) -> bool| {
-            below.iter().filter(|own| *own != row && holds(own)).count()
+            below
+                .iter()
+                .filter(|other| *other != row && holds(other))
+                .count()
         };
         let is_likely = || {
             has_only_names(row)
@@ -110,7 +113,9 @@ pub(super) fn known(rows: &[Vec<String>], purpose: Purpose) -> Option<(Named, us
     };
     let names = rows.iter().take(MOST_TITLES).map(|row| purpose.named(row));
     let named = names.zip(0..).filter(|(named, _)| *named > Named::None);
-    named.filter(heads).min_by_key(|own| own.0 != Named::All)
+    named
+        .filter(heads)
+        .min_by_key(|candidate| candidate.0 != Named::All)
 }
 
 /// Whether the first row is the name of a table's only column, and that holds words or sessions.
@@ -157,13 +162,14 @@ pub(super) fn is_unlike_the_rest(rows: &[Vec<String>], purpose: Purpose) -> bool
         later.contains(cell) || label(cell).is_some() && !is_known(cell) || purpose.is_event(cell)
     };
     let columns = || (0..row.len()).filter(|&column| is_name(&row[column]));
-    let has_no_name = |own| cells(below, own).count() > 0 && !cells(below, own).any(is_name);
+    let has_no_name =
+        |column| cells(below, column).count() > 0 && !cells(below, column).any(is_name);
     let repeats = |column| {
         let distinct = FxHashSet::from_iter(cells(below, column)).len();
         3 * distinct <= below.len() || cells(below, column).all(|cell| label(cell).is_some())
     };
-    let is_odd = |own: usize| {
-        is_known(&row[own]) || !repeats(own) && is_foreign(&row[own], cells(below, own))
+    let is_odd = |column: usize| {
+        is_known(&row[column]) || !repeats(column) && is_foreign(&row[column], cells(below, column))
     };
     has_only_names(row)
         && !filled(row).any(is_data)

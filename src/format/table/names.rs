@@ -87,8 +87,8 @@ impl Role {
     /// How strongly `name` speaks for this role, if it does at all. 0 is the strongest.
     pub(crate) fn rank(&self, name: &str) -> Option<usize> {
         let name = plain(name);
-        let is = |own| {
-            name.strip_prefix(own)
+        let is = |prefix| {
+            name.strip_prefix(prefix)
                 .is_some_and(|end| end.is_empty() || self.endings.contains(&end))
         };
         self.names
@@ -123,7 +123,7 @@ impl Role {
             let is_filled = |row: &&Vec<String>| {
                 [column, other]
                     .iter()
-                    .all(|&own| row.get(own).is_some_and(|cell| !cell.is_empty()))
+                    .all(|&column| row.get(column).is_some_and(|cell| !cell.is_empty()))
             };
             let cells = rows
                 .iter()

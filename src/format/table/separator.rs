@@ -58,14 +58,14 @@ impl<'a> Separator<'a> {
         if all[0] == Csv(b'\t') && has_bare_quotes(text) {
             all[0] = Plain("\t");
         }
-        let is_part = |own| own == Plain("->") && given.is_none() && text.contains("-->");
-        all.retain(|&own| !is_part(own) && (own.is_space() || text.contains(&own.text())));
+        let is_part = |mark| mark == Plain("->") && given.is_none() && text.contains("-->");
+        all.retain(|&mark| !is_part(mark) && (mark.is_space() || text.contains(&mark.text())));
         all
     }
 
     /// The separator that `--separator` calls `name`.
     pub(crate) fn named(name: &'a str) -> Self {
-        let usual = Self::USUAL.into_iter().find(|own| own.name() == name);
+        let usual = Self::USUAL.into_iter().find(|mark| mark.name() == name);
         usual.unwrap_or(match name.as_bytes() {
             [] => Nothing,
             b"\\t" => Csv(b'\t'),
@@ -197,5 +197,5 @@ fn has_bare_quotes(text: &str) -> bool {
     let first = tabs.next();
     text.contains('"')
         && text.split(['\t', '\n']).any(is_open)
-        && tabs.all(|own| Some(own) == first)
+        && tabs.all(|count| Some(count) == first)
 }

@@ -161,7 +161,7 @@ impl<'a> Shape<'a> {
         let labels = FxHashSet::from_iter(cells(&self.rows, column));
         let spaced = cells(&self.rows, 1 - column).filter(|word| word.contains(' '));
         let mut symbols = spaced.flat_map(str::split_whitespace);
-        text.lines().take(LOOK_AHEAD).all(has_gap) || symbols.all(|own| !labels.contains(own))
+        text.lines().take(LOOK_AHEAD).all(has_gap) || symbols.all(|symbol| !labels.contains(symbol))
     }
 
     fn evidence(&self, named: Named, text: &str, extension: &str, purpose: Purpose) -> Evidence {
@@ -204,10 +204,13 @@ impl<'a> Shape<'a> {
                 readings.push((shape.evidence(named, text, extension, purpose), shape));
             }
         }
-        let is_even = |(own, shape): &&(Evidence, Self)| {
-            own.is_mark && own.fits_every_row && shape.width == 2
+        let is_even = |(evidence, shape): &&(Evidence, Self)| {
+            evidence.is_mark && evidence.fits_every_row && shape.width == 2
         };
-        let even = readings.iter().find(is_even).map(|own| own.1.separator);
+        let even = readings
+            .iter()
+            .find(is_even)
+            .map(|reading| reading.1.separator);
         let taken = best(readings, |a, b| a.rows != b.rows);
         let taken = taken.map_err(|[a, b]| {
             let rival = even.filter(|_| a.separator.is_space());

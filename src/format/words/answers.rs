@@ -126,7 +126,7 @@ pub(super) fn numbered(
 ) -> Result<(Alphabet, Vec<Outputs>)> {
     if kind == Kind::Dfa {
         check_two_labels(entries, options)?;
-        let own = |entry: &&Entry| {
+        let answer_of = |entry: &&Entry| {
             entry
                 .label()
                 .map(|yes| (Box::default(), yes.into()))
@@ -134,7 +134,7 @@ pub(super) fn numbered(
         };
         return Ok((
             Alphabet::binary(),
-            entries.iter().map(own).collect::<Result<_>>()?,
+            entries.iter().map(answer_of).collect::<Result<_>>()?,
         ));
     }
     let mut traces = Vec::new();
@@ -154,12 +154,12 @@ pub(super) fn numbered(
         traces.push(names.map_err(|error| error.on_line(entry.line))?);
     }
     let alphabet = sorted(traces.iter().flatten().copied().collect())?;
-    let own = |names: &Vec<&str>| {
+    let to_symbols = |names: &Vec<&str>| {
         let mut outputs = Word::from_iter(names.iter().filter_map(|name| alphabet.find(name)));
         let last = outputs.pop().unwrap_or_default();
         (outputs.into(), last)
     };
-    let traces = traces.iter().map(own).collect();
+    let traces = traces.iter().map(to_symbols).collect();
     Ok((alphabet, traces))
 }
 

@@ -48,7 +48,7 @@ fn find(table: &Table, options: &ReadOptions, purpose: Purpose) -> Result<[usize
         .filter(|_| purpose == Purpose::Pairs);
     let (input, answer) = (
         named(&INPUT)?,
-        output.map_or_else(|| named(&ANSWER), |own| Ok(Some(own)))?,
+        output.map_or_else(|| named(&ANSWER), |column| Ok(Some(column)))?,
     );
     if let (Some(input), Some(answer)) = (input, answer) {
         return Ok([input, answer]);
@@ -103,7 +103,10 @@ fn entry(row: Row, line: usize, columns: &[Vec<usize>; 2]) -> Result<Entry<'stat
     let field = |side: usize| {
         let column = match row {
             Row::Json(list, []) => list.get(2).is_none().then_some(side),
-            Row::Json(..) => columns[side].iter().copied().find(|&own| row.has(own)),
+            Row::Json(..) => columns[side]
+                .iter()
+                .copied()
+                .find(|&column| row.has(column)),
             Row::Cells(_) => Some(columns[side][0]),
         };
         let lack = || error!("expected the fields word and label, or input and output");
@@ -141,11 +144,11 @@ pub(super) fn entries(
         _ if TRACE_OUTPUT.has(answer) => Answers::Outputs,
         _ => Answers::Unknown,
     };
-    let others = || (0..header.len()).filter(|own| !columns.contains(own));
-    let ranked = others().filter_map(|own| Some((SESSION.rank(&header[own])?, own)));
+    let others = || (0..header.len()).filter(|column| !columns.contains(column));
+    let ranked = others().filter_map(|column| Some((SESSION.rank(&header[column])?, column)));
     let session = ranked.min().filter(|_| answers == Answers::Outputs);
     let columns = [(columns[0], INPUT), (columns[1], ANSWER)].map(|(column, role)| {
-        let alike = others().filter(|&own| role.has(&header[own]));
+        let alike = others().filter(|&column| role.has(&header[column]));
         Vec::from_iter([column].into_iter().chain(alike))
     });
     let notes = table.shape.notes.clone();

@@ -99,7 +99,7 @@ pub(super) fn examples(
     };
     let mut left_out = entries
         .iter()
-        .filter(|own| own.answer.is_blank() && !own.input.is_blank());
+        .filter(|entry| entry.answer.is_blank() && !entry.input.is_blank());
     if let Some(Entry { line, .. }) = left_out.next() {
         let count = 1 + left_out.count();
         notes.push(format!(

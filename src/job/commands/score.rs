@@ -131,20 +131,20 @@ impl OddCount {
 impl SessionScore {
     fn new(session: Session<Symbol>, names: &Alphabet, verdict: Verdict) -> Self {
         let name = |event: Symbol| names.name(event).to_owned();
-        let unexpected = verdict.unexpected.map(|own| UnexpectedEvent {
-            position: own.position + 1,
-            event: session.events.get(own.position).copied().map(name),
-            unseen: own.is_unseen,
-            expected: own.expected.iter().map(|event| event.map(name)).collect(),
+        let unexpected = verdict.unexpected.map(|found| UnexpectedEvent {
+            position: found.position + 1,
+            event: session.events.get(found.position).copied().map(name),
+            unseen: found.is_unseen,
+            expected: found.expected.iter().map(|event| event.map(name)).collect(),
         });
         let odd_count = verdict
             .odd_count
-            .map(|own: probabilistic::OddCount| OddCount {
-                event: own.event.map(name),
-                count: own.count,
-                expected: own.expected,
-                beside: own.beside.map(|(event, _)| name(event)),
-                beside_count: own.beside.map(|(_, count)| count),
+            .map(|odd: probabilistic::OddCount| OddCount {
+                event: odd.event.map(name),
+                count: odd.count,
+                expected: odd.expected,
+                beside: odd.beside.map(|(event, _)| name(event)),
+                beside_count: odd.beside.map(|(_, count)| count),
             });
         let reasons = unexpected.iter().map(UnexpectedEvent::reason);
         let reasons = Vec::from_iter(reasons.chain(odd_count.iter().map(OddCount::reason)));

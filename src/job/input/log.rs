@@ -30,8 +30,8 @@ impl Input {
     pub(crate) fn automaton(&self) -> Result<Arc<ProbabilisticAutomaton>> {
         let identity = self.identify(Level::default(), ReadOptions::default())?;
         let read = match (identity, self.text(), self.path()) {
-            (Identity::Memory(Object::Machine(AnyMachine::Probabilistic(own))), ..) => {
-                return Ok(own.clone());
+            (Identity::Memory(Object::Machine(AnyMachine::Probabilistic(automaton))), ..) => {
+                return Ok(automaton.clone());
             }
             (Identity::BuiltIn(_), ..) => Err(error!("{self} is not a probabilistic automaton")),
             (_, Some(text), _) => ProbabilisticAutomaton::parse(text),
@@ -100,8 +100,8 @@ impl Input {
             return self.read_log(true, context, read).map(drop);
         };
         let names = known.union(log.alphabet());
-        let own = log.alphabet().names().iter();
-        let symbols = Vec::from_iter(own.filter_map(|name| names.symbol(name)));
+        let events = log.alphabet().names().iter();
+        let symbols = Vec::from_iter(events.filter_map(|name| names.symbol(name)));
         for (line, events) in (1..).zip(log.sessions()) {
             progress.check()?;
             let session = Session {

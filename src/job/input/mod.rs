@@ -236,7 +236,7 @@ impl Input {
             Identity::BuiltIn(task) => return Ok(task),
             Identity::Tutor(tutor) => return Ok(Task::Tutor(tutor)),
             Identity::GrammarFile(path) => return Task::load_grammar(path),
-            Identity::Memory(Object::Grammar(own)) => return Ok(grammar(Grammar::clone(own))),
+            Identity::Memory(Object::Grammar(given)) => return Ok(grammar(Grammar::clone(given))),
             Identity::Memory(Object::Machine(AnyMachine::Finite(machine))) => {
                 return Task::new(&self.name, machine);
             }

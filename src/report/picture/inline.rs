@@ -132,7 +132,7 @@ fn listed(edge: &Edge) -> String {
     let row = |line: &Line| {
         let colour = match &*line.colour {
             "" => &edge.colour,
-            own => own,
+            other => other,
         };
         let is_long = line.width() > LINE_WIDTH;
         let is_split = is_long || colour.is_empty();

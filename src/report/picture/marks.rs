@@ -75,7 +75,7 @@ impl Marks {
         ];
         let used = meanings
             .iter()
-            .filter(|(mark, _)| self.0.values().any(|own| own == mark));
+            .filter(|(mark, _)| self.0.values().any(|used| used == mark));
         used.map(|&(mark, text)| Line::new(text).coloured(mark.colour()))
             .collect()
     }

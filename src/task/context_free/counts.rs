@@ -29,10 +29,12 @@ pub(super) struct NormalForm(Vec<Alternatives>);
 
 impl NormalForm {
     pub(super) fn new(rules: &Rules) -> Self {
-        let own = rules.is_nullable.len();
-        let mut direct = vec![Alternatives::default(); own + rules.terminals.len()];
+        let nonterminals = rules.is_nullable.len();
+        let mut direct = vec![Alternatives::default(); nonterminals + rules.terminals.len()];
         for terminal in rules.terminals.symbols() {
-            direct[own + terminal as usize].terminals.push(terminal);
+            direct[nonterminals + terminal as usize]
+                .terminals
+                .push(terminal);
         }
         let mut is_nullable = rules.is_nullable.clone();
         is_nullable.resize(direct.len(), false);
@@ -40,7 +42,7 @@ impl NormalForm {
         let mut units: Vec<Vec<usize>> = vec![Vec::new(); direct.len()];
         for rule in &rules.rules {
             let mut parts = rule.right.iter().rev().map(|part| match *part {
-                Part::Terminal(terminal) => own + terminal as usize,
+                Part::Terminal(terminal) => nonterminals + terminal as usize,
                 Part::Nonterminal(nonterminal) => nonterminal,
             });
             let Some(mut rest) = parts.next() else {
@@ -106,10 +108,10 @@ impl<'a> Counts<'a> {
         );
         let mut terms = Vec::new();
         for length in 1..=longest {
-            for (nonterminal, own) in rules.0.iter().enumerate() {
+            for (nonterminal, alternatives) in rules.0.iter().enumerate() {
                 terms.clear();
                 if length == 1 {
-                    terms.resize(own.terminals.len(), 0.0);
+                    terms.resize(alternatives.terminals.len(), 0.0);
                 }
                 terms.extend(counts.splits(nonterminal, length).map(|(.., log)| log));
                 let most = terms.iter().copied().fold(f64::NEG_INFINITY, f64::max);
@@ -133,13 +135,13 @@ impl<'a> Counts<'a> {
         self.rules.0[left].pairs.iter().flat_map(move |&pair| {
             let below = |part: usize| {
                 let all = &self.lengths[part];
-                &all[..all.partition_point(|&own| own < length)]
+                &all[..all.partition_point(|&shorter| shorter < length)]
             };
             let side = usize::from(self.lengths[pair[1]].len() < self.lengths[pair[0]].len());
             let known = below(pair[side]);
             (0..known.len()).filter_map(move |turn| {
-                let own = known[[turn / 2, known.len() - 1 - turn / 2][turn % 2]];
-                let first = [own, length - own][side];
+                let part = known[[turn / 2, known.len() - 1 - turn / 2][turn % 2]];
+                let first = [part, length - part][side];
                 let log = self.logs[pair[0]][first] + self.logs[pair[1]][length - first];
                 log.is_finite().then_some((pair, first, log))
             })

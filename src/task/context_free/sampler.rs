@@ -74,8 +74,8 @@ impl ContextFree {
                 is_deep[new] = true;
             }
             let before: usize = steps.iter().map(Vec::len).sum();
-            for own in &mut steps {
-                own.retain(|step| is_deep[step.inner]);
+            for of_nonterminal in &mut steps {
+                of_nonterminal.retain(|step| is_deep[step.inner]);
             }
             if steps.iter().map(Vec::len).sum::<usize>() == before {
                 break;
@@ -96,7 +96,7 @@ impl WordSampler<'_> {
 
     /// The length with a word that is nearest to `length`; of two, the shorter.
     pub(crate) fn nearest(&self, length: usize) -> Option<usize> {
-        (self.lengths.iter().copied()).min_by_key(|own| own.abs_diff(length))
+        (self.lengths.iter().copied()).min_by_key(|possible| possible.abs_diff(length))
     }
 
     /// Fails unless the language has a word within `range`.

@@ -24,7 +24,7 @@ pub(crate) fn draw(
     progress: &Progress,
 ) -> Result<Word> {
     ensure!(
-        lengths.is_none_or(|own| !own.is_empty()),
+        lengths.is_none_or(|range| !range.is_empty()),
         "the shorter length comes first"
     );
     progress.check()?;

@@ -107,14 +107,14 @@ impl Request<'_> {
         };
         let allowed = CANDIDATES[..count]
             .iter()
-            .filter(|(own, _)| test.is_none_or(|test| test == *own));
+            .filter(|(tried, _)| test.is_none_or(|test| test == *tried));
         let mut candidates = Vec::from_iter(allowed.map(|&(test, significance)| Merging {
             test,
             significance: self.settings.significance.unwrap_or(significance),
             max_states: self.max_states,
             by_classes: false,
         }));
-        candidates.sort_by_key(|own| own.test == MergeTest::Alergia);
+        candidates.sort_by_key(|merging| merging.test == MergeTest::Alergia);
         candidates.dedup();
         Ok(candidates)
     }

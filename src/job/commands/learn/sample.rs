@@ -212,8 +212,8 @@ impl Request<'_> {
         let ([transitions, thin_transitions, unused_transitions], open_words) = match &fitted
             .pushdown
         {
-            Some(own) => (
-                [own.rules().count(), thin_rules(own, sample), 0],
+            Some(pushdown) => (
+                [pushdown.rules().count(), thin_rules(pushdown, sample), 0],
                 Vec::new(),
             ),
             None => {
