@@ -17,6 +17,8 @@ def test_an_automaton_runs_pickles_and_draws_itself() -> None:
     brackets = nerode.Pushdown.load(BRACKETS)
     assert brackets.accepts("(())()") and not brackets.accepts("(()")
     assert brackets.depth("(()((") == 3
+    with pytest.raises(nerode.InputError, match="no finite machine"):
+        nerode.Machine.load(BRACKETS)
     assert pickle.loads(pickle.dumps(brackets)) == brackets
     assert "(, ε / A" in (brackets._repr_svg_() or "")
     with pytest.raises(nerode.InputError, match="cannot be written as regex"):

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::accuracy::Score;
+use super::classifier::{cannot_test, classifier};
 use super::pairs::PairTest;
 use super::tally::Tally;
 use super::truth::Truth;
@@ -91,8 +92,8 @@ enum Test<'a> {
     Tapes {
         network: &'a Network,
         tutor: Box<Tutor>,
-        /// Whether it learned from whole problems, and never from those kept for tests.
-        is_split: bool,
+        /// The problems that it was kept from, if it learned from whole problems.
+        held_out: Option<Split>,
     },
     Pairs(PairTest<'a>),
 }
@@ -119,15 +120,12 @@ impl<'a> Evaluator<'a> {
             Task::Tutor(tutor) if network.protocol().is_some() => Test::Tapes {
                 network,
                 tutor,
-                is_split: training.is_some_and(|training| training.supervision.is_some()),
+                held_out: training.and_then(|it| Some(it.supervision.as_ref()?.test_split())),
             },
             task => {
-                let truth = Truth::of(&task).filter(|it| it.kind() == network.kind());
-                let truth = truth.ok_or_else(|| {
-                    let (kind, name) = (network.kind(), task.name());
-                    error!("this network acts as a {kind}, so it cannot be tested on {name}")
-                })?;
-                truth.alphabet().matched_with(network.alphabet())?;
+                let truth = Truth::of(&task).ok_or_else(|| cannot_test(network, task.name()))?;
+                let model = classifier(network, truth.kind(), task.name())?;
+                truth.alphabet().matched_with(model.inputs())?;
                 Test::Words(network, task)
             }
         };
@@ -191,21 +189,20 @@ impl<'a> Evaluator<'a> {
             Test::Words(network, task) => {
                 let truth = Truth::of(task).expect("it was checked");
                 let longest = self.trained.map(|(_, longest)| longest);
-                words::test(&mut &**network, truth, longest, tally)
+                let mut model = classifier(network, truth.kind(), task.name())?;
+                words::test(&mut *model, truth, longest, tally)
             }
             Test::Tapes {
                 network,
                 tutor,
-                is_split,
+                held_out,
             } => {
+                let is_split = held_out.is_some();
                 let is_new_length = self.trained.is_some_and(|(shortest, longest)| {
-                    tally.length > longest || (*is_split && tally.length < shortest)
+                    tally.length > longest || (is_split && tally.length < shortest)
                 });
-                let split = match *is_split && !is_new_length {
-                    true => Split::Test,
-                    false => Split::Any,
-                };
-                tapes::test(network, tutor, split, is_new_length || *is_split, tally)
+                let split = held_out.filter(|_| !is_new_length).unwrap_or(Split::Any);
+                tapes::test(network, tutor, split, is_new_length || is_split, tally)
             }
             Test::Pairs(test) => test.test(tally),
         }
@@ -237,14 +234,13 @@ fn own_task(model: &Model) -> Result<Task> {
 
 /// A black box's score at each length, on the words that a network would get. It is asked on this
 /// thread alone. `longest` is its longest input.
-pub(crate) fn black_box_scores<'a>(
+pub(crate) fn black_box_scores(
     mut model: &mut dyn BlackBox,
-    truth: impl Into<Truth<'a>>,
+    truth: Truth,
     longest: Option<usize>,
     tests: &TestPlan,
     progress: &Progress,
 ) -> Result<Vec<Score>> {
-    let truth = truth.into();
     let mut usual = USUAL_LENGTHS.to_vec();
     usual.extend(longest.filter(|&longest| longest <= LONGEST_USUAL));
     usual.sort_unstable();

@@ -4,6 +4,8 @@
 pub(crate) mod accuracy;
 #[cfg(feature = "train")]
 mod by_length;
+#[cfg(feature = "train")]
+mod classifier;
 pub(crate) mod held_out;
 pub(crate) mod mistakes;
 #[cfg(feature = "train")]
@@ -26,6 +28,6 @@ pub(crate) use by_length::{Evaluator, TestPlan, black_box_scores};
 #[cfg(feature = "train")]
 pub(crate) use refute::{Refutation, refute_black_box, refute_network};
 #[cfg(feature = "train")]
-pub(crate) use truth::Truth;
+pub(crate) use truth::{OwnedTruth, Truth};
 #[cfg(feature = "train")]
 pub(crate) use words::first_failure;

@@ -12,7 +12,7 @@ use crate::error::{Result, error};
 use crate::format::pairs::Pairs;
 use crate::machine::Kind;
 use crate::seq2seq::{Seen, Writer};
-use crate::task::pairs::{PairTask, Rule, Source, parse_tokens};
+use crate::task::pairs::{PairSource, PairTask, Rule, parse_tokens};
 use crate::task::text::TextExample;
 use crate::tutor::{Problem, Split, TapeSupervision};
 use crate::word::Word;
@@ -43,8 +43,8 @@ impl<'a> PairTest<'a> {
             rows: BTreeMap::new(),
         };
         match &task.source {
-            Source::Rule(rule) => test.rule = Some(rule.clone()),
-            Source::File(pairs) => test.add_rows(pairs, &task.name, context)?,
+            PairSource::Rule(rule) => test.rule = Some(rule.clone()),
+            PairSource::File(pairs) => test.add_rows(pairs, &task.name, context)?,
         }
         Ok(test)
     }
@@ -196,7 +196,7 @@ impl<'a> PairTest<'a> {
         mut tally: Tally,
         mut next: impl FnMut(usize, &mut Tally) -> Result<Vec<TextExample>>,
     ) -> Result<Score> {
-        let scores_end = matches!(&self.rule, Some(Rule::Algorithm(own)) if own.varies);
+        let scores_end = matches!(&self.rule, Some(Rule::Algorithm(algorithm)) if algorithm.varies);
         let accepts = self.truth().is_some_and(|truth| truth.kind() == Kind::Dfa);
         let format = self.model.prompt_format();
         while let Some(size) = tally.next_chunk()? {

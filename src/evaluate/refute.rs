@@ -5,10 +5,12 @@
 
 use rand::seq::IteratorRandom;
 
+use super::classifier::{Classifier, classifier};
 use super::truth::Truth;
-use super::words::{Classifier, Judge, traces};
+use super::words::{Judge, traces};
 use crate::error::Result;
 use crate::learn::active::QueryBudget;
+use crate::machine::Kind;
 use crate::monitor::Progress;
 use crate::network::Network;
 use crate::oracle::BlackBox;
@@ -47,7 +49,7 @@ pub(crate) struct Refutation {
 
 /// Searches among words of up to `longest` symbols.
 pub(crate) fn refute_network(
-    mut network: &Network,
+    network: &Network,
     language: &ContextFree,
     longest: usize,
     seed: u64,
@@ -63,7 +65,8 @@ pub(crate) fn refute_network(
             usize::MAX
         }),
     };
-    Search::new(&mut network, language, budget, seed, progress).run()
+    let mut model = classifier(network, Kind::Dfa, language.name())?;
+    Search::new(&mut *model, language, budget, seed, progress).run()
 }
 
 pub(crate) fn refute_black_box(

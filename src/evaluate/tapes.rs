@@ -27,7 +27,7 @@ pub(super) fn test(
     while let Some(size) = tally.next_chunk()? {
         let problems = problems.by_ref().take(size).collect::<Result<Vec<_>>>()?;
         let is_new = is_new && !split.shares_any(&problems);
-        let answers = tapes.play(Controller::Network(network), &problems, progress, |_, _| {})?;
+        let answers = tapes.answers(Controller::Network(network), &problems, progress)?;
         let truths = tutor.expected(&problems, progress)?;
         for ((ours, truth), problem) in answers.into_iter().zip(&truths).zip(&problems) {
             let verdict = Verdict {

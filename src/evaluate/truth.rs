@@ -1,6 +1,6 @@
 //! The ground truth of a task whose words have labels, and the words on which it tests a model.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::tally::Tally;
 use crate::dataset::UNLABELLED;
@@ -19,9 +19,18 @@ pub(crate) enum Truth<'a> {
     ContextFree(&'a ContextFree),
 }
 
-impl<'a> From<&'a Machine> for Truth<'a> {
-    fn from(machine: &'a Machine) -> Self {
-        Self::Machine(machine)
+/// A ground truth that has been read, and has no task to belong to.
+pub(crate) enum OwnedTruth {
+    Machine(Box<Machine>),
+    ContextFree(Arc<ContextFree>),
+}
+
+impl OwnedTruth {
+    pub(crate) fn as_truth(&self) -> Truth<'_> {
+        match self {
+            Self::Machine(machine) => Truth::Machine(machine),
+            Self::ContextFree(language) => Truth::ContextFree(language),
+        }
     }
 }
 
@@ -48,7 +57,7 @@ impl<'a> Truth<'a> {
     }
 
     /// The kind of machine that answers as it does.
-    pub(super) fn kind(self) -> Kind {
+    pub(crate) fn kind(self) -> Kind {
         match self {
             Self::Machine(machine) => machine.kind(),
             Self::ContextFree(_) => Kind::Dfa,

@@ -3,6 +3,7 @@
 //! A word's answer is its last label or, from a Mealy machine, all its outputs.
 
 use super::accuracy::Score;
+use super::classifier::Classifier;
 use super::tally::{Tally, Verdict};
 use super::truth::Truth;
 use crate::dataset::UNLABELLED;
@@ -10,69 +11,7 @@ use crate::error::Result;
 use crate::machine::{EMPTY_OUTPUT, Kind, Machine, NO_OUTPUT};
 use crate::monitor::Progress;
 use crate::network::Network;
-use crate::oracle::BlackBox;
 use crate::word::{Alphabet, Symbol, Word};
-
-/// A model that labels words.
-pub(super) trait Classifier {
-    fn inputs(&self) -> &Alphabet;
-
-    fn outputs(&self) -> &Alphabet;
-
-    /// The output after each prefix of each word, the empty one first, or [`UNLABELLED`] where the
-    /// model does not show it. All that makes up the word's answer is shown.
-    fn traces(&mut self, words: &[Word], progress: &Progress) -> Result<Vec<Word>>;
-}
-
-impl Classifier for &Network {
-    fn inputs(&self) -> &Alphabet {
-        self.alphabet()
-    }
-
-    fn outputs(&self) -> &Alphabet {
-        Network::outputs(self)
-    }
-
-    fn traces(&mut self, words: &[Word], progress: &Progress) -> Result<Vec<Word>> {
-        let mut traces = Vec::from_iter(words.iter().map(|it| Word::with_capacity(it.len() + 1)));
-        self.scan_with(words, progress, |index, _, runner, lane| {
-            traces[index].push(runner.output(lane));
-        })?;
-        Ok(traces)
-    }
-}
-
-impl Classifier for &mut dyn BlackBox {
-    fn inputs(&self) -> &Alphabet {
-        (**self).inputs()
-    }
-
-    fn outputs(&self) -> &Alphabet {
-        (**self).outputs()
-    }
-
-    fn traces(&mut self, words: &[Word], progress: &Progress) -> Result<Vec<Word>> {
-        let is_mealy = self.kind() == Kind::Mealy;
-        let asked = words.iter().filter(|word| !(is_mealy && word.is_empty()));
-        self.forget();
-        self.ask_in_batches(&Vec::from_iter(asked.cloned()))?;
-        let mut traces = Vec::new();
-        for word in words {
-            let known = self.known_along(word).into_iter();
-            let mut trace = Word::from_iter(known.map(|output| output.unwrap_or(UNLABELLED)));
-            trace.resize(word.len() + 1, UNLABELLED);
-            // A Mealy machine that gives only its last output is asked for the others.
-            for read in (1..word.len()).filter(|_| is_mealy) {
-                if trace[read] == UNLABELLED {
-                    progress.check()?;
-                    trace[read] = self.ask(&[word[..read].to_vec()])?[0];
-                }
-            }
-            traces.push(trace);
-        }
-        Ok(traces)
-    }
-}
 
 /// Tests `model` against `truth`. Words longer than `longest_trained` are new to it.
 pub(super) fn test(

@@ -22,7 +22,7 @@ use crate::format::{Contents, InputFormat, ReadOptions};
 use crate::network::Positions;
 use crate::seq2seq::{Design, FitConfig, Seq2SeqPlan};
 use crate::task::Task;
-use crate::task::pairs::{PairTask, Rule, Source};
+use crate::task::pairs::{PairSource, PairTask, Rule};
 use crate::task::text::{Markers, Operation, Style};
 use crate::train::{Architecture, Recipe, TrainConfig};
 use crate::tutor::{Level, Supervision, TapeSupervision, Tutor};
@@ -202,7 +202,7 @@ impl Planner<'_> {
         let place = "on a model that writes in a style";
         training.warn_of_curriculum(place, self.context);
         (self.context).warn_of_ignored("--centroids", training.centroids.is_some(), place);
-        let has_digits = matches!(&task.source, Source::Rule(rule) if Rule::has_digits(rule));
+        let has_digits = matches!(&task.source, PairSource::Rule(rule) if Rule::has_digits(rule));
         let is_idle = tape.is_given("alpha") && !has_digits;
         (self.context).warn_of_ignored("--alpha", is_idle, "on a task that has no digits");
         Ok(())

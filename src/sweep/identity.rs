@@ -10,7 +10,7 @@ use crate::random::fingerprint;
 use crate::sample::Sample;
 use crate::seq2seq::Seq2SeqPlan;
 use crate::task::Task;
-use crate::task::pairs::{Rule, Source};
+use crate::task::pairs::{PairSource, Rule};
 
 /// How the digest of a set of pairs begins.
 const OF_PAIRS: &str = "pairs-";
@@ -32,9 +32,9 @@ pub(crate) fn of_task(task: &Task) -> Option<String> {
 /// A digest of what a model learns to write. Where there is a ground truth, it is [`of_task`].
 pub(crate) fn of_pairs(plan: &Seq2SeqPlan) -> Option<String> {
     match &plan.task.source {
-        Source::Rule(Rule::Machine(machine)) => Some(of_machine(machine)),
-        Source::Rule(Rule::ContextFree(language)) => Some(of_lines(language.declaration())),
-        Source::Rule(Rule::Tutor(tutor)) => of_task(&Task::Tutor(tutor.clone())),
+        PairSource::Rule(Rule::Machine(machine)) => Some(of_machine(machine)),
+        PairSource::Rule(Rule::ContextFree(language)) => Some(of_lines(language.declaration())),
+        PairSource::Rule(Rule::Tutor(tutor)) => of_task(&Task::Tutor(tutor.clone())),
         _ => plan.digest.map(|digest| format!("{OF_PAIRS}{digest:016x}")),
     }
 }

@@ -142,6 +142,19 @@ fn run_proves_a_controller_with_a_stack_and_only_tests_it_against_the_grammar() 
         shell.pipe(&words, "apply o/dyck-2.safetensors").stdout,
         "1\n0\n"
     );
+    for row in shell.json("lengths o/dyck-2.safetensors --at 0,40 --count 50", 0) {
+        assert_eq!(row["accuracy"], 1.0);
+    }
+    let tested = &shell.json("prove o/dyck-2.safetensors dyck-2 --max-length 100", 1)[0];
+    assert_eq!(tested["proof"], "unknown");
+    assert!(tested["tested_depth"].as_u64() > Some(5));
+
+    // No deterministic automaton accepts palindromes, so the network equals a wrong machine.
     let run = &shell.json("run palindromes --out o", 1)[0];
     assert!(run["wrong_words"].as_u64() > Some(0));
+    let done = shell.run("lengths o/palindromes.safetensors --at 40 --json");
+    let row: serde_json::Value = serde_json::from_str(&done.stdout).unwrap();
+    assert!(row["accuracy"].as_f64().unwrap() < 0.9);
+    let tested = &shell.json("prove o/palindromes.safetensors palindromes", 1)[0];
+    assert_eq!(tested["proof"], "refuted");
 }

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use crate::context::Context;
 use crate::error::Result;
+use crate::evaluate::Truth;
 use crate::job::program::{ProgramSettings, note_troubles};
 use crate::job::settings::settings;
 use crate::learn::active::QueryBudget;
-use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::oracle::{BlackBox, Function, Program, Reply};
 use crate::word::{Alphabet, Word};
@@ -44,30 +44,30 @@ impl BlackBoxSettings {
         context.warn_of_ignored("--repeats", self.program.repeats > 1, IGNORED);
     }
 
-    /// `ask`, in place of a program, as a black box that answers as the kind of `machine` does.
+    /// `ask`, in place of a program, as a black box that answers as `truth` does.
     pub(in crate::job) fn function<F: FnMut(&[&Word]) -> Result<Vec<Reply>>>(
         &self,
         ask: F,
         batch: usize,
         alphabet: &Alphabet,
-        machine: &Machine,
+        truth: Truth,
     ) -> Result<Function<F>> {
         self.program.check_no_program(&self.exec, "a function")?;
-        let kind = Some(machine.kind());
+        let kind = Some(truth.kind());
         Function::new(ask, batch, self.program.repeats, alphabet.clone(), kind)
     }
 
-    /// Runs `test` on a program that reads the symbols of `machine`, and answers as its kind does.
+    /// Runs `test` on a program that reads the symbols of `truth`, and answers as it does.
     pub(in crate::job) fn with_program<T>(
         &self,
         command: &str,
-        machine: &Machine,
+        truth: Truth,
         progress: &Progress,
         context: &Context,
         test: impl FnOnce(&mut dyn BlackBox) -> Result<T>,
     ) -> Result<T> {
-        let inputs = machine.alphabet().clone();
-        let kind = Some(machine.kind());
+        let inputs = truth.alphabet().clone();
+        let kind = Some(truth.kind());
         let launch = self.program.launch(command, self.timeout);
         let mut program = Program::start(launch, inputs, kind, None, progress)?;
         let result = test(&mut program)?;

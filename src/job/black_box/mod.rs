@@ -45,11 +45,10 @@ pub fn prove_function(
     monitor: &dyn Monitor,
 ) -> Result<ProveResult> {
     let context = Context::new(monitor);
-    let machine = settings.black_box_machine(&machine.into(), &context)?;
-    let mut function = settings
-        .black_box
-        .function(ask, batch, alphabet, &machine)?;
-    settings.refute(&mut function, &machine, &context.progress("testing"))
+    let truth = settings.black_box_truth(&machine.into(), &context)?;
+    let truth = truth.as_truth();
+    let mut function = settings.black_box.function(ask, batch, alphabet, truth)?;
+    settings.refute(&mut function, truth, &context.progress("testing"))
 }
 
 /// The accuracy at each length of a function such as [`prove_function`] takes. The setting
@@ -63,7 +62,8 @@ pub fn lengths_of_function(
 ) -> Result<LengthsResult> {
     let context = Context::new(monitor);
     let truth = settings.black_box_truth(&context)?;
+    let truth = truth.as_truth();
     truth.alphabet().matched_with(alphabet)?;
-    let mut function = settings.black_box.function(ask, batch, alphabet, &truth)?;
-    settings.test_black_box("model", &mut function, &truth, &context.progress("model"))
+    let mut function = settings.black_box.function(ask, batch, alphabet, truth)?;
+    settings.test_black_box("model", &mut function, truth, &context.progress("model"))
 }

@@ -291,16 +291,12 @@ impl<'a> Responder<'a> {
         lines: &[&str],
     ) -> Result<Vec<Answer>> {
         let progress = self.context.progress("answering");
-        let results = tape.play(controller, problems, &progress, |_, _| {})?;
-        let is_symbol = match tape.decimal {
-            Some(_) => u8::is_ascii_digit,
-            None => u8::is_ascii_alphanumeric,
-        };
+        let results = tape.answers(controller, problems, &progress)?;
         let mut answers = Vec::new();
         for (index, result) in results.into_iter().enumerate() {
             let problem = &problems[index];
             if let Err(failure) = &result {
-                self.context.warn(failure.error.clone());
+                self.context.warn(failure.clone());
             }
             let is_below_zero = tape.is_below_zero(problem);
             if is_below_zero {
@@ -316,7 +312,7 @@ impl<'a> Responder<'a> {
                 output: spelled(" "),
                 trace: Some(None),
                 written: None,
-                as_typed: spelled(gap_in(lines[index], is_symbol)),
+                as_typed: spelled(tape.gap_in(lines[index])),
             });
         }
         Ok(answers)
@@ -382,16 +378,6 @@ fn parse_each<T>(lines: &[&str], parse: impl Fn(&str) -> Result<T>) -> (Vec<T>, 
         }
     }
     (parsed, Ok(()))
-}
-
-/// An answer is spaced as its problem was.
-fn gap_in(line: &str, is_symbol: fn(&u8) -> bool) -> &'static str {
-    let is_gap = |[a, b, c]: &[u8; 3]| *b == b' ' && is_symbol(a) && is_symbol(c);
-    if line.as_bytes().array_windows().any(is_gap) {
-        " "
-    } else {
-        ""
-    }
 }
 
 fn on_words(controller: Controller, words: &[Word]) -> impl Iterator<Item = Answer> {

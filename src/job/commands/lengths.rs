@@ -1,7 +1,6 @@
 //! `lengths`: how models fare at each length.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -12,18 +11,16 @@ use crate::choice::Choice;
 use crate::context::Context;
 use crate::error::{Error, Result, ensure, error};
 use crate::evaluate::accuracy::{Score, curves};
-use crate::evaluate::{Evaluator, Truth, black_box_scores};
+use crate::evaluate::{Evaluator, OwnedTruth, Truth, black_box_scores};
 use crate::job::black_box::asking::BlackBoxSettings;
 use crate::job::commands::train::warn_if_unfitted;
 use crate::job::input::Input;
 use crate::job::settings::{DeviceChoice, TestSettings, check_ranges, settings};
-use crate::machine::Machine;
 use crate::monitor::{Monitor, Progress};
 use crate::oracle::BlackBox;
 use crate::report::plot::{Chart, INTERVAL};
 use crate::report::{Export, Figure, check_exports};
-use crate::task::ContextFree;
-use crate::task::pairs::{Address, PairTask, Rule, Source};
+use crate::task::pairs::{PairSource, PairTask, Rule, StoredTask};
 use crate::task::text::{Markers, Style};
 use crate::train::Recipe;
 use crate::tutor::{Environment, Level};
@@ -173,12 +170,12 @@ pub fn lengths(
     let mut program = None;
     if let Some(command) = &settings.black_box.exec {
         let truth = settings.black_box_truth(&context)?;
+        let truth = truth.as_truth();
         let progress = context.progress("program");
-        let test = |model: &mut dyn BlackBox| {
-            settings.score_black_box("program", model, &truth, &progress)
-        };
+        let test =
+            |model: &mut dyn BlackBox| settings.score_black_box("program", model, truth, &progress);
         let black_box = &settings.black_box;
-        program = Some(black_box.with_program(command, &truth, &progress, &context, test)?);
+        program = Some(black_box.with_program(command, truth, &progress, &context, test)?);
     } else {
         ensure!(!tested.is_empty(), "name a model to test");
         settings.black_box.warn_if_given(&context);
@@ -237,7 +234,7 @@ fn pair_task(model: &Seq2SeqModel, input: Option<&Input>, context: &Context) -> 
     let task = input.map(read).transpose()?;
     if let Some(&format) = model.as_writer().prompt_format() {
         let is_own = |task: &PairTask| match &task.source {
-            Source::Rule(Rule::Tutor(tutor)) => tutor.operation() == Some(format.operation),
+            PairSource::Rule(Rule::Tutor(tutor)) => tutor.operation() == Some(format.operation),
             _ => false,
         };
         let other = task.filter(|task| !is_own(task));
@@ -251,64 +248,24 @@ fn pair_task(model: &Seq2SeqModel, input: Option<&Input>, context: &Context) -> 
     let help = "name the task or a file of pairs with --task";
     match (task, &metadata.address) {
         (Some(task), _) => Ok(task),
-        (None, Some(Address::Name(name))) => {
+        (None, Some(StoredTask::Name(name))) => {
             read(&name.as_str().into()).map_err(|error| error.with_help(help))
         }
-        (None, Some(Address::Machine(machine))) => Ok(PairTask::of_machine(
+        (None, Some(StoredTask::Machine(machine))) => Ok(PairTask::of_machine(
             metadata.task.clone(),
             machine.0.clone(),
         )),
-        (None, Some(Address::Grammar(grammar))) => Ok(PairTask::of_language(
+        (None, Some(StoredTask::Grammar(grammar))) => Ok(PairTask::of_language(
             grammar.restored(&metadata.task)?.into(),
         )),
         (None, None) => Err(error!("this model does not know its task").with_help(help)),
     }
 }
 
-/// What a black box is held against. It dereferences to the machine by which the black box is set
-/// up: the ground truth itself or, for a context-free language, one with the same symbols.
-#[derive(Clone)]
-pub(crate) struct BlackBoxTask {
-    pub(crate) machine: Machine,
-    pub(crate) language: Option<Arc<ContextFree>>,
-}
-
-impl From<&Machine> for BlackBoxTask {
-    fn from(machine: &Machine) -> Self {
-        Self {
-            machine: machine.clone(),
-            language: None,
-        }
-    }
-}
-
-impl From<&Self> for BlackBoxTask {
-    fn from(task: &Self) -> Self {
-        task.clone()
-    }
-}
-
-impl BlackBoxTask {
-    pub(crate) fn of_language(language: Arc<ContextFree>) -> Self {
-        Self {
-            machine: Machine::universal(language.alphabet()),
-            language: Some(language),
-        }
-    }
-}
-
-impl std::ops::Deref for BlackBoxTask {
-    type Target = Machine;
-
-    fn deref(&self) -> &Machine {
-        &self.machine
-    }
-}
-
 impl LengthsSettings {
     /// Reads the task of a black box. It also checks the settings, so that no error
     /// waits for the work.
-    pub(crate) fn black_box_truth(&self, context: &Context) -> Result<BlackBoxTask> {
+    pub(crate) fn black_box_truth(&self, context: &Context) -> Result<OwnedTruth> {
         check_ranges(self)?;
         self.device.require_cpu(context)?;
         let Some(task) = &self.task else {
@@ -317,8 +274,8 @@ impl LengthsSettings {
         };
         let task = task.task(Level::default(), None, context)?;
         let truth = match (task.context_free(), task.regular()) {
-            (Some(language), _) => BlackBoxTask::of_language(language.clone()),
-            (_, Some(machine)) => machine.into(),
+            (Some(language), _) => OwnedTruth::ContextFree(language.clone()),
+            (_, Some(machine)) => OwnedTruth::Machine(machine.clone().into()),
             _ => {
                 return Err(error!(
                     "a black box is tested against a machine or a grammar, and {} is a tape or a file \
@@ -336,7 +293,7 @@ impl LengthsSettings {
         &self,
         name: &str,
         model: &mut dyn BlackBox,
-        truth: &BlackBoxTask,
+        truth: Truth,
         progress: &Progress,
     ) -> Result<LengthsResult> {
         let scores = self.score_black_box(name, model, truth, progress)?;
@@ -347,11 +304,10 @@ impl LengthsSettings {
         &self,
         name: &str,
         model: &mut dyn BlackBox,
-        truth: &BlackBoxTask,
+        truth: Truth,
         progress: &Progress,
     ) -> Result<ModelScores> {
         let plan = self.test.plan(self.seed);
-        let truth = (truth.language.as_deref()).map_or(Truth::Machine(truth), Truth::ContextFree);
         Ok(ModelScores {
             model: name.to_owned(),
             trained: None,

@@ -8,18 +8,16 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::error::{Result, ensure, error};
-use crate::evaluate::{Refutation, refute_black_box, refute_network};
+use crate::evaluate::{OwnedTruth, Refutation, Truth, refute_black_box, refute_network};
 use crate::format::file;
 use crate::job::black_box::asking::{BlackBoxSettings, QuerySettings};
 use crate::job::black_box::shortening::shortened;
-use crate::job::commands::lengths::BlackBoxTask;
 use crate::job::comparison::tapes_difference;
 use crate::job::hidden_space::{HiddenSpace, hidden_space, write_space};
-use crate::job::input::Identity;
-use crate::job::input::Input;
+use crate::job::input::{Identity, Input};
 use crate::job::settings::{ProofSettings, ReadSettings, check_ranges, settings};
 use crate::learn::active::{Findings, refute};
-use crate::machine::{Kind, Machine};
+use crate::machine::Machine;
 use crate::monitor::{Monitor, Progress};
 use crate::network::Network;
 use crate::oracle::BlackBox;
@@ -246,20 +244,16 @@ pub fn prove(
     let model = model.into();
     if let Some(command) = &settings.black_box.exec {
         ensure!(model.is_nothing(), "give a model or --exec, not both");
-        let machine = settings.black_box_machine(&machine.into(), &context)?;
-        let progress = context.progress("testing");
-        let test = |model: &mut dyn BlackBox| settings.refute(model, &machine, &progress);
-        return settings
-            .black_box
-            .with_program(command, &machine, &progress, &context, test);
+        let truth = settings.black_box_truth(&machine.into(), &context)?;
+        let (truth, progress) = (truth.as_truth(), context.progress("testing"));
+        let test = |model: &mut dyn BlackBox| settings.refute(model, truth, &progress);
+        return (settings.black_box).with_program(command, truth, &progress, &context, test);
     }
     settings.black_box.warn_if_given(&context);
     settings.queries.warn_if_given(&context);
     let model = model.model()?;
     let machine = machine.into();
-    if model.network().protocol().is_none()
-        && let Some(language) = machine.context_free()?
-    {
+    if let Some(language) = machine.context_free()? {
         return settings.refute_network(model, &language, &context);
     }
     let machine = machine.claim_of(model.network(), &settings.read, &context)?;
@@ -371,9 +365,7 @@ impl ProveResult {
             machine,
         }
     }
-}
 
-impl ProveResult {
     /// What the search `found`, for a model whose symbols are `inputs`.
     fn of_refutation(
         found: Refutation,
@@ -423,12 +415,7 @@ impl ProveSettings {
         let place = "against context-free rules, which are never proved";
         context.warn_of_ignored("--out", self.out.is_some(), place);
         context.warn_of_ignored("--max-regions", self.proof.is_given("max_regions"), place);
-        let (network, name) = (model.network(), language.name());
-        ensure!(
-            network.kind() == Kind::Dfa,
-            "this network acts as a {}, so it cannot be held against {name}",
-            network.kind()
-        );
+        let network = model.network();
         let (started, progress) = (Instant::now(), context.progress("testing"));
         let found = refute_network(
             network,
@@ -437,17 +424,18 @@ impl ProveSettings {
             self.seed,
             &progress,
         )?;
-        let result = ProveResult::of_refutation(found, language, network.alphabet(), started)?;
+        // A controller's own symbols are what it sees on its tapes.
+        let inputs = match network.protocol() {
+            Some(_) => language.alphabet(),
+            None => network.alphabet(),
+        };
+        let result = ProveResult::of_refutation(found, language, inputs, started)?;
         let model = Some(model);
         Ok(ProveResult { model, ..result })
     }
 
-    /// The machine that a black box is to equal, once the settings are checked.
-    pub(crate) fn black_box_machine(
-        &self,
-        machine: &Input,
-        context: &Context,
-    ) -> Result<BlackBoxTask> {
+    /// What a black box is to equal, once the settings are checked.
+    pub(crate) fn black_box_truth(&self, machine: &Input, context: &Context) -> Result<OwnedTruth> {
         check_ranges(self)?;
         ensure!(
             !machine.is_nothing(),
@@ -462,35 +450,36 @@ impl ProveSettings {
             context.warn_of_ignored(flag, is_given, "on a black box, which is never proved");
         }
         if let Some(language) = machine.context_free()? {
-            return Ok(BlackBoxTask::of_language(language));
+            return Ok(OwnedTruth::ContextFree(language));
         }
         let mut machine = machine.machine(self.read.options()?, context)?;
         if self.black_box.exec.is_some() {
             machine = machine.silent_where_missing();
         }
-        Ok((&machine.simplest()).into())
+        Ok(OwnedTruth::Machine(machine.simplest().into()))
     }
 
     pub(crate) fn refute(
         &self,
         model: &mut dyn BlackBox,
-        task: impl Into<BlackBoxTask>,
+        truth: Truth,
         progress: &Progress,
     ) -> Result<ProveResult> {
-        let task: BlackBoxTask = task.into();
         let started = Instant::now();
         let longest = self.black_box.longest;
         let budget = self.queries.budget(longest, self.proof.max_length);
-        if let Some(language) = &task.language {
-            let found = refute_black_box(model, language, budget, self.seed, progress)?;
-            return Ok(ProveResult {
-                black_box: true,
-                queries: Some(found.queries),
-                longest,
-                ..ProveResult::of_refutation(found, language, model.inputs(), started)?
-            });
-        }
-        let machine = task.reordered(model.inputs())?.minimised();
+        let machine = match truth {
+            Truth::Machine(machine) => machine.reordered(model.inputs())?.minimised(),
+            Truth::ContextFree(language) => {
+                let found = refute_black_box(model, language, budget, self.seed, progress)?;
+                return Ok(ProveResult {
+                    black_box: true,
+                    queries: Some(found.queries),
+                    longest,
+                    ..ProveResult::of_refutation(found, language, model.inputs(), started)?
+                });
+            }
+        };
         let findings = refute(model, &machine, budget, self.seed, progress)?;
         let seconds = started.elapsed().as_secs_f64();
         let fault = findings.fault.as_ref();

@@ -14,7 +14,7 @@ use crate::format::{Contents, ReadOptions, file};
 use crate::machine::Kind;
 use crate::sample::Sample;
 use crate::task::Task;
-use crate::task::pairs::{Address, PairGenerator, PairTask, Rule, Source};
+use crate::task::pairs::{PairGenerator, PairSource, PairTask, Rule, StoredTask};
 use crate::tutor::{Level, Tutor};
 use crate::word::{Alphabet, Word};
 
@@ -47,10 +47,10 @@ impl Input {
     /// reference function.
     pub(crate) fn pair_task(&self, is_plain: bool, context: &Context) -> Result<Option<PairTask>> {
         let name = self.to_string();
-        let address = self.address();
-        if let Some(algorithm) = Algorithm::named(&name).filter(|_| is_plain && address.is_some()) {
-            let source = Source::Rule(Rule::Algorithm(algorithm));
-            return Ok(Some(PairTask::new(algorithm.name.into(), source, address)));
+        let stored = self.stored_task();
+        if let Some(algorithm) = Algorithm::named(&name).filter(|_| is_plain && stored.is_some()) {
+            let source = PairSource::Rule(Rule::Algorithm(algorithm));
+            return Ok(Some(PairTask::new(algorithm.name.into(), source, stored)));
         }
         // Unfolding a tutor only to find that it is one would double the time that it takes.
         let is_no_text = |path: &Path| !path.exists() || file::extension(path) == "toml";
@@ -59,7 +59,7 @@ impl Input {
         }
         let pairs = match self.identify(Level::default(), ReadOptions::default())? {
             Identity::Memory(Object::Generator(generator)) => {
-                let source = Source::Rule(Rule::Generator(generator.clone()));
+                let source = PairSource::Rule(Rule::Generator(generator.clone()));
                 return Ok(Some(PairTask::new(name, source, None)));
             }
             Identity::Memory(Object::Pairs(pairs)) => Some(pairs.clone()),
@@ -78,25 +78,25 @@ impl Input {
         }
         let stem = self.path().and_then(|path| path.file_stem());
         let name = stem.map_or(name, |stem| stem.to_string_lossy().into_owned());
-        Ok(Some(PairTask::new(name, Source::File(pairs), address)))
+        Ok(Some(PairTask::new(name, PairSource::File(pairs), stored)))
     }
 
-    fn address(&self) -> Option<Address> {
+    fn stored_task(&self) -> Option<StoredTask> {
         let path = self.path()?;
         let is_pipe = path.exists() && !path.is_file();
-        (!is_pipe).then(|| Address::Name(path.to_string_lossy().into_owned()))
+        (!is_pipe).then(|| StoredTask::Name(path.to_string_lossy().into_owned()))
     }
 
     /// `task`, which this input gave, with its labels or answers and no other teaching.
     pub(crate) fn plainly(&self, task: Task) -> Result<PairTask> {
         let name = task.name().to_owned();
         let source = match task {
-            Task::Tutor(tutor) if !tutor.pairs.is_empty() => Source::File(listed(&tutor)?),
-            Task::Tutor(tutor) => Source::Rule(Rule::Tutor(tutor)),
-            Task::Data(data) => Source::File(as_pairs(&data.sample)),
+            Task::Tutor(tutor) if !tutor.pairs.is_empty() => PairSource::File(listed(&tutor)?),
+            Task::Tutor(tutor) => PairSource::Rule(Rule::Tutor(tutor)),
+            Task::Data(data) => PairSource::File(as_pairs(&data.sample)),
             _ => return PairTask::of_words(&task),
         };
-        Ok(PairTask::new(name, source, self.address()))
+        Ok(PairTask::new(name, source, self.stored_task()))
     }
 
     fn pairs_in_text(&self, is_plain: bool) -> Result<Option<Arc<Pairs>>> {

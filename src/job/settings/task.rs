@@ -147,6 +147,7 @@ impl TapeSettings {
             demos: self.demos,
             ask: self.ask,
             kind: self.supervision,
+            ..TapeSupervision::default()
         };
         let is_for_tape = self.demos.is_some()
             || self.supervision != Supervision::Demonstrations

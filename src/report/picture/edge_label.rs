@@ -6,7 +6,7 @@ use super::diagram::Line;
 use super::marks::Mark;
 use super::panel::{Bundle, Panel};
 use crate::machine::{Kind, Machine, State};
-use crate::tape::{Layout, Level, Observation};
+use crate::tape::column_names;
 use crate::word::{Alphabet, Symbol};
 
 const LINE_WIDTH: usize = 24;
@@ -201,9 +201,8 @@ fn column_formula(columns: &[ColumnStep], sign: i32, carry: i32) -> Option<Strin
     let value = |(a, b): (i32, i32)| a + sign * b;
     let least = columns.iter().map(|&(digits, _)| value(digits)).min()?;
     let most = columns.iter().map(|&(digits, _)| value(digits)).max()?;
-    let all_values: Vec<i32> = Observation::all(Level::Digits, Layout::Columns)
-        .iter()
-        .filter_map(|observation| column(&observation.to_string()))
+    let all_values: Vec<i32> = column_names()
+        .filter_map(|name| column(&name))
         .map(value)
         .collect();
     let in_range = all_values

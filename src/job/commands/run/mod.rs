@@ -210,7 +210,15 @@ impl PlannedRun<'_> {
         let started = Instant::now();
         let (pipeline, files) = (&self.pipeline, self.files.as_ref());
         let taught = self.learned.as_ref().unwrap_or(self.task);
-        let trained = pipeline.train(taught, files, member, &progress)?;
+        let mut trained = pipeline.train(taught, files, member, &progress)?;
+        // The ground truth is the grammar, and not the automaton that taught the network.
+        if let Some((language, record)) = self
+            .task
+            .context_free()
+            .zip(trained.model.training.as_mut())
+        {
+            record.grammar = Some(language.stored());
+        }
         let mut outcome = pipeline.examine(trained, taught, files, &progress)?;
         if let (Some(language), Task::Tutor(tutor)) = (self.task.context_free(), taught) {
             let (machine, seed) = (&outcome.extraction.machine, pipeline.train.seed);

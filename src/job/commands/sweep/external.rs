@@ -1,7 +1,7 @@
 //! The cell of a model that is trained and run outside nerode.
 
 use crate::error::Result;
-use crate::evaluate::{TestPlan, black_box_scores};
+use crate::evaluate::{TestPlan, Truth, black_box_scores};
 use crate::job::commands::prove::ProveSettings;
 use crate::job::commands::train::{Batches, ExternalArch, as_black_box};
 use crate::machine::NO_OUTPUT;
@@ -35,8 +35,9 @@ impl ExternalWork {
         let (longest, takes_empty_word) = (model.longest(), model.takes_empty_word());
         let truth = batches.truth();
         let model = &mut as_black_box(&mut *model, truth)?;
-        let mut scores =
-            |tests: &TestPlan| black_box_scores(model, truth, longest, tests, progress);
+        let mut scores = |tests: &TestPlan| {
+            black_box_scores(model, Truth::Machine(truth), longest, tests, progress)
+        };
 
         if let Some(result) = trained {
             let fitted = result.validation_accuracy == 1.0
@@ -64,7 +65,10 @@ impl ExternalWork {
             (search.black_box.longest, search.proof.max_length) = (longest, self.max_length);
             search.seed = batches.config.seed;
             model.forget();
-            let word = search.refute(model, truth, progress)?.proof.word;
+            let word = search
+                .refute(model, Truth::Machine(truth), progress)?
+                .proof
+                .word;
             // As for our networks, a word that the task gives no answer does not count.
             let has_answer = |word: &Word| truth.outputs().name(truth.label(word)) != NO_OUTPUT;
             let word = word.filter(|word| !word.is_empty() && has_answer(word));
