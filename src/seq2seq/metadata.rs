@@ -13,7 +13,7 @@ use super::seen::Seen;
 use crate::dataset::Labels;
 use crate::error::{Result, ensure};
 use crate::network::{Cell, Positions, Shape};
-use crate::task::pairs::Address;
+use crate::task::pairs::StoredTask;
 use crate::task::text::{EQUALS, Markers, Operation, PromptFormat, Style};
 use crate::word::{Alphabet, Symbol, Word};
 
@@ -87,7 +87,7 @@ fn can_be_coupled(format: &PromptFormat) -> bool {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Metadata {
     pub(crate) task: String,
-    pub(crate) address: Option<Address>,
+    pub(crate) address: Option<StoredTask>,
     /// The style in which it writes, if it does not use its task's own tokens.
     #[serde(rename = "notation")]
     pub(crate) prompt_format: Option<PromptFormat>,

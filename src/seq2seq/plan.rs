@@ -14,7 +14,7 @@ use crate::monitor::Progress;
 use crate::network::Shape;
 use crate::network::transformer::HEADS;
 use crate::random::{fingerprint, stream};
-use crate::task::pairs::{PairTask, Rule, Source};
+use crate::task::pairs::{PairSource, PairTask, Rule};
 use crate::task::split::{FileSplit, digest};
 use crate::task::text::PromptFormat;
 use crate::tutor::Split;
@@ -81,7 +81,7 @@ impl Seq2SeqPlan {
         let scaled =
             |sizes, length: usize| (tokens_in(sizes) * reach.max(1)).div_ceil(length.max(1));
         let (tokens, sizes, places, seen, digest) = match &task.source {
-            Source::Rule(Rule::Style(format)) => {
+            PairSource::Rule(Rule::Style(format)) => {
                 let places = places_for(design.positions, format, reach);
                 let tokens = [format.vocabulary(), format.vocabulary()];
                 (
@@ -92,7 +92,7 @@ impl Seq2SeqPlan {
                     None,
                 )
             }
-            Source::Rule(rule) => {
+            PairSource::Rule(rule) => {
                 let pairs = first_pairs(rule, &design, &fit, progress)?;
                 let tokens = rule.tokens().unwrap_or_else(|| tokens_of(&pairs));
                 let sizes = longest_of(&pairs, 0..=usize::MAX);
@@ -108,7 +108,7 @@ impl Seq2SeqPlan {
                     Some(digest_of(&pairs)),
                 )
             }
-            Source::File(pairs) => {
+            PairSource::File(pairs) => {
                 let sizes = longest_of(pairs, shortest..=longest);
                 let seen = seen_in(pairs, &fit)?;
                 (

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::task::split::{digest, split_of, split_of_problem};
+use crate::task::split::{digest, split_of};
 use crate::tutor::{Problem, Split};
 use crate::word::{Alphabet, Symbol};
 
@@ -39,8 +39,10 @@ impl Seen {
     /// Whether a model in a style may have seen `problem`, which is of a training length.
     pub(crate) fn may_hold_problem(&self, problem: &Problem) -> bool {
         match self {
-            Self::Problems => split_of_problem(problem) != Split::Test,
-            Self::ControllersProblems => Split::Test.shares_any(std::slice::from_ref(problem)),
+            Self::Problems => Split::of_problem(problem) != Split::Test,
+            Self::ControllersProblems => {
+                Split::FormerTest.shares_any(std::slice::from_ref(problem))
+            }
             Self::Digests(_) | Self::UpTo(_) | Self::SplitUpTo(_) => true,
         }
     }

@@ -16,8 +16,8 @@ use crate::format::pairs::Pair;
 use crate::monitor::Progress;
 use crate::network::Positions;
 use crate::random::{Rng, stream};
-use crate::task::pairs::{Draw, Rule, Source};
-use crate::task::split::{FileSplit, split_of, split_of_problem};
+use crate::task::pairs::{Draw, PairSource, Rule};
+use crate::task::split::{FileSplit, split_of};
 use crate::task::text::TextExample;
 use crate::tutor::Split;
 use crate::word::Word;
@@ -56,12 +56,12 @@ pub(crate) fn train(
     let (shortest, longest) = config.lengths;
     let mut validation = Vec::new();
     let data = match &plan.task.source {
-        Source::File(pairs) => {
+        PairSource::File(pairs) => {
             let split = FileSplit::new(pairs, &(shortest..=longest))?;
             validation.extend(split.validation.into_iter().map(words));
             TrainingData::Rows(split.training)
         }
-        Source::Rule(rule) => TrainingData::Fresh {
+        PairSource::Rule(rule) => TrainingData::Fresh {
             draw: rule.draw(longest, config.alpha)?,
             is_split: rule.is_split(),
         },
@@ -123,7 +123,7 @@ impl Training<'_> {
                 };
                 let split = match &example.problem {
                     _ if !is_split => Split::Any,
-                    Some(problem) => split_of_problem(problem),
+                    Some(problem) => Split::of_problem(problem),
                     None => split_of(&metadata.inputs, &input),
                 };
                 match split {

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use crate::error::Result;
 use crate::machine::{Kind, Machine};
 use crate::network::Network;
-use crate::tape::{Decimal, Environment, Layout, Level, START, decimal_protocol, protocol};
+use crate::tape::protocols;
 
 /// A protocol that `machine` needs and the network's does not cover, if there is one.
 pub(crate) fn uncovered(network: &Network, machine: &Machine) -> Result<Option<Machine>> {
@@ -16,41 +16,17 @@ pub(crate) fn uncovered(network: &Network, machine: &Machine) -> Result<Option<M
         return Ok(None);
     };
     let inputs = network.alphabet();
-    let mut needed = Vec::new();
-    if let Some(tapes) = network.tapes() {
-        let environment = Environment::declared(tapes.clone(), inputs.clone())?;
-        needed.push(protocol(&machine.reordered(inputs)?, &environment));
-    } else {
-        for decimal in &decimal_tapes(network) {
-            needed.push(decimal_protocol(&machine.reordered(&decimal.inputs)?, decimal).0);
-        }
-    }
+    let mut needed = protocols(machine, network.tapes(), inputs, network.outputs())?;
     // With no tape, nothing limits what a controller may be given.
     if needed.is_empty() {
         needed.push(Machine::universal(inputs));
     }
     // The longest episodes give the search for a counterexample the most to try.
-    needed.sort_by_key(|own| Reverse(own.state_count()));
-    for own in needed {
-        if !stored.covers(&own)? {
-            return Ok(Some(own));
+    needed.sort_by_key(|protocol| Reverse(protocol.state_count()));
+    for protocol in needed {
+        if !stored.covers(&protocol)? {
+            return Ok(Some(protocol));
         }
     }
     Ok(None)
-}
-
-/// Every decimal tape that gives exactly the network's observations.
-fn decimal_tapes(network: &Network) -> Vec<Decimal> {
-    let mut tapes = match Decimal::of(network.alphabet(), network.outputs()) {
-        // At this level a row and columns show the same, and only the actions tell them apart. The
-        // network's need not be those of the task that it is said to do.
-        Ok(decimal) if decimal.level == Level::Actions && decimal.tasks[0].0 == START => {
-            [Layout::Row, Layout::Columns]
-                .map(|layout| Decimal::new(Level::Actions, vec![(START, layout)]))
-                .to_vec()
-        }
-        decimal => Vec::from_iter(decimal),
-    };
-    tapes.retain(|decimal| decimal.inputs.len() == network.alphabet().len());
-    tapes
 }
