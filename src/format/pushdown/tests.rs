@@ -117,6 +117,17 @@ fn the_first_version_opens_and_becomes_a_grammar() {
     );
 }
 
+#[test]
+fn the_first_versions_of_dot_and_jflap_open() {
+    let load = |name| Pushdown::load(format!("tests/fixtures/{name}")).unwrap();
+    let brackets = load("visibly-pushdown-v1.dot");
+    assert!(accepts(&brackets, ["(", "(", ")", ")"]) && !accepts(&brackets, ["(", "(", ")"]));
+    for twice in ["pushdown-v1.dot", "pushdown-v1.jff"].map(load) {
+        assert!(accepts(&twice, ["a", "a", "b", "b", "b", "b"]));
+        assert!(!accepts(&twice, ["a", "a", "b", "b", "b"]));
+    }
+}
+
 /// A JFLAP file that starts in state 0, with moves written as `from,read,pop,push,to`.
 fn from_jflap(finals: &[u32], moves: &str) -> crate::error::Result<Pushdown> {
     let mut text = "<structure><type>pda</type><automaton>".to_owned();
