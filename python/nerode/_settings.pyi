@@ -86,7 +86,7 @@ class Learn(General, total=False):
     repeats: int | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown", "transducer"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -125,7 +125,7 @@ class Test(General, total=False):
     timeout: float | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown", "transducer"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -202,7 +202,7 @@ class Prove(General, total=False):
     space: str | PathLike[str] | Iterable[str | PathLike[str]] | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown", "transducer"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -228,7 +228,7 @@ class Harden(General, total=False):
     steps: int | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown", "transducer"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -241,7 +241,7 @@ class Compare(General, total=False):
     hide_loops: str | Iterable[str] | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown", "transducer"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -254,7 +254,7 @@ class Check(General, total=False):
     assume_complete: bool | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown", "transducer"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -264,7 +264,7 @@ class Apply(General, total=False):
     task: Source | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown", "transducer"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -274,7 +274,7 @@ class Grade(General, total=False):
     task: Source | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown", "transducer"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -345,7 +345,7 @@ class Convert(General, total=False):
     minimise: bool | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown", "transducer"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None
@@ -358,7 +358,7 @@ class Info(General, total=False):
     alphabet: str | Iterable[Any] | PathLike[str] | None
     from_: Literal["dot", "json", "jflap", "att", "kiss2", "prism", "table", "jsonl", "abbadingo", "flare", "xes"] | None
     separator: str | None
-    kind: Literal["dfa", "moore", "mealy", "pushdown"] | None
+    kind: Literal["dfa", "moore", "mealy", "pushdown", "transducer"] | None
     symbols: str | PathLike[str] | None
     output_symbols: str | PathLike[str] | None
     label_file: str | PathLike[str] | None

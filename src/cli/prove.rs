@@ -131,9 +131,12 @@ fn refutation(result: &ProveResult, word: &[Symbol], machine: &Input) -> String 
     let answer = result.output.as_deref().unwrap_or_default();
     let expected = result.expected.as_deref().unwrap_or_default();
     let word = result.machine.alphabet().shown(word);
+    // Against context-free rules, even a controller is asked only whether it accepts.
+    let has_rules = result.tested_depth.is_some();
     let is_acceptor = result.machine.kind() == Kind::Dfa
-        && network.is_none_or(|network| network.kind() == Kind::Dfa);
-    if network.is_some_and(|network| network.protocol().is_some()) {
+        && ["0", "1"].contains(&answer)
+        && (has_rules || network.is_none_or(|network| network.kind() == Kind::Dfa));
+    if !has_rules && network.is_some_and(|network| network.protocol().is_some()) {
         format!(
             "after the observations {word} the network's action is \"{answer}\", and that of \
              {machine} is not"

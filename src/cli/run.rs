@@ -22,7 +22,7 @@ pub(super) const COMMAND: Subcommand = Subcommand {
     arguments: |command| {
         let tasks = task_argument(
             "Built-in names, grammar files, machine files, or files of words or traces; or a \
-             suite: tomita, flare, deletang, deletang-all, groups or groups-all",
+             suite: tomita, flare, deletang, deletang-all, groups, groups-all or context-free",
         );
         command
             .arg(tasks.action(ArgAction::Append).num_args(1..))

@@ -37,6 +37,8 @@ pub(crate) struct Refutation {
     /// The shallowest word on which the model was seen to be wrong, in the language's symbols, and
     /// its depth.
     pub(crate) failure: Option<(Word, usize)>,
+    /// What the model answers on that word.
+    pub(crate) output: Option<String>,
     /// A length up to which the model is right on every word.
     pub(crate) right_to: Option<usize>,
     /// The greatest depth that was tested, and the longest word of such a test.
@@ -166,6 +168,7 @@ impl<'a> Search<'a> {
                 let depth = self.language.depth(&word[..length]);
                 if (depth, length) < self.rank() {
                     self.found.failure = Some((word[..length].to_vec(), depth));
+                    self.found.output = Some(self.model.outputs().name(trace[length]).to_owned());
                 }
             }
         }

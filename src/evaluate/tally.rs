@@ -120,11 +120,14 @@ impl<'a> Tally<'a> {
         let score = &mut self.score;
         if !verdict.is_right && score.failures.len() < FAILURES_KEPT {
             let [input, expected, output] = failure();
-            score.failures.push(Failure {
+            let failure = Failure {
                 input,
                 expected,
                 output,
-            });
+            };
+            if !score.failures.contains(&failure) {
+                score.failures.push(failure);
+            }
         }
         score.right += usize::from(verdict.is_right);
         score.count += 1;

@@ -24,7 +24,7 @@ impl MachineClass {
             return Ok(());
         }
         let error = error!("a {} cannot be written as {}", self.noun(), format.name());
-        Err(error.with_help(format!("use .json, .dot, {advice}, .svg, .png or .pdf")))
+        Err(error.with_help(format!("use .json, {advice}, .dot, .svg, .png or .pdf")))
     }
 }
 

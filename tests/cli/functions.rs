@@ -183,3 +183,15 @@ fn a_damaged_transducer_is_refused() {
         shell.refuses("info bad.json", expected);
     }
 }
+
+#[test]
+fn the_kind_makes_pairs_of_what_would_be_traces() {
+    let shell = Shell::new();
+    shell.write("pairs.tsv", table(100, |word| word.replace('a', "b")));
+    let learn = "learn pairs.tsv --out f.json";
+    assert_eq!(shell.json(learn, 0)[0]["kind"], "mealy");
+    let forced = format!("{learn} --kind transducer");
+    assert_eq!(shell.json(&forced, 0)[0]["kind"], "transducer");
+    assert_eq!(shell.pipe("cab\n", "apply f.json").stdout, "cbb\n");
+    shell.refuses(&format!("{forced} --method rpni"), "cannot be used with");
+}

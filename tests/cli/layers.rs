@@ -51,7 +51,9 @@ pub(crate) fn sources(path: &Path) -> Vec<PathBuf> {
 }
 
 fn first_name(path: &str) -> &str {
-    path.split(|c: char| !c.is_alphanumeric()).next().unwrap()
+    path.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .next()
+        .unwrap()
 }
 
 #[test]

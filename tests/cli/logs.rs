@@ -266,7 +266,10 @@ fn each_fault_names_its_cause() {
         "score dfa-v1.json normal.txt",
         "not a probabilistic automaton",
     );
-    shell.refuses("convert tomita4 m.prism", "only a probabilistic automaton");
+    shell.refuses(
+        "convert tomita4 m.prism",
+        "a finite machine cannot be written as prism",
+    );
     shell.refuses(
         "learn m.json --unlabelled --out x.json",
         "this is a machine",

@@ -152,7 +152,7 @@ fn run_proves_a_controller_with_a_stack_and_only_tests_it_against_the_grammar() 
     // No deterministic automaton accepts palindromes, so the network equals a wrong machine.
     let run = &shell.json("run palindromes --out o", 1)[0];
     assert!(run["wrong_words"].as_u64() > Some(0));
-    let done = shell.run("lengths o/palindromes.safetensors --at 40 --json");
+    let done = shell.run("lengths o/palindromes.safetensors --at 41 --json");
     let row: serde_json::Value = serde_json::from_str(&done.stdout).unwrap();
     assert!(row["accuracy"].as_f64().unwrap() < 0.9);
     let tested = &shell.json("prove o/palindromes.safetensors palindromes", 1)[0];

@@ -19,8 +19,8 @@ use crate::report::OutputFormat;
 settings! {
     /// Settings for [`convert`].
     pub struct ConvertSettings {
-        /// The file to write: .dot, .json, .jff, .att, .mmd, .tex, .regex, .prism, .svg, .png or
-        /// .pdf.
+        /// The file to write: .dot, .json, .jff, .att, .mmd, .tex, .regex, .prism, .toml, .svg,
+        /// .png or .pdf.
         out: Option<PathBuf>;
         /// Minimise and renumber the states.
         minimise: bool => alias("minimize");

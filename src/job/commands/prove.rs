@@ -396,7 +396,7 @@ impl ProveResult {
         let seconds = started.elapsed().as_secs_f64();
         Ok(Self {
             expected: is_member.map(label),
-            output: is_member.map(|is_member| label(!is_member)),
+            output: found.output,
             depth,
             tested_depth: Some(found.tested_depth),
             ..Self::new(proof, Machine::universal(inputs), seconds)

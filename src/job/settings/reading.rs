@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::table::settings;
-use crate::choice::choices;
+use crate::choice::{Choice, choices};
 use crate::error::{Result, ensure, error};
 use crate::format::{InputFormat, ReadOptions};
 use crate::machine::Kind;
@@ -21,6 +21,8 @@ choices! {
         Mealy = "mealy",
         /// A DFA with a stack
         Pushdown = "pushdown",
+        /// A function from strings to strings
+        Transducer = "transducer",
     }
 }
 
@@ -31,7 +33,7 @@ settings! {
         from: Option<InputFormat> => value("FORMAT");
         /// What parts the cells of a row, or the events of a line: a mark, tab, space or none.
         separator: Option<String> => value("MARK");
-        /// The kind of machine, where that is ambiguous; pushdown is for `learn`.
+        /// The kind of machine, where that is ambiguous; pushdown and transducer are for `learn`.
         kind: Option<KindChoice>;
         /// OpenFst's symbol table for an AT&T file [default: FILE.syms, if there is one].
         symbols: Option<PathBuf> => value("TABLE"), alias("isymbols");
@@ -52,10 +54,13 @@ impl ReadSettings {
             KindChoice::Dfa => Ok(Kind::Dfa),
             KindChoice::Moore => Ok(Kind::Moore),
             KindChoice::Mealy => Ok(Kind::Mealy),
-            KindChoice::Pushdown => Err(error!(
-                "--kind pushdown is for learning from labelled words"
-            )
-            .with_help("a pushdown automaton's file says what it is, so leave it out")),
+            KindChoice::Pushdown | KindChoice::Transducer => {
+                let error = error!(
+                    "--kind {} is for learning from labelled words or pairs",
+                    kind.name()
+                );
+                Err(error.with_help("such a machine's file says what it is, so leave it out"))
+            }
         });
         Ok(ReadOptions {
             format: self.from,

@@ -167,6 +167,7 @@ fn learn_from_labels(
     context: &Context,
 ) -> Result<LearnResult> {
     settings.unlabelled.check_unused("need --unlabelled")?;
+    let are_pairs = settings.read.kind == Some(KindChoice::Transducer);
     let (stack, settings) = (settings.stack()?, &settings.for_reading_words());
     let columns = settings.log_options()?;
     let rows = match columns.names_columns() {
@@ -178,11 +179,19 @@ fn learn_from_labels(
         ..settings.for_sample(rows, settings.sample.method)?
     };
     let (mut data, mut read) = (Cow::Borrowed(data), None);
-    if !columns.names_columns() && settings.may_learn_transducer() {
+    let may_be_pairs = !columns.names_columns() && settings.may_learn_transducer();
+    ensure!(
+        may_be_pairs || !are_pairs,
+        "--kind transducer cannot be used with --alphabet, --label-file, --method, --noise or the \
+         names of a log's columns"
+    );
+    if may_be_pairs {
         data = Cow::Owned(data.rereadable()?);
-        read = settings
-            .for_pairs()?
-            .read(&data, || settings.check_for_transducer(), context)?;
+        read = settings.for_pairs(are_pairs)?.read(
+            &data,
+            || settings.check_for_transducer(),
+            context,
+        )?;
     }
     let sample = match read {
         Some(Data::Pairs(found)) => {
@@ -334,12 +343,14 @@ impl LearnSettings {
         })
     }
 
-    /// A pushdown automaton's words are read as a DFA's are.
+    /// These settings with a kind that readers know. A pushdown automaton's words are a DFA's.
     fn for_reading_words(&self) -> Self {
         let mut settings = self.clone();
-        if self.read.kind == Some(KindChoice::Pushdown) {
-            settings.read.kind = Some(KindChoice::Dfa);
-        }
+        settings.read.kind = match self.read.kind {
+            Some(KindChoice::Pushdown) => Some(KindChoice::Dfa),
+            Some(KindChoice::Transducer) => None,
+            finite => finite,
+        };
         settings
     }
 
@@ -359,9 +370,10 @@ impl LearnSettings {
             .check_for(MachineClass::Transducer, self.out.as_deref())
     }
 
-    fn for_pairs(&self) -> Result<pairs::Request<'_>> {
+    fn for_pairs(&self, are_pairs: bool) -> Result<pairs::Request<'_>> {
         Ok(pairs::Request {
             settings: &self.pairs,
+            are_pairs,
             options: self.read.options()?,
             test: self.sample.test.as_ref(),
             seed: self.seed,

@@ -69,6 +69,8 @@ pub(super) enum Data {
 
 pub(super) struct Request<'a> {
     pub(super) settings: &'a PairSettings,
+    /// Whether the user has said that the rows are pairs.
+    pub(super) are_pairs: bool,
     pub(super) options: ReadOptions<'a>,
     pub(super) test: Option<&'a Input>,
     pub(super) seed: u64,
@@ -99,8 +101,15 @@ impl Request<'_> {
                 Ok((_, Contents::Words(words))) => Some(words),
                 Ok((_, Contents::Machine(_))) | Err(_) => None,
             },
+            Ok(Identity::Memory(Object::Sample(sample))) if self.are_pairs => {
+                return learn(&Pairs::of_sample(sample));
+            }
+            _ if self.are_pairs => None,
             _ => return Ok(None),
         };
+        if self.are_pairs {
+            return learn(&*data.read_pairs()?);
+        }
         let sample = words.as_ref().map(|words| &words.sample);
         if let Some(traces) = sample.filter(|sample| sample.kind == Kind::Mealy) {
             if let Some(found) = self.in_place_of_traces(traces, context)? {
