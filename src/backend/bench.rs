@@ -20,16 +20,30 @@ pub(crate) fn device() -> Device {
     })
 }
 
-fn optimiser(shape: Shape, rate: f64, kernel: Option<Fused>, rng: &mut Rng) -> Optimiser {
+/// A function that takes one step on what `batch` makes of the same random words of `length` symbols.
+fn stepper(
+    shape: Shape,
+    rate: f64,
+    kernel: Option<Fused>,
+    length: usize,
+    mut batch: impl FnMut(&[Example]) -> Batch,
+) -> impl FnMut() -> f32 {
     let device = match kernel {
         Some(Fused::Shared(_)) => Device::Cpu,
         _ => device(),
     };
-    let device = device.open().expect("a device");
+    let (device, rng) = (
+        device.open().expect("a device"),
+        &mut stream(0, "benchmark"),
+    );
     let mut optimiser = Optimiser::new(shape, &init::weights(&shape, rng), rate, &device)
         .expect("room on the device");
     optimiser.kernel = kernel;
-    optimiser
+    let examples = examples(&shape, length, rng);
+    move || {
+        let loss = optimiser.step(batch(&examples)).expect("a step");
+        loss.expect("a finite gradient")
+    }
 }
 
 fn examples(shape: &Shape, length: usize, rng: &mut Rng) -> Vec<Example> {
@@ -55,16 +69,14 @@ pub fn transformer_step(fused: bool) -> impl FnMut() -> f32 {
         places: 64,
         ..Shape::single_layer(Cell::Attention, 16, 128, 16)
     };
-    let mut rng = stream(0, "benchmark");
-    let mut optimiser = optimiser(shape, 0.001, fused.then(Fused::default), &mut rng);
-    let examples = examples(&shape, 63, &mut rng);
     let places = vec![(0..64).collect(); BATCH];
-    move || {
-        optimiser
-            .step(Batch::new(&examples, None).with_places(&places))
-            .expect("a step")
-            .expect("a finite gradient")
-    }
+    stepper(
+        shape,
+        0.001,
+        fused.then(Fused::default),
+        63,
+        move |examples| Batch::new(examples, None).with_places(&places),
+    )
 }
 
 /// A function that takes one whole SR-GRU step on words of 20 symbols: noise, loss, gradient,
@@ -95,15 +107,9 @@ pub fn linear_step(hidden: usize, delta_steps: usize) -> impl FnMut() -> f32 {
         negative_eigenvalues: true,
         ..Shape::single_layer(cell, 2, hidden, 2)
     };
-    let mut rng = stream(0, "benchmark");
-    let mut optimiser = optimiser(shape, 0.005, Some(Fused::default()), &mut rng);
-    let examples = examples(&shape, 40, &mut rng);
-    move || {
-        optimiser
-            .step(Batch::new(&examples, None))
-            .expect("a step")
-            .expect("a finite gradient")
-    }
+    stepper(shape, 0.005, Some(Fused::default()), 40, |examples| {
+        Batch::new(examples, None)
+    })
 }
 
 fn sr_gru(hidden: usize, centroids: usize) -> Shape {
@@ -114,16 +120,11 @@ fn sr_gru(hidden: usize, centroids: usize) -> Shape {
 }
 
 fn recurrent_step(shape: Shape, kernel: Option<Fused>) -> impl FnMut() -> f32 {
-    let mut rng = stream(0, "benchmark");
-    let mut optimiser = optimiser(shape, 0.005, kernel, &mut rng);
-    let examples = examples(&shape, 20, &mut rng);
+    let mut rng = stream(0, "noise");
     let noise = Noise::new(shape.hidden, BATCH, &mut rng);
-    move || {
-        optimiser
-            .step(Batch::new(&examples, noise.draw(0.3, &examples, &mut rng)))
-            .expect("a step")
-            .expect("a finite gradient")
-    }
+    stepper(shape, 0.005, kernel, 20, move |examples| {
+        Batch::new(examples, noise.draw(0.3, examples, &mut rng))
+    })
 }
 
 /// The time that `members` SR-GRUs of 32 units take for so many steps each, once they are warm.

@@ -109,6 +109,15 @@ impl Network {
         let moves = points
             .into_iter()
             .flat_map(|point| self.inputs.symbols().map(move |a| (point, a)));
+        self.steps(moves, progress)
+    }
+
+    /// Where each of these symbols leads from its point, unless `progress` stops it.
+    pub(crate) fn steps<'p>(
+        &self,
+        moves: impl Iterator<Item = (&'p Point, Symbol)>,
+        progress: &Progress,
+    ) -> Result<Vec<Point>> {
         let (points, symbols): (Vec<_>, Vec<_>) = moves.unzip();
         let mut runner = Runner::new(self, points.len().min(BATCH));
         let mut successors = Vec::with_capacity(points.len());
@@ -130,7 +139,7 @@ mod tests {
     use crate::network::testing::{
         every_shape, extended_shapes, linear_shapes, random_network, transformer_shapes,
     };
-    use crate::network::{Family, Network, Shape, storage};
+    use crate::network::{Network, Shape, storage};
     use crate::word::Word;
 
     #[test]
@@ -163,7 +172,7 @@ mod tests {
     #[test]
     fn a_wide_network_reaches_the_same_bits_on_a_few_words_as_on_many() {
         let shapes = [every_shape(), extended_shapes()].concat();
-        let is_first_order = |shape: &Shape| shape.cell.family() == Family::FirstOrder;
+        let is_first_order = |shape: &Shape| shape.cell.first_order().is_some();
         let wide = shapes.into_iter().filter(is_first_order);
         let wide = wide.zip([48, 67, 130, 515].into_iter().cycle());
         let linear = linear_shapes().into_iter().map(|shape| Shape {

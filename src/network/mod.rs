@@ -22,14 +22,14 @@ pub(crate) mod storage;
 pub(crate) mod testing;
 pub(crate) mod transformer;
 
-pub(crate) use cell::{Cell, Family};
+pub(crate) use cell::{Cell, Family, FirstOrder, HEAD_SIZE, Linear};
 pub use head::Activation;
 pub(crate) use head::{HeadLayer, HeadLayers, LanguageModel};
 pub(crate) use matrix::squared_distance;
 pub(crate) use part::Part;
 pub(crate) use point::{Point, largest};
 pub(crate) use runner::Runner;
-pub(crate) use shape::{HEAD_SIZE, Shape, check_weights};
+pub(crate) use shape::{Shape, check_weights};
 pub use transformer::positions::Positions;
 
 use std::sync::Arc;

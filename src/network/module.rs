@@ -122,13 +122,13 @@ impl Module {
         self.logits.iter().flatten().count()
     }
 
-    /// For each number of `tensor` that has a place in the packed weights: that place, and its own.
+    /// For each number of `tensor` that has a place in the packed weights: that place, and its index.
     fn places(&self, shape: &Shape, tensor: &ModuleTensor) -> Vec<(usize, usize)> {
         let width = shape.embedding;
         let embedding = shape.range(Part::Embedding);
-        let placed = |range: Range<usize>, own: &dyn Fn(usize) -> Option<usize>| {
+        let placed = |range: Range<usize>, index: &dyn Fn(usize) -> Option<usize>| {
             let places = range.enumerate();
-            Vec::from_iter(places.filter_map(|(at, packed)| Some((packed, own(at)?))))
+            Vec::from_iter(places.filter_map(|(at, packed)| Some((packed, index(at)?))))
         };
         match &tensor.role {
             Role::Copied { part, offset } => {
@@ -175,8 +175,8 @@ impl Module {
             }
         }
         for tensor in &self.tensors {
-            for (packed, own) in self.places(shape, tensor) {
-                weights[packed] = tensor.values[own];
+            for (packed, index) in self.places(shape, tensor) {
+                weights[packed] = tensor.values[index];
                 if tensor.role == Role::LinearWeight {
                     weights[packed] += self.input_bias(shape, packed).unwrap_or(0.0);
                 }
@@ -201,13 +201,13 @@ impl Module {
     pub(super) fn updated(&self, shape: &Shape, old: &[f32], new: &[f32]) -> Self {
         let mut module = self.clone();
         for tensor in module.tensors.iter_mut().filter(|tensor| !tensor.is_fixed) {
-            for (packed, own) in self.places(shape, tensor) {
+            for (packed, index) in self.places(shape, tensor) {
                 if new[packed] == old[packed] {
                     continue;
                 }
-                tensor.values[own] = new[packed];
+                tensor.values[index] = new[packed];
                 if tensor.role == Role::LinearWeight {
-                    tensor.values[own] -= self.input_bias(shape, packed).unwrap_or(0.0);
+                    tensor.values[index] -= self.input_bias(shape, packed).unwrap_or(0.0);
                 }
             }
         }
@@ -223,8 +223,8 @@ impl Module {
     /// The values of a tensor that [`Self::is_packed`].
     pub(super) fn unpack(&self, shape: &Shape, tensor: &ModuleTensor, weights: &[f32]) -> Vec<f32> {
         let mut values = vec![0.0; tensor.size()];
-        for (packed, own) in self.places(shape, tensor) {
-            values[own] = weights[packed];
+        for (packed, index) in self.places(shape, tensor) {
+            values[index] = weights[packed];
         }
         values
     }

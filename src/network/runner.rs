@@ -24,9 +24,9 @@ impl<'a> Runner<'a> {
     /// A runner with a lane for each of `words` words, all at the start.
     pub(crate) fn new(network: &'a Network, words: usize) -> Self {
         let states = match network.shape().cell.family() {
-            Family::FirstOrder => LaneStates::FirstOrder(FirstOrderRunner::new(network, words)),
+            Family::FirstOrder(_) => LaneStates::FirstOrder(FirstOrderRunner::new(network, words)),
             Family::SecondOrder => LaneStates::SecondOrder(SecondOrderRunner::new(network, words)),
-            Family::Linear => LaneStates::Linear(LinearRunner::new(network, words)),
+            Family::Linear(_) => LaneStates::Linear(LinearRunner::new(network, words)),
             Family::Transformer => {
                 LaneStates::Transformer(vec![TransformerState::new(network); words])
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Part;
-use super::cell::{Cell, Family};
+use super::cell::{Cell, Family, HEAD_SIZE};
 use super::head::{HeadLayers, LanguageModel};
 use super::recurrent::by_word::padded;
 use super::transformer::HEADS;
@@ -21,11 +21,11 @@ const MAX_SYMBOLS: usize = 65_536;
 const MAX_LAYERS: usize = 16;
 const MAX_DELTA_STEPS: usize = 16;
 const MAX_PLACES: usize = 1 << 17;
-/// The size of a key, a value and a query in each head of the delta rule.
-pub(crate) const HEAD_SIZE: usize = 8;
 /// A linear recurrence's readout is half as wide as it, but has a unit for each class, and at least
 /// this many.
 const LEAST_READOUT: usize = 32;
+/// A Transformer runs one word at a time, which makes a multiplication this many times as slow.
+const TRANSFORMER_COST: usize = 16;
 /// With no window, all offsets from this one on share a bias.
 const FARTHEST_OFFSET: usize = 15;
 
@@ -114,9 +114,9 @@ impl Shape {
             bases: 0,
             delta_steps: 0,
             negative_eigenvalues: false,
-            readout: match cell.family() {
-                Family::FirstOrder | Family::SecondOrder | Family::Transformer => 0,
-                Family::Linear => (hidden / 2).max(classes).clamp(LEAST_READOUT, MAX_UNITS),
+            readout: match cell.is_linear() {
+                true => (hidden / 2).max(classes).clamp(LEAST_READOUT, MAX_UNITS),
+                false => 0,
             },
             start_memory: false,
             head: HeadLayers::default(),
@@ -236,7 +236,7 @@ impl Shape {
 
     /// Whether PyTorch's own recurrent modules can make this network.
     pub(super) fn is_importable(&self) -> bool {
-        let is_first_order = self.cell.family() == Family::FirstOrder;
+        let is_first_order = self.cell.first_order().is_some();
         is_first_order && self.centroids == 0 && !self.peepholes && !self.controller
     }
 
@@ -254,9 +254,9 @@ impl Shape {
 
     /// The size of what a layer of the head reads. The last layer's number is `head.len()`.
     pub(crate) fn head_input(&self, layer: usize) -> usize {
-        let top = match self.cell.family() {
-            Family::FirstOrder | Family::SecondOrder | Family::Transformer => self.hidden,
-            Family::Linear => self.readout,
+        let top = match self.cell.is_linear() {
+            true => self.readout,
+            false => self.hidden,
         };
         let below = self.head.iter().take(layer).last();
         below.map_or(top, |below| below.units)
@@ -271,22 +271,12 @@ impl Shape {
 
     /// The rows of all of one layer's gates.
     pub(crate) fn gate_rows(&self) -> usize {
-        match self.cell {
-            Cell::Diagonal => 2 * self.hidden,
-            Cell::Delta => {
-                self.hidden + self.delta_steps * (2 * self.hidden + self.hidden / HEAD_SIZE)
-            }
-            cell => cell.gates() * self.hidden,
-        }
+        self.cell.gate_rows(self.hidden, self.delta_steps)
     }
 
     /// A GRU keeps the input's share of its candidate apart, in this many rows before the gates.
     pub(crate) fn input_only_rows(&self) -> usize {
-        if self.cell == Cell::Gru {
-            self.hidden
-        } else {
-            0
-        }
+        usize::from(self.cell.has_bypass()) * self.hidden
     }
 
     /// The rows that a cell's kernel takes.
@@ -302,14 +292,8 @@ impl Shape {
     /// Whether any proof method applies. A Transformer needs a finite receptive field, and the
     /// checker does not follow a language model.
     pub(crate) fn is_provable(&self) -> bool {
-        match self.cell {
-            Cell::Gru | Cell::Lstm | Cell::Tanh | Cell::Relu | Cell::SecondOrder => {
-                self.language_model.is_none()
-            }
-            Cell::Attention => self.window > 0 && !self.carries,
-            // The checker lacks their equations, and they have no attractors to keep states apart.
-            Cell::Diagonal | Cell::Delta => false,
-        }
+        let is_unbounded = self.cell.is_transformer() && (self.window == 0 || self.carries);
+        self.cell.is_provable() && !is_unbounded && self.language_model.is_none()
     }
 
     /// How many offsets have a bias of their own.
@@ -340,11 +324,7 @@ impl Shape {
 
     /// The size of one layer's cell state, which in a linear recurrence is all of its state.
     pub(crate) fn memory(&self) -> usize {
-        match self.cell {
-            Cell::Lstm | Cell::Diagonal => self.hidden,
-            Cell::Delta => self.hidden * HEAD_SIZE,
-            Cell::Gru | Cell::Tanh | Cell::Relu | Cell::SecondOrder | Cell::Attention => 0,
-        }
+        self.cell.memory_per_unit() * self.hidden
     }
 
     pub(crate) fn input_width(&self, layer: usize) -> usize {
@@ -395,14 +375,36 @@ impl Shape {
         self.range(Part::Centroids).end
     }
 
+    /// The time that one symbol of one word takes in inference, counted in multiplications.
+    pub(crate) fn step_cost(&self) -> usize {
+        match self.cell.family() {
+            Family::FirstOrder(_) | Family::SecondOrder => self.size(),
+            // Each delta step takes two products with the state, and the query one.
+            Family::Linear(_) => {
+                self.size() + self.layers * self.memory() * (2 * self.delta_steps + 1)
+            }
+            Family::Transformer => TRANSFORMER_COST * self.size(),
+        }
+    }
+
+    /// About how many numbers training keeps of a word of `length` symbols, for the backward pass.
+    pub(crate) fn activations(&self, length: usize) -> usize {
+        let in_a_layer = match self.cell.family() {
+            Family::FirstOrder(_) | Family::SecondOrder => 0,
+            Family::Linear(_) => self.gate_rows() + self.memory() + 2 * self.readout,
+            Family::Transformer => 60 * self.hidden + 60 * length,
+        };
+        (7 * self.hidden + self.centroids + self.symbols + self.layers * in_a_layer) * length
+    }
+
     /// Every tensor that this kind of network could have, with its rows and columns.
     fn slots(&self) -> impl Iterator<Item = (Part, usize, Option<usize>)> {
         let rows = self.gate_rows();
         let width = self.hidden;
         let hidden = Some(self.hidden);
         let (nonlinear_layers, linear_layers, blocks) = match self.cell.family() {
-            Family::FirstOrder | Family::SecondOrder => (self.layers, 0, 0),
-            Family::Linear => (0, self.layers, 0),
+            Family::FirstOrder(_) | Family::SecondOrder => (self.layers, 0, 0),
+            Family::Linear(_) => (0, self.layers, 0),
             Family::Transformer => (0, 0, self.layers),
         };
         let only = |scheme, rows| if self.positions == scheme { rows } else { 0 };

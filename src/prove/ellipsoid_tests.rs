@@ -13,7 +13,7 @@ use super::tests::{assert_stoppable, counter, with_weights};
 use super::*;
 use crate::machine::testing::seeded;
 use crate::network::testing::{every_shape, extended_shapes, random_network};
-use crate::network::{Point, Shape};
+use crate::network::{Cell, Point, Shape};
 use crate::random::stream;
 
 pub(super) fn fixture() -> Certificate {

@@ -17,7 +17,7 @@ pub use check::certificate::Certificate;
 use crate::error::{Result, error};
 use crate::machine::Machine;
 use crate::monitor::Progress;
-use crate::network::{Cell, Network};
+use crate::network::Network;
 use crate::word::Word;
 use check::short_words::{self, ShortWords};
 use check::windows::Unsettled;
@@ -150,7 +150,7 @@ pub(crate) fn decide(
     }
     let is_provable = assumptions::check(network).is_ok();
     let mut regions = None;
-    if network.shape().cell == Cell::Attention {
+    if network.shape().cell.is_transformer() {
         // There is nothing to search for: the checker enumerates a Transformer's windows.
         match Certificate::from_windows(network, machine, progress) {
             Ok(certificate) => return Ok(certificate.into()),
@@ -175,8 +175,11 @@ pub(crate) fn decide(
         let machine = &claim::aligned(network, machine)?.within(&protocol)?;
         return refute(&Refuter { machine, ..refuter }, config);
     }
+    let proved = |boxes, ellipsoids| {
+        Certificate::from_regions(network, machine, boxes, ellipsoids, progress).map(Finding::from)
+    };
     if let Some(regions) = regions {
-        return Ok(Certificate::from_regions(network, machine, regions, progress)?.into());
+        return proved(regions, Vec::new());
     }
     // Ellipsoids take far longer than the search for a counterexample, so they come after it, and
     // are left out with it.
@@ -185,7 +188,7 @@ pub(crate) fn decide(
         return Ok(finding);
     }
     match ellipsoids::search(network, &specification, config.max_regions, progress)? {
-        Some(found) => Ok(Certificate::from_ellipsoids(network, machine, found, progress)?.into()),
+        Some(found) => proved(Vec::new(), found),
         None => Ok(finding),
     }
 }

@@ -8,7 +8,7 @@ use super::tests::{coordinates, holds, with_weights};
 use super::*;
 use crate::machine::Kind;
 use crate::network::testing::{every_shape, extended_shapes, random_network, transformer_shapes};
-use crate::network::{Part, Shape};
+use crate::network::{Cell, Part, Shape};
 use crate::random::{Rng, stream};
 use crate::word::Alphabet;
 

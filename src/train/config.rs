@@ -10,7 +10,7 @@ use crate::backend::hyperparameters::Hyperparameters;
 use crate::choice::{Choice, choices};
 use crate::dataset::{Dataset, Labels};
 use crate::error::{Result, ensure, ensure_limit};
-use crate::network::{Cell, Family, Shape};
+use crate::network::{Cell, Shape};
 
 const LONGEST_WORD: usize = 2000;
 /// Unless told otherwise, validation words are up to this many times as long as training words.
@@ -212,9 +212,9 @@ impl TrainConfig {
             (longest..=most).contains(&self.longest_validated()),
             "the validation length lies between the longest training length, {longest}, and {most}"
         );
-        let family = self.architecture.cell().family();
+        let cell = self.architecture.cell();
         ensure!(
-            matches!(family, Family::Linear | Family::Transformer) || self.layers.unwrap_or(1) == 1,
+            cell.trains_in_layers() || self.layers.unwrap_or(1) == 1,
             "only a Transformer or a linear recurrence is trained with several layers"
         );
         ensure!(
@@ -222,7 +222,7 @@ impl TrainConfig {
             "--delta-steps needs --arch delta"
         );
         ensure!(
-            !self.negative_eigenvalues || family == Family::Linear,
+            !self.negative_eigenvalues || cell.is_linear(),
             "--negative-eigenvalues needs --arch diagonal or --arch delta"
         );
         if self.recipe == Recipe::Ordinary {
@@ -293,7 +293,7 @@ impl TrainConfig {
     }
 
     pub(crate) fn is_recurrent(&self) -> bool {
-        self.architecture.cell().family() != Family::Transformer
+        !self.architecture.cell().is_transformer()
     }
 
     /// The GPU on which such networks train as a population, if they do. Only our CUDA kernels
@@ -305,12 +305,11 @@ impl TrainConfig {
     /// About how many multiplications a GPU could do at once: in a step, or at one position of a
     /// recurrence.
     pub(crate) fn work(&self) -> usize {
-        let positions = match self.architecture.cell().family() {
-            Family::Transformer if self.architecture.has_centroids() => 1,
-            Family::Transformer => 4 * self.lengths.end() * self.layers.unwrap_or(2),
-            Family::FirstOrder => 1,
-            // There is no kernel for a GPU.
-            Family::SecondOrder | Family::Linear => 0,
+        let cell = self.architecture.cell();
+        let positions = match cell.is_transformer() {
+            true if self.architecture.has_centroids() => 1,
+            true => 4 * self.lengths.end() * self.layers.unwrap_or(2),
+            false => usize::from(cell.has_cuda_recurrence()),
         };
         self.hidden
             .saturating_pow(2)
@@ -320,7 +319,7 @@ impl TrainConfig {
     pub(super) fn shape(&self, dataset: &dyn Dataset) -> Result<Shape> {
         let cell = self.architecture.cell();
         let regularised = self.architecture.has_centroids();
-        let attends = cell == Cell::Attention;
+        let attends = cell.is_transformer();
         let carries = self.architecture == Architecture::SrTransformer;
         ensure!(
             self.window != Some(0),
@@ -351,15 +350,8 @@ impl TrainConfig {
             )
         };
         shape.check()?;
-        let in_layers = shape.layers
-            * match cell.family() {
-                Family::FirstOrder | Family::SecondOrder => 0,
-                Family::Linear => shape.gate_rows() + shape.memory() + 2 * shape.readout,
-                Family::Transformer => 60 * shape.hidden + 60 * self.lengths.end(),
-            };
-        let per_position = BATCH * (7 * shape.hidden + shape.centroids + shape.symbols + in_layers);
         ensure_limit!(
-            per_position * self.lengths.end() <= MOST_ACTIVATIONS,
+            BATCH * shape.activations(*self.lengths.end()) <= MOST_ACTIVATIONS,
             "a training step of this size and length passes the limit of 4 GB"
         );
         Ok(shape)

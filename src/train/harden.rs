@@ -14,7 +14,7 @@ use crate::dataset::{Dataset, Labels};
 use crate::error::{Result, ensure, ensure_limit, error};
 use crate::machine::{Kind, Machine};
 use crate::monitor::Progress;
-use crate::network::{Cell, Network};
+use crate::network::Network;
 use crate::prove::{Proof, ProveConfig, prove_with};
 use crate::random::{Rng, stream};
 use crate::task::{RegularDataset, usual_lengths};
@@ -55,7 +55,7 @@ pub(crate) struct Hardened {
 
 /// Fails unless [`harden`] can work on this kind of network.
 fn check(network: &Network) -> Result<()> {
-    if network.shape().cell == Cell::Attention {
+    if network.shape().cell.is_transformer() {
         let error = error!("a Transformer has no recurrent state to harden");
         return Err(error.with_help("`nerode prove` can prove one with a --window as it is"));
     }

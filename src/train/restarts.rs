@@ -201,9 +201,10 @@ mod tests {
             unspecified: ALL,
             ..Default::default()
         };
-        let said = |task| Vec::from_iter(attempts(task, &config).iter().map(TrainConfig::summary));
+        let summaries =
+            |task| Vec::from_iter(attempts(task, &config).iter().map(TrainConfig::summary));
         assert_eq!(
-            said("tomita4"),
+            summaries("tomita4"),
             [
                 "sr-gru, 32 units, prefix labels",
                 "sr-second-order, 64 units, prefix labels",
@@ -212,10 +213,10 @@ mod tests {
             ]
         );
         assert_eq!(
-            said("s5")[2..],
+            summaries("s5")[2..],
             [128, 256].map(|units| format!("sr-second-order, {units} units, prefix labels"))
         );
-        assert_eq!(said("add").len(), 1);
+        assert_eq!(summaries("add").len(), 1);
         let on_data = config.attempts_on_data();
         let networks = on_data
             .iter()

@@ -51,9 +51,9 @@ impl<'a> Trainer<'a> {
         let dataset: Box<dyn Dataset> = match task {
             Task::Tutor(tutor) => {
                 let seed = config.seed;
-                let own =
+                let shown =
                     Demonstrations::new(tutor, supervision, lengths, validated, seed, progress);
-                Box::new(demonstrations.insert(own?).clone())
+                Box::new(demonstrations.insert(shown?).clone())
             }
             _ => {
                 let is_random = config.recipe == Recipe::Ordinary;

@@ -10,7 +10,7 @@ use crate::backend::population::member::{GradientRequest, LossAndGradient};
 use crate::backend::testing::{assert_alike, batch, read};
 use crate::backend::{Device, as_population};
 use crate::network::testing::{decoder_shapes, random_weights, trainable_shapes};
-use crate::network::{Family, Part, Positions, Shape};
+use crate::network::{Part, Positions, Shape};
 
 const GPU: Device = Device::Cuda(0);
 
@@ -24,7 +24,7 @@ fn temperature(shape: &Shape) -> f32 {
 /// The recurrent networks that have kernels here.
 fn shapes() -> Vec<Shape> {
     let all = trainable_shapes().into_iter();
-    all.filter(|shape| shape.cell.family() == Family::FirstOrder)
+    all.filter(|shape| shape.cell.first_order().is_some())
         .collect()
 }
 

@@ -4,9 +4,9 @@
 
 use pulp::{Arch, Simd};
 
-use crate::network::Cell;
 use crate::network::lanes::{Lanes, offsets};
 use crate::network::recurrent::cell::{peepholes, quarters};
+use crate::network::{Cell, FirstOrder};
 
 pub(super) struct BackwardStep<'a> {
     /// The gradient of the cell's output.
@@ -25,23 +25,20 @@ pub(super) struct BackwardStep<'a> {
 #[pulp::with_simd(cell = Arch::new())]
 #[inline(always)]
 pub(super) fn cell_with<S: Simd>(simd: S, kind: Cell, rows: &mut [f32], step: BackwardStep<'_>) {
-    match kind {
-        Cell::Gru => gru(simd, rows, step.cell_output, step.hidden),
-        Cell::Lstm => lstm(simd, rows, step),
-        Cell::Tanh => {
+    match kind.first_order().expect("a first-order cell") {
+        FirstOrder::Gru => gru(simd, rows, step.cell_output, step.hidden),
+        FirstOrder::Lstm => lstm(simd, rows, step),
+        FirstOrder::Tanh => {
             for at in offsets::<S>(step.cell_output.len()) {
                 let value = Lanes::load(simd, rows, at);
                 (Lanes::load(simd, step.cell_output, at) * (value * value).complement())
                     .store(rows, at);
             }
         }
-        Cell::Relu => {
+        FirstOrder::Relu => {
             for (value, &incoming) in rows.iter_mut().zip(step.cell_output) {
                 *value = if *value > 0.0 { incoming } else { 0.0 };
             }
-        }
-        Cell::SecondOrder | Cell::Attention | Cell::Diagonal | Cell::Delta => {
-            unreachable!("no such cell is trained here")
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::backend::batch::Batch;
 use crate::network::aligned::Aligned;
 use crate::network::matrix::Matrix;
 use crate::network::recurrent::cell::{self, ForwardStep, broadcast};
-use crate::network::{Cell, Part, Shape};
+use crate::network::{Part, Shape};
 
 #[derive(Default)]
 pub(super) struct FirstOrderWorkspace {
@@ -229,7 +229,7 @@ impl FirstOrderWorkspace {
                 lanes,
             };
             backward::cell(shape.cell, cell_rows, step);
-            has_bypass = shape.cell == Cell::Gru;
+            has_bypass = shape.cell.has_bypass();
         } else {
             // After the last symbol, only the logits matter.
             rows[..layout.logits.start * lanes].fill(0.0);

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::network::matrix::Matrix;
 use crate::network::recurrent::cell::input_table;
-use crate::network::{Cell, Part, Shape};
+use crate::network::{Part, Shape};
 
 /// The rows of the folded matrix, in order: the cell's, the logits, and `h` where it is needed.
 pub(super) struct FoldedLayout {
@@ -26,11 +26,7 @@ impl FoldedLayout {
     pub(super) fn new(shape: &Shape) -> Self {
         let regularised = shape.centroids > 0;
         let logits = shape.cell_rows()..shape.cell_rows() + shape.head_rows();
-        let hidden_rows = if regularised && shape.cell == Cell::Gru {
-            shape.hidden
-        } else {
-            0
-        };
+        let hidden_rows = usize::from(regularised && shape.cell.has_bypass()) * shape.hidden;
         let hidden = logits.end..logits.end + hidden_rows;
         let carried = if regularised {
             shape.centroids

@@ -65,10 +65,10 @@ impl Fused {
         };
         has_kernels
             && match family {
-                Family::FirstOrder | Family::SecondOrder => {
+                Family::FirstOrder(_) | Family::SecondOrder => {
                     shape.layers == 1 && shape.head.is_empty()
                 }
-                Family::Linear => true,
+                Family::Linear(_) => true,
                 Family::Transformer => !shape.carries && shape.hints == 0,
             }
     }
@@ -95,7 +95,7 @@ impl Fused {
                 let buffers = &mut buffers.lock().expect("no pass panics");
                 let weights = &storage.as_slice()?[start..end];
                 match shape.cell.family() {
-                    Family::FirstOrder => {
+                    Family::FirstOrder(_) => {
                         buffers.first_order.run(shape, temperature, weights, &batch)
                     }
                     Family::SecondOrder => {
@@ -103,7 +103,7 @@ impl Fused {
                             .second_order
                             .run(shape, temperature, weights, &batch)
                     }
-                    Family::Linear => buffers.linear.run(shape, weights, &batch),
+                    Family::Linear(_) => buffers.linear.run(shape, weights, &batch),
                     Family::Transformer => buffers.transformer.run(shape, weights, &batch),
                 }
             }

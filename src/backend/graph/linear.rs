@@ -9,7 +9,7 @@ use super::packed::Packed;
 use super::transformer::normalised;
 use crate::backend::batch::Batch;
 use crate::network::recurrent::linear::{KEY_FLOOR, SYMBOL_GAIN, Update, span};
-use crate::network::{Cell, HEAD_SIZE, Part, Shape};
+use crate::network::{HEAD_SIZE, Linear, Part, Shape};
 use crate::word::Symbol;
 
 /// What the head reads: position and lane × unit.
@@ -27,10 +27,9 @@ pub(super) fn features(packed: &Packed, batch: &Batch) -> Result<Tensor> {
         }
         let sums = sums.reshape((batch.positions, batch.lanes, ()))?;
         let start = packed.part(Part::StartMemory)?.get(layer)?;
-        let outputs = if shape.cell == Cell::Diagonal {
-            diagonal(shape, &sums, start)?
-        } else {
-            delta(shape, &sums, &start)?
+        let outputs = match shape.cell.linear().expect("a linear cell") {
+            Linear::Diagonal => diagonal(shape, &sums, start)?,
+            Linear::Delta => delta(shape, &sums, &start)?,
         };
         let outputs = normalised(&Tensor::cat(&outputs, 0)?)?;
         let sums = packed.affine(&outputs, Part::Readout(layer), Part::ReadoutBias(layer))?;

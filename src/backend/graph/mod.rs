@@ -66,8 +66,8 @@ pub(super) fn logits(
         weights,
     };
     let mut features = match shape.cell.family() {
-        Family::FirstOrder | Family::SecondOrder => recurrence::features(&packed, batch)?,
-        Family::Linear => linear::features(&packed, batch)?,
+        Family::FirstOrder(_) | Family::SecondOrder => recurrence::features(&packed, batch)?,
+        Family::Linear(_) => linear::features(&packed, batch)?,
         Family::Transformer => transformer::features(&packed, batch)?.flatten_to(1)?,
     };
     for (index, layer) in shape.head.iter().enumerate() {

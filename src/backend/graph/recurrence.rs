@@ -5,7 +5,7 @@ use candle_nn::ops::{sigmoid, softmax};
 
 use super::packed::Packed;
 use crate::backend::batch::Batch;
-use crate::network::{Cell, Part};
+use crate::network::{Cell, FirstOrder, Part};
 
 /// One gate's weights. Each gate has its own products, since candle's backward pass through a slice
 /// pads it to the whole again.
@@ -23,20 +23,20 @@ struct Gate {
 fn gates(packed: &Packed, layer: usize) -> Result<Vec<Gate>> {
     let shape = packed.shape;
     let gate = |index| {
-        let own = |part| {
+        let rows_of = |part| {
             packed
                 .part(part)?
                 .narrow(0, index * shape.hidden, shape.hidden)
         };
         let as_matrix = |bias| {
-            let row = own(bias)?.unsqueeze(0)?;
+            let row = rows_of(bias)?.unsqueeze(0)?;
             if layer > 0 {
                 return row.pad_with_zeros(0, shape.hidden, 0);
             }
             row.broadcast_as((shape.symbols, shape.hidden))?
                 .contiguous()
         };
-        let mut weights = own(Part::InputWeight(layer))?.t()?;
+        let mut weights = rows_of(Part::InputWeight(layer))?.t()?;
         if layer > 0 {
             weights = weights.pad_with_zeros(0, 0, 1)?;
         } else if shape.embedding > 0 {
@@ -45,7 +45,7 @@ fn gates(packed: &Packed, layer: usize) -> Result<Vec<Gate>> {
                 .matmul(&weights.contiguous()?)?;
         }
         let input = (weights + as_matrix(Part::InputBias(layer))?)?;
-        let hidden = own(Part::HiddenWeight(layer))?.t()?.contiguous()?;
+        let hidden = rows_of(Part::HiddenWeight(layer))?.t()?.contiguous()?;
         let bias = as_matrix(Part::HiddenBias(layer))?;
         Ok(match (shape.cell, index) {
             (Cell::Gru, 2) => Gate {
@@ -176,17 +176,14 @@ fn layer_outputs(
                     .map(|gate| gate.sum(input, &hidden))
                     .collect::<Result<Vec<_>>>()
             };
-            cell_output = match shape.cell {
-                Cell::Gru => gru(&gates, input, &hidden)?,
-                Cell::Lstm => lstm(&sums()?, peepholes.as_ref(), &mut memory)?,
-                Cell::Tanh => sums()?[0].tanh()?,
-                Cell::SecondOrder => {
+            cell_output = match shape.cell.first_order() {
+                Some(FirstOrder::Gru) => gru(&gates, input, &hidden)?,
+                Some(FirstOrder::Lstm) => lstm(&sums()?, peepholes.as_ref(), &mut memory)?,
+                Some(FirstOrder::Tanh) => sums()?[0].tanh()?,
+                Some(FirstOrder::Relu) => sums()?[0].relu()?,
+                None => {
                     let bases = bases.as_ref().expect("a second-order cell has bases");
                     (&sums()?[0] + bases.term(input, &hidden)?)?.tanh()?
-                }
-                Cell::Relu => sums()?[0].relu()?,
-                Cell::Attention | Cell::Diagonal | Cell::Delta => {
-                    unreachable!("these have graphs of their own")
                 }
             };
         }

@@ -6,7 +6,7 @@
 use pulp::{Arch, Simd};
 
 use crate::network::lanes::{Lanes, offsets};
-use crate::network::{Cell, Part, Shape};
+use crate::network::{Cell, FirstOrder, Part, Shape};
 
 /// What each symbol adds to the cell rows of `layer`, both biases included: one row per symbol.
 /// Layers above the first read no symbol, and get one row of biases.
@@ -74,16 +74,14 @@ pub(crate) fn peepholes<S: Simd>(simd: S, weights: &[f32], unit: usize) -> [Lane
 #[pulp::with_simd(forward = Arch::new())]
 #[inline(always)]
 pub(crate) fn forward_with<S: Simd>(simd: S, cell: Cell, rows: &mut [f32], step: ForwardStep<'_>) {
+    let cell = cell.first_order().expect("a first-order cell");
     match cell {
-        Cell::Gru => gru(simd, rows, step.hidden, step.out),
-        Cell::Lstm => lstm(simd, rows, step),
-        Cell::SecondOrder | Cell::Attention | Cell::Diagonal | Cell::Delta => {
-            unreachable!("these have kernels of their own")
-        }
-        Cell::Tanh | Cell::Relu => {
+        FirstOrder::Gru => gru(simd, rows, step.hidden, step.out),
+        FirstOrder::Lstm => lstm(simd, rows, step),
+        FirstOrder::Tanh | FirstOrder::Relu => {
             for at in offsets::<S>(step.out.len()) {
                 let sum = Lanes::load(simd, rows, at);
-                let value = if cell == Cell::Tanh {
+                let value = if cell == FirstOrder::Tanh {
                     sum.tanh()
                 } else {
                     sum.max(Lanes::splat(simd, 0.0))

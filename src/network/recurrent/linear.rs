@@ -17,7 +17,7 @@ use pulp::{Arch, Simd};
 
 use crate::network::lanes::{Lanes, WIDEST, offsets};
 use crate::network::transformer::NORM_FLOOR;
-use crate::network::{Cell, HEAD_SIZE, Part, Shape};
+use crate::network::{HEAD_SIZE, Linear, Part, Shape};
 use crate::word::Symbol;
 
 /// A symbol adds this times its weights to the gates' sums. Only a saturated gate keeps a state for
@@ -152,26 +152,30 @@ pub(crate) fn look_up(
 #[inline(always)]
 pub(crate) fn activate_with<S: Simd>(simd: S, shape: &Shape, gates: &mut [f32], lanes: usize) {
     let span = Lanes::splat(simd, span(shape));
-    if shape.cell == Cell::Diagonal {
-        for at in offsets::<S>(shape.hidden * lanes) {
-            let share = Lanes::load(simd, gates, at).sigmoid();
-            (share * span).complement().store(gates, at);
+    match shape.cell.linear().expect("a linear cell") {
+        Linear::Diagonal => {
+            for at in offsets::<S>(shape.hidden * lanes) {
+                let share = Lanes::load(simd, gates, at).sigmoid();
+                (share * span).complement().store(gates, at);
+            }
         }
-        return;
-    }
-    for head in 0..shape.hidden / HEAD_SIZE {
-        for step in 0..shape.delta_steps {
-            let update = Update::at(shape, head, step, lanes);
-            for lane in offsets::<S>(lanes) {
-                let mut key = load_head(simd, gates, update.key + lane, lanes);
-                let scale = (dot(&key, &key) + Lanes::splat(simd, KEY_FLOOR)).inverse_root();
-                for unit in &mut key {
-                    *unit = *unit * scale;
+        Linear::Delta => {
+            for head in 0..shape.hidden / HEAD_SIZE {
+                for step in 0..shape.delta_steps {
+                    let update = Update::at(shape, head, step, lanes);
+                    for lane in offsets::<S>(lanes) {
+                        let mut key = load_head(simd, gates, update.key + lane, lanes);
+                        let scale =
+                            (dot(&key, &key) + Lanes::splat(simd, KEY_FLOOR)).inverse_root();
+                        for unit in &mut key {
+                            *unit = *unit * scale;
+                        }
+                        store_head(key, gates, update.key + lane, lanes);
+                        scale.store(gates, update.key_scale + lane);
+                        let share = Lanes::load(simd, gates, update.beta + lane).sigmoid();
+                        (share * span).store(gates, update.beta + lane);
+                    }
                 }
-                store_head(key, gates, update.key + lane, lanes);
-                scale.store(gates, update.key_scale + lane);
-                let share = Lanes::load(simd, gates, update.beta + lane).sigmoid();
-                (share * span).store(gates, update.beta + lane);
             }
         }
     }
@@ -190,41 +194,44 @@ pub(crate) fn step_with<S: Simd>(
     state: &mut [f32],
     out: &mut [f32],
 ) {
-    if shape.cell == Cell::Diagonal {
-        let size = state.len();
-        let (a, b) = gates[..2 * size].split_at_mut(size);
-        let out = &mut out[..size];
-        for at in offsets::<S>(size) {
-            let before = Lanes::load(simd, state, at);
-            let after = Lanes::load(simd, a, at).mul_add(before, Lanes::load(simd, b, at));
-            before.store(b, at);
-            after.store(state, at);
-            after.store(out, at);
-        }
-        return;
-    }
-    let (heads, _) = state.as_chunks_mut::<{ HEAD_SIZE * COLUMN }>();
-    for (head, matrix) in heads.iter_mut().enumerate() {
-        for lane in offsets::<S>(WIDEST) {
-            for step in 0..shape.delta_steps {
-                let update = Update::at(shape, head, step, WIDEST);
-                let key = load_head(simd, &gates[update.key..][..COLUMN], lane, WIDEST);
-                let beta = Lanes::load(simd, gates, update.beta + lane);
-                let values = &mut gates[update.value..][..COLUMN];
-                for unit in 0..HEAD_SIZE {
-                    let (at, in_matrix) = (unit * WIDEST + lane, unit * COLUMN + lane);
-                    let mut column = load_head(simd, matrix, in_matrix, WIDEST);
-                    let error = Lanes::load(simd, values, at) - dot(&column, &key);
-                    error.store(values, at);
-                    add_scaled(&mut column, &key, beta * error);
-                    store_head(column, matrix, in_matrix, WIDEST);
-                }
+    match shape.cell.linear().expect("a linear cell") {
+        Linear::Diagonal => {
+            let size = state.len();
+            let (a, b) = gates[..2 * size].split_at_mut(size);
+            let out = &mut out[..size];
+            for at in offsets::<S>(size) {
+                let before = Lanes::load(simd, state, at);
+                let after = Lanes::load(simd, a, at).mul_add(before, Lanes::load(simd, b, at));
+                before.store(b, at);
+                after.store(state, at);
+                after.store(out, at);
             }
-            let query = load_head(simd, &gates[head * COLUMN..][..COLUMN], lane, WIDEST);
-            let out = &mut out[head * COLUMN..][..COLUMN];
-            for unit in 0..HEAD_SIZE {
-                let column = load_head(simd, matrix, unit * COLUMN + lane, WIDEST);
-                dot(&column, &query).store(out, unit * WIDEST + lane);
+        }
+        Linear::Delta => {
+            let (heads, _) = state.as_chunks_mut::<{ HEAD_SIZE * COLUMN }>();
+            for (head, matrix) in heads.iter_mut().enumerate() {
+                for lane in offsets::<S>(WIDEST) {
+                    for step in 0..shape.delta_steps {
+                        let update = Update::at(shape, head, step, WIDEST);
+                        let key = load_head(simd, &gates[update.key..][..COLUMN], lane, WIDEST);
+                        let beta = Lanes::load(simd, gates, update.beta + lane);
+                        let values = &mut gates[update.value..][..COLUMN];
+                        for unit in 0..HEAD_SIZE {
+                            let (at, in_matrix) = (unit * WIDEST + lane, unit * COLUMN + lane);
+                            let mut column = load_head(simd, matrix, in_matrix, WIDEST);
+                            let error = Lanes::load(simd, values, at) - dot(&column, &key);
+                            error.store(values, at);
+                            add_scaled(&mut column, &key, beta * error);
+                            store_head(column, matrix, in_matrix, WIDEST);
+                        }
+                    }
+                    let query = load_head(simd, &gates[head * COLUMN..][..COLUMN], lane, WIDEST);
+                    let out = &mut out[head * COLUMN..][..COLUMN];
+                    for unit in 0..HEAD_SIZE {
+                        let column = load_head(simd, matrix, unit * COLUMN + lane, WIDEST);
+                        dot(&column, &query).store(out, unit * WIDEST + lane);
+                    }
+                }
             }
         }
     }

@@ -22,13 +22,6 @@ pub(crate) struct PaddedWeights {
     hidden: usize,
 }
 
-/// Always equal, since these follow from the network's weights, which are compared instead.
-impl PartialEq for PaddedWeights {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
 impl PaddedWeights {
     pub(crate) fn new(shape: &Shape, weights: &[f32]) -> Self {
         let part = |part| &weights[shape.range(part)];

@@ -23,7 +23,7 @@ use std::hint::black_box;
 
 use super::interval::MAX_ROUNDINGS;
 use crate::error::{Result, ensure};
-use crate::network::{Cell, Network, Part, Positions, Shape};
+use crate::network::{Family, Network, Part, Positions, Shape};
 
 /// A score is below 10³⁰, so the difference of two, divided by this, is still finite in `f32`.
 const LEAST_TEMPERATURE: f32 = 1e-6;
@@ -69,15 +69,13 @@ pub(crate) fn largest_memory(network: &Network) -> f64 {
 
 fn has_equations(shape: &Shape) -> bool {
     let is_single = shape.layers == 1;
-    let fits_its_cell = match shape.cell {
-        Cell::Attention => {
+    let fits_its_cell = match shape.cell.family() {
+        Family::Transformer => {
             shape.positions == Positions::Offsets && shape.centroids == 0 && !shape.is_extended()
         }
-        Cell::SecondOrder => is_single && shape.embedding == 0 && !shape.is_extended(),
-        Cell::Tanh | Cell::Relu | Cell::Gru | Cell::Lstm => {
-            is_single || (shape.centroids == 0 && !shape.peepholes)
-        }
-        Cell::Diagonal | Cell::Delta => false,
+        Family::SecondOrder => is_single && shape.embedding == 0 && !shape.is_extended(),
+        Family::FirstOrder(_) => is_single || (shape.centroids == 0 && !shape.peepholes),
+        Family::Linear(_) => false,
     };
     shape.is_provable() && fits_its_cell
 }

@@ -5,7 +5,7 @@ use super::hidden::{Hidden, certain_output, certain_output_of};
 use super::image::{Image, carried};
 use super::interval::{Interval, Sum, drift};
 use super::mixture::{self, Mixture};
-use crate::network::{Cell, Network, Part};
+use crate::network::{FirstOrder, Network, Part};
 use crate::word::Symbol;
 
 /// A box, layer by layer.
@@ -52,13 +52,10 @@ impl<'a> Layers<'a> {
             for unit in 0..units {
                 let sum =
                     |gate: usize| input[gate * units + unit].plus(recurrent[gate * units + unit]);
-                let result = match shape.cell {
-                    Cell::SecondOrder | Cell::Attention | Cell::Diagonal | Cell::Delta => {
-                        return None;
-                    }
-                    Cell::Tanh => sum(0).rounded()?.tanh(),
-                    Cell::Relu => sum(0).rounded()?.clamped(0.0, f64::MAX),
-                    Cell::Gru => {
+                let result = match shape.cell.first_order()? {
+                    FirstOrder::Tanh => sum(0).rounded()?.tanh(),
+                    FirstOrder::Relu => sum(0).rounded()?.clamped(0.0, f64::MAX),
+                    FirstOrder::Gru => {
                         let reset = sum(0).rounded()?.sigmoid();
                         let update = sum(1).rounded()?.sigmoid();
                         let row = 2 * units + unit;
@@ -66,7 +63,7 @@ impl<'a> Layers<'a> {
                         let candidate = input[row].plus(recalled).rounded()?.tanh();
                         blend(update, hidden.units()[unit], candidate)?
                     }
-                    Cell::Lstm => {
+                    FirstOrder::Lstm => {
                         let gate = |gate, peephole: usize, memory| {
                             let weight = peepholes.get(peephole * units + unit).unwrap_or(&0.0);
                             let total = sum(gate).plus(Sum::dot(&[*weight], &[memory]));

@@ -2,7 +2,7 @@
 
 use super::form::AffineForm;
 use super::head;
-use crate::network::{Cell, Network, Part, Shape};
+use crate::network::{FirstOrder, Network, Part, Shape};
 use crate::word::Symbol;
 
 /// The bounds on `f64` rounding in `form` and `ellipsoid` hold for states of this many numbers.
@@ -10,7 +10,7 @@ const MAX_DIMENSIONS: usize = 512;
 
 /// Whether this file has the network's equations.
 pub(crate) fn applies_to(shape: &Shape) -> bool {
-    matches!(shape.cell, Cell::Tanh | Cell::Relu | Cell::Gru | Cell::Lstm)
+    shape.cell.first_order().is_some()
         && shape.is_provable()
         && shape.centroids == 0
         && shape.layers * (shape.hidden + shape.memory()) <= MAX_DIMENSIONS
@@ -68,19 +68,16 @@ impl<'a> PreparedForms<'a> {
             for unit in 0..units {
                 let row = |gate: usize| gate * units + unit;
                 let sum = |gate| recurrent[row(gate)].clone().plus(1.0, &input[row(gate)]);
-                hiddens.push(match shape.cell {
-                    Cell::SecondOrder | Cell::Attention | Cell::Diagonal | Cell::Delta => {
-                        return None;
-                    }
-                    Cell::Tanh => sum(0).tanh(),
-                    Cell::Relu => sum(0).relu(),
-                    Cell::Gru => {
+                hiddens.push(match shape.cell.first_order()? {
+                    FirstOrder::Tanh => sum(0).tanh(),
+                    FirstOrder::Relu => sum(0).relu(),
+                    FirstOrder::Gru => {
                         let recalled = sum(0).sigmoid().times(&recurrent[row(2)], terms)?;
                         let candidate = recalled.plus(1.0, &input[row(2)]).tanh();
                         let old = &old_hiddens[layer * units + unit];
                         AffineForm::blend(&sum(1).sigmoid(), old, &candidate)?
                     }
-                    Cell::Lstm => {
+                    FirstOrder::Lstm => {
                         let gate = |gate, peephole, memory: &AffineForm| {
                             let Some(&weight) = peepholes.get(row(peephole)) else {
                                 return Some(sum(gate).sigmoid());

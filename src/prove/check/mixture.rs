@@ -25,9 +25,9 @@ pub(super) fn weights(network: &Network, cell_output: &[Interval]) -> Option<Vec
     }
     // A weight is 1 / Σⱼ exp(scoreⱼ − own score). Differences of centroids bound that tightly.
     let mut totals = vec![Interval::point(1); centroids.len()];
-    for (k, own) in centroids.iter().enumerate() {
+    for (k, centroid) in centroids.iter().enumerate() {
         for (j, other) in centroids[..k].iter().enumerate() {
-            let terms = other.iter().zip(*own).zip(cell_output);
+            let terms = other.iter().zip(*centroid).zip(cell_output);
             let terms = terms.map(|((&a, &b), u)| u.scaled(f64::from(a) - f64::from(b)));
             let lead = terms
                 .reduce(Interval::plus)?

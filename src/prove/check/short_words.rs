@@ -6,14 +6,12 @@ use super::claim::start_output;
 use crate::error::Result;
 use crate::machine::{Machine, State};
 use crate::monitor::Progress;
-use crate::network::{Family, Network, Point};
+use crate::network::{Network, Point};
 use crate::word::Word;
 
 /// The most steps of the network, and the most multiplications that they may take in all.
 const MAX_STEPS: usize = 1 << 19;
 const MAX_WORK: usize = 1 << 32;
-/// A Transformer runs one word at a time, which makes a multiplication this many times as slow.
-const TRANSFORMER_COST: usize = 16;
 /// Only a machine that allows very few words gets this far.
 const MAX_LENGTH: usize = 1000;
 /// About this many successors are computed together.
@@ -69,15 +67,9 @@ pub(crate) fn check(
 /// The greatest length, up to `max_length`, to which all words can be run within the budget.
 fn affordable_length(network: &Network, machine: &Machine, max_length: usize) -> usize {
     let shape = network.shape();
-    let cost = match shape.cell.family() {
-        Family::FirstOrder | Family::SecondOrder => shape.size(),
-        // Each delta step takes two products with the state, and the query one.
-        Family::Linear => {
-            shape.size() + shape.layers * shape.memory() * (2 * shape.delta_steps + 1)
-        }
-        Family::Transformer => TRANSFORMER_COST * shape.size(),
-    };
-    let budget = MAX_STEPS.min(MAX_WORK / cost).max(shape.symbols);
+    let budget = MAX_STEPS
+        .min(MAX_WORK / shape.step_cost())
+        .max(shape.symbols);
     let mut words_at = vec![0; machine.state_count()];
     words_at[machine.start() as usize] = 1;
     let mut steps = 0;

@@ -16,14 +16,14 @@ pub(crate) fn start(network: &Network) -> Option<Image> {
     let start = network.part(Part::Start).iter().copied();
     let start = start.map(Interval::point).collect();
     match shape.cell.family() {
-        Family::FirstOrder => {
+        Family::FirstOrder(_) => {
             let learned = network.part(Part::StartMemory).iter().copied();
             let mut memories: Vec<_> = learned.map(Interval::point).collect();
             memories.resize(shape.layers * shape.memory(), Interval::point(0));
             first_order::finish_step(network, start, memories)
         }
         Family::SecondOrder => second_order::finish_step(network, start),
-        Family::Linear | Family::Transformer => None,
+        Family::Linear(_) | Family::Transformer => None,
     }
 }
 
@@ -36,11 +36,11 @@ pub(crate) enum PreparedBox<'a> {
 impl<'a> PreparedBox<'a> {
     pub(crate) fn new(network: &'a Network, bounds: &'a [Interval]) -> Option<Self> {
         match network.shape().cell.family() {
-            Family::FirstOrder => Layers::new(network, bounds).map(Self::FirstOrder),
+            Family::FirstOrder(_) => Layers::new(network, bounds).map(Self::FirstOrder),
             Family::SecondOrder => {
                 second_order::units(network, bounds).map(|units| Self::SecondOrder(network, units))
             }
-            Family::Linear | Family::Transformer => None,
+            Family::Linear(_) | Family::Transformer => None,
         }
     }
 

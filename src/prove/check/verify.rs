@@ -14,7 +14,7 @@ use super::windows::{self, Unsettled};
 use crate::error::{Result, ensure, error};
 use crate::machine::{Machine, State};
 use crate::monitor::Progress;
-use crate::network::{Cell, Network};
+use crate::network::Network;
 use crate::word::Symbol;
 
 impl Certificate {
@@ -41,7 +41,7 @@ impl Certificate {
             );
             return check_ellipsoids(network, &machine, &self.invariant.ellipsoids, progress);
         }
-        if network.shape().cell != Cell::Attention {
+        if !network.shape().cell.is_transformer() {
             return check_regions(network, &machine, &self.invariant.regions, progress);
         }
         windows::check(network, &machine, progress).map_err(|unsettled| match unsettled {
@@ -53,26 +53,17 @@ impl Certificate {
         })
     }
 
-    /// The certificate with these regions, if they prove that `network` equals `machine`.
+    /// The certificate with these boxes or these ellipsoids, if they prove that `network` equals
+    /// `machine`.
     pub(in crate::prove) fn from_regions(
         network: &Network,
         machine: &Machine,
-        regions: Vec<Region>,
-        progress: &Progress,
-    ) -> Result<Self> {
-        let certificate = Self::unchecked(network, machine, regions);
-        certificate.verify_with(progress)?;
-        Ok(certificate)
-    }
-
-    /// The certificate with these ellipsoids, if they prove that `network` equals `machine`.
-    pub(in crate::prove) fn from_ellipsoids(
-        network: &Network,
-        machine: &Machine,
+        boxes: Vec<Region>,
         ellipsoids: Vec<EllipsoidRegion>,
         progress: &Progress,
     ) -> Result<Self> {
-        let mut certificate = Self::unchecked(network, machine, Vec::new());
+        let mut certificate = Self::unchecked(network, machine);
+        certificate.invariant.regions = boxes;
         certificate.invariant.ellipsoids = ellipsoids;
         certificate.verify_with(progress)?;
         Ok(certificate)
@@ -86,21 +77,21 @@ impl Certificate {
         machine: &Machine,
         progress: &Progress,
     ) -> Result<Self, Unsettled> {
-        assert_eq!(network.shape().cell, Cell::Attention);
+        assert!(network.shape().cell.is_transformer());
         let specification = specification(network, machine).map_err(Unsettled::Failed)?;
         assumptions::check(network).map_err(Unsettled::Unprovable)?;
         windows::check(network, &specification, progress)?;
         check_protocol(network, machine).map_err(Unsettled::Unprovable)?;
-        Ok(Self::unchecked(network, machine, Vec::new()))
+        Ok(Self::unchecked(network, machine))
     }
 
-    fn unchecked(network: &Network, machine: &Machine, regions: Vec<Region>) -> Self {
+    fn unchecked(network: &Network, machine: &Machine) -> Self {
         Self {
             network: network.clone(),
             invariant: Invariant {
                 machine: machine.clone(),
                 allowance: ALLOWANCE,
-                regions,
+                regions: Vec::new(),
                 ellipsoids: Vec::new(),
             },
         }

@@ -124,7 +124,7 @@ fn widen(
         let momentum = (visits as f64 / 8.0 - 1.0).max(0.0);
         // A cell state that counts never converges: doubling takes it to its limit.
         let runaway = f64::from(index >= carried && visits > RUNAWAY_VISITS);
-        let beyond = |old: f64, new: f64| {
+        let margin = |old: f64, new: f64| {
             0.01 * (both.high - both.low).min(1.0)
                 + momentum * (new - old).abs()
                 + runaway * new.abs()
@@ -135,8 +135,8 @@ fn widen(
             largest_memory
         };
         let (low, high) = outward(
-            (both.low - beyond(old.low, both.low)).max(-limit),
-            (both.high + beyond(old.high, both.high)).min(limit),
+            (both.low - margin(old.low, both.low)).max(-limit),
+            (both.high + margin(old.high, both.high)).min(limit),
         );
         let bounds = &mut region.bounds[index];
         if new.low < old.low {

@@ -9,7 +9,7 @@ use crate::machine::pumps::{Lasso, Pumps};
 use crate::machine::{Coverage, Machine, State};
 use crate::monitor::Progress;
 use crate::network::lanes::WIDEST;
-use crate::network::{Family, Network, Point, Runner, squared_distance};
+use crate::network::{Network, Point, Runner, squared_distance};
 use crate::prove::check::claim::start_output;
 use crate::random::{Rng, stream};
 use crate::word::{Symbol, Word};
@@ -81,10 +81,10 @@ impl Refuter<'_> {
         let mut rng = stream(seed, "refute");
         let shape = self.network.shape();
         // A Transformer's steps are slow, and with no window each is slower than the last.
-        let max_length = match shape.cell.family() {
-            Family::FirstOrder | Family::SecondOrder | Family::Linear => max_length,
-            Family::Transformer if shape.window == 0 => max_length.min(PUMPED_FULLY / 8),
-            Family::Transformer => max_length.min(PUMPED_FULLY),
+        let max_length = match shape.cell.is_transformer() {
+            false => max_length,
+            true if shape.window == 0 => max_length.min(PUMPED_FULLY / 8),
+            true => max_length.min(PUMPED_FULLY),
         };
         if max_length == 0 {
             return Ok(Refutation::NotFound {
@@ -233,7 +233,7 @@ impl Refuter<'_> {
                 self.keep_drifters(&mut pumps, length)?;
             }
         }
-        if self.network.shape().cell.family() != Family::Transformer {
+        if !self.network.shape().cell.is_transformer() {
             self.progress
                 .status(format_args!("pumping one cycle after another"));
             let longest = max_length.min(CHAINS.max_length);
