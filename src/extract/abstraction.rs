@@ -12,6 +12,7 @@ use super::explore::sample;
 use super::model::StatefulModel;
 use super::model_oracle::ModelOracle;
 use crate::error::Result;
+use crate::learn::active::conformance::failures;
 use crate::learn::active::learner::Learner;
 use crate::machine::{Machine, State};
 use crate::network::squared_distance;
@@ -128,12 +129,7 @@ impl<'a, M: StatefulModel> Abstraction<'a, M> {
                 fresh.push((visit.word.clone(), hidden));
                 visits.insert(block, visit);
             }
-            let answers = learner.oracle.ask(&doubts)?;
-            if let Some((word, _)) = doubts
-                .into_iter()
-                .zip(answers)
-                .find(|(word, answer)| hypothesis.label(word) != *answer)
-            {
+            if let Some(word) = failures(&mut learner.oracle, hypothesis, doubts)?.next() {
                 return Ok(Some(word));
             }
             let words = fresh.iter().flat_map(|(word, _)| {

@@ -7,8 +7,9 @@ use super::extraction::Extraction;
 use super::model::StatefulModel;
 use super::model_oracle::ModelOracle;
 use crate::error::Result;
-use crate::learn::active::shrink::shrink;
-use crate::machine::{Machine, Pumps};
+use crate::learn::active::conformance::failures;
+use crate::learn::active::shrink::{SHRINKING_SYMBOLS, shrink};
+use crate::machine::{Machine, Pumps, shortlex};
 use crate::random::{Rng, stream};
 use crate::word::{Symbol, Word};
 
@@ -16,8 +17,6 @@ const SHORTEST_WORDS: usize = 512;
 const WORDS_PER_CHALLENGE: usize = 512;
 const CHALLENGE_LENGTHS: RangeInclusive<usize> = 0..=50;
 const PUMPED_WORDS: usize = 400;
-const LONGEST_PUMPED: usize = 256;
-const SHRINKING_SYMBOLS: usize = 50_000;
 
 pub(super) struct Evidence<'a, M> {
     oracle: &'a ModelOracle<'a, M>,
@@ -154,16 +153,13 @@ pub(super) fn pumped(
 ) -> Result<Extraction> {
     let machine = &found.machine;
     let mut shortest_fault = |mut words: Vec<Word>| {
-        words.retain(|word| oracle.allows(word) && machine.output_after(0, word).is_some());
-        words.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        words.retain(|word| oracle.allows(word) && machine.has_output_on(word));
+        words.sort_by(|a, b| shortlex(a).cmp(&shortlex(b)));
         words.dedup();
         found.queries += words.len();
-        let answers = oracle.answers(&words)?;
-        let mut answered = words.into_iter().zip(answers);
-        let fault = answered.find(|(word, answer)| machine.label(word) != *answer);
-        Ok(fault.map(|(word, _)| word))
+        Ok(failures(&mut &*oracle, machine, words)?.next())
     };
-    let longest = oracle.longest().min(LONGEST_PUMPED);
+    let longest = oracle.longest();
     let words = Pumps::new(machine).words(PUMPED_WORDS, longest, &mut stream(seed, "pumps"));
     let fault = shortest_fault(words)?;
     let shrunk = fault.map(|word| shrink(word, SHRINKING_SYMBOLS, shortest_fault));

@@ -9,16 +9,17 @@ use super::model_oracle::ModelOracle;
 use crate::error::Result;
 use crate::learn::active::conformance;
 use crate::learn::active::learner::Learner;
-use crate::oracle::{Cache, Limited, Oracle};
+use crate::machine::shortlex;
+use crate::oracle::{Cache, Oracle};
 use crate::random::stream;
 
 pub(super) fn extract(
     oracle: &ModelOracle<impl StatefulModel>,
     config: &ExtractConfig,
 ) -> Result<Extraction> {
-    let longest = oracle.longest();
-    let mut uncached = Limited::new(oracle, longest);
-    let mut learner = Learner::within(Cache::new(&mut uncached), config.max_states, usize::MAX)?;
+    let mut uncached = oracle;
+    let cache = Cache::new(&mut uncached, oracle.longest(), oracle.progress);
+    let mut learner = Learner::within(cache, config.max_states, usize::MAX)?;
     let mut abstraction = (!config.black_box)
         .then(|| Abstraction::new(oracle))
         .transpose()?;
@@ -42,7 +43,7 @@ pub(super) fn extract(
         }
         let mut word = match &mut abstraction {
             Some(abstraction) => abstraction.counterexample(&mut learner, &hypothesis)?,
-            None => conformance::counterexample(&mut learner, &hypothesis, longest, &mut rng)?,
+            None => conformance::counterexample(&mut learner, &hypothesis, &mut rng)?,
         };
         if let (None, Some(evidence)) = (&word, &mut evidence) {
             word = evidence.challenge(&hypothesis)?.cloned();
@@ -61,7 +62,7 @@ pub(super) fn extract(
             break false;
         }
         match learner.refine(&word, config.max_states) {
-            Err(_) if learner.oracle.source().has_refused => break false,
+            Err(_) if learner.oracle.has_refused => break false,
             other => other?,
         }
     };
@@ -87,7 +88,7 @@ pub(super) fn extract(
         known.retain(|word| oracle.allows(word));
         best.counterexample = known
             .into_iter()
-            .min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+            .min_by(|a, b| shortlex(a).cmp(&shortlex(b)));
         best
     };
     best.queries += learner.oracle.queries();

@@ -33,7 +33,6 @@ pub(crate) use sketch::sketch;
 use crate::error::{Result, ensure};
 use crate::learn::PartialMachine;
 use crate::monitor::Progress;
-use crate::network::Cell;
 use model_oracle::ModelOracle;
 
 /// The minimal DFA or Moore machine that best describes `model`; for a controller, a small Mealy
@@ -76,7 +75,7 @@ pub(crate) fn search(
     }
     let is_transformer = model
         .as_network()
-        .is_some_and(|network| network.shape().cell == Cell::Attention);
+        .is_some_and(|network| network.shape().cell.is_transformer());
     let default_method = if is_transformer {
         Method::Lstar
     } else {

@@ -2,11 +2,9 @@
 
 use super::model::StatefulModel;
 use crate::error::{Result, ensure};
-use crate::network::{Cell, Network, Point, Runner, Shape};
+use crate::monitor::Progress;
+use crate::network::{Network, Point, Shape};
 use crate::word::{Alphabet, Symbol, Word};
-
-/// The states that take a step together.
-const LANES: usize = 64;
 
 /// The hidden state of a [`Network`]. Only a network of the same shape can go on from it.
 #[derive(Debug, Clone)]
@@ -45,23 +43,16 @@ impl StatefulModel for Network {
     }
 
     fn step(&self, batch: &[(&NetworkState, Symbol)]) -> Result<Vec<NetworkState>> {
-        let mut runner = Runner::new(self, batch.len().min(LANES));
-        let mut successors = Vec::with_capacity(batch.len());
-        for chunk in batch.chunks(LANES) {
-            let symbols: Word = chunk.iter().map(|&(_, symbol)| symbol).collect();
-            self.alphabet().check(&symbols)?;
-            for (lane, (state, _)) in chunk.iter().enumerate() {
-                ensure!(
-                    state.shape == *self.shape(),
-                    "the state is that of another network"
-                );
-                runner.resume(lane, &state.point);
-            }
-            runner.step(&symbols);
-            let points = (0..chunk.len()).map(|lane| runner.point(lane));
-            successors.extend(points.map(|point| NetworkState::new(self, point)));
+        for &(state, symbol) in batch {
+            self.alphabet().check(&[symbol])?;
+            ensure!(
+                state.shape == *self.shape(),
+                "the state is that of another network"
+            );
         }
-        Ok(successors)
+        let moves = batch.iter().map(|&(state, symbol)| (&state.point, symbol));
+        let points = self.steps(moves, &Progress::silent())?.into_iter();
+        Ok(points.map(|point| NetworkState::new(self, point)).collect())
     }
 
     fn output(&self, state: &NetworkState) -> Result<Symbol> {
@@ -69,17 +60,14 @@ impl StatefulModel for Network {
     }
 
     fn features(&self, NetworkState { point, shape }: &NetworkState) -> Result<Vec<f32>> {
-        Ok(match shape.cell {
-            Cell::Attention => transformer_features(shape, &point.state),
-            _ => recurrent_features(shape, &point.state),
+        Ok(match shape.cell.is_transformer() {
+            true => transformer_features(shape, &point.state),
+            false => recurrent_features(shape, &point.state),
         })
     }
 
     fn ask(&self, words: &[Word]) -> Result<Vec<Symbol>> {
-        for word in words {
-            self.alphabet().check(word)?;
-        }
-        Ok(self.answers(words))
+        self.classify(words)
     }
 
     fn as_network(&self) -> Option<&Network> {

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::error::Result;
 use crate::learn::pushdown_if_deep;
+use crate::machine::shortlex;
 use crate::monitor::Progress;
 use crate::pushdown::Pushdown;
 use crate::random::{Rng, stream};
@@ -62,9 +63,11 @@ pub(crate) fn search_pushdown(
         return Ok(None);
     };
     let is_described = |label: bool| {
-        let own = Vec::from_iter(labelled.iter().filter(|word| word.1 == label));
-        let right = own.iter().filter(|word| pushdown.accepts(&word.0) == label);
-        right.count() as f64 >= LEAST_AGREEMENT * own.len() as f64
+        let words = Vec::from_iter(labelled.iter().filter(|word| word.1 == label));
+        let right = words
+            .iter()
+            .filter(|word| pushdown.accepts(&word.0) == label);
+        right.count() as f64 >= LEAST_AGREEMENT * words.len() as f64
     };
     if !(is_described(true) && is_described(false)) {
         return Ok(None);
@@ -107,20 +110,9 @@ fn explored(
     rng: &mut Rng,
     progress: &Progress,
 ) -> Result<Vec<(Word, bool)>> {
-    let mut batch = vec![Word::new()];
-    for index in 0..SHORTEST_WORDS.div_ceil(inputs.len().max(1)) {
-        if let Some(word) = batch
-            .get(index)
-            .filter(|word| word.len() < longest)
-            .cloned()
-        {
-            batch.extend(
-                inputs
-                    .symbols()
-                    .map(|symbol| [&word[..], &[symbol]].concat()),
-            );
-        }
-    }
+    let count = 1 + SHORTEST_WORDS.next_multiple_of(inputs.len().max(1));
+    let shortest = inputs.words().take_while(|word| word.len() <= longest);
+    let mut batch = Vec::from_iter(shortest.take(count));
     let mut seen = FxHashSet::from_iter(batch.iter().cloned());
     let (mut labelled, mut accepted) = (Vec::new(), Vec::new());
     for _ in 0..=GENERATIONS {
@@ -148,7 +140,7 @@ fn test_words<'a>(
 ) -> Vec<Word> {
     let mut seen = FxHashSet::from_iter(known.cloned());
     let mut accepted = Vec::from_iter(seen.iter().filter(|word| pushdown.accepts(word)).cloned());
-    accepted.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    accepted.sort_by(|a, b| shortlex(a).cmp(&shortlex(b)));
     let (mut words, mut miss, mut found) = (Vec::new(), None, 0);
     for _ in 0..MOST_TRIES {
         // Later words are the longer, so they are chosen more often.

@@ -1,13 +1,11 @@
-use std::f32::consts::TAU;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use super::*;
 use crate::error::{Error, ErrorKind};
 use crate::machine::Kind;
 use crate::machine::Machine;
-use crate::monitor::Monitor;
+use crate::machine::testing::StopAt;
 use crate::network::testing::{every_shape, random_network, transformer_shapes};
 use crate::word::{Alphabet, Symbol, Word};
+use std::f32::consts::TAU;
 
 const METHODS: [Method; 3] = [Method::Cluster, Method::Lstar, Method::Merge];
 
@@ -150,23 +148,9 @@ fn a_faulty_model_gives_an_error() {
 
 #[test]
 fn a_stop_at_any_time_gives_the_interrupted_error() {
-    struct StopAt {
-        call: usize,
-        calls: AtomicUsize,
-    }
-
-    impl Monitor for StopAt {
-        fn should_stop(&self) -> bool {
-            self.calls.fetch_add(1, Ordering::Relaxed) >= self.call
-        }
-    }
-
     for method in METHODS {
         for call in 0.. {
-            let monitor = StopAt {
-                call,
-                calls: AtomicUsize::new(0),
-            };
+            let monitor = StopAt::new(call);
             let found = search(
                 &Counter::acceptor(3),
                 &by(method),
@@ -175,7 +159,7 @@ fn a_stop_at_any_time_gives_the_interrupted_error() {
             match found {
                 Err(error) => assert_eq!(error.kind(), ErrorKind::Interrupted),
                 Ok(found) => {
-                    assert!(found.converged && call > 0 && monitor.calls.into_inner() == call);
+                    assert!(found.converged && call > 0 && monitor.asked.into_inner() == call);
                     break;
                 }
             }

@@ -97,14 +97,15 @@ fn distances(product: &Product, progress: &Progress) -> Result<Vec<f32>> {
     let machine = &product.machine;
     let width = machine.inputs.len().max(1) as f32;
     let slots = machine.emissions(0).len().max(1) as f32;
-    let own = |pair| product.disagreements(pair).count() as f32 / slots;
-    let own = Vec::from_iter(product.numbers().map(own));
+    let immediate = |pair| product.disagreements(pair).count() as f32 / slots;
+    let immediate = Vec::from_iter(product.numbers().map(immediate));
     let mut distances = vec![0.0; product.pairs.len() + 1];
     for _ in 0..ROUNDS {
         progress.check()?;
         for pair in product.numbers().rev() {
             let later = product.targets(pair).map(|next| distances[next as usize]);
-            distances[pair as usize] = own[pair as usize] + DISCOUNT * later.sum::<f32>() / width;
+            distances[pair as usize] =
+                immediate[pair as usize] + DISCOUNT * later.sum::<f32>() / width;
         }
     }
     Ok(distances)

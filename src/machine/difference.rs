@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Machine, State};
-use crate::word::{Symbol, Word};
+use super::{Machine, SearchTree};
+use crate::word::Word;
 
 /// The search stops after this many steps.
 const MOST_VISITS: usize = 4_000_000;
@@ -16,24 +16,6 @@ pub(crate) struct Side {
     pub(crate) is_complete: bool,
 }
 
-/// A word in the search, as the pair of states that it reaches and the shorter word that it
-/// extends.
-struct Prefix {
-    pair: (State, State),
-    parent: usize,
-    input: Symbol,
-}
-
-fn spelled(prefixes: &[Prefix], mut index: usize) -> Word {
-    let mut word = Word::new();
-    while index > 0 {
-        word.push(prefixes[index].input);
-        index = prefixes[index].parent;
-    }
-    word.reverse();
-    word
-}
-
 impl Machine {
     /// Up to `count` words that only this DFA accepts, and as many that only `other` does. Both
     /// must have the same alphabet, in the same order.
@@ -41,20 +23,15 @@ impl Machine {
         // The first `count` words that reach a pair of states extend only the first `count` that
         // reach other pairs, so no pair is entered more often than that.
         let start = (self.start, other.start);
-        let mut prefixes = vec![Prefix {
-            pair: start,
-            parent: 0,
-            input: 0,
-        }];
+        let mut prefixes = SearchTree::new(start);
         let mut times_entered = FxHashMap::from_iter([(start, 1)]);
         let mut sides = <[Side; 2]>::default();
         let mut index = 0;
-        while let Some(prefix) = prefixes.get(index) {
-            let (ours, theirs) = prefix.pair;
+        while let Some(&(ours, theirs)) = prefixes.get(index) {
             let their_label = other.state_output(theirs);
             let words = &mut sides[their_label as usize].words;
             if self.state_output(ours) != their_label && words.len() < count {
-                words.push(spelled(&prefixes, index));
+                words.push(prefixes.word(index, None));
             }
             if prefixes.len() > MOST_VISITS || sides.iter().all(|side| side.words.len() == count) {
                 return sides;
@@ -63,11 +40,7 @@ impl Machine {
                 let pair = (self.next(ours, input), other.next(theirs, input));
                 let entered = times_entered.entry(pair).or_insert(0);
                 if *entered < count {
-                    prefixes.push(Prefix {
-                        pair,
-                        parent: index,
-                        input,
-                    });
+                    prefixes.add(index, input, pair);
                 }
                 *entered += 1;
             }

@@ -2,17 +2,9 @@
 
 use petgraph::unionfind::UnionFind;
 
-use super::{Kind, Machine, State};
+use super::{Kind, Machine, SearchTree, State};
 use crate::error::{Result, ensure};
 use crate::word::{Symbol, Word};
-
-/// A pair of states, and the step from an earlier pair that reached it.
-struct Visit {
-    ours: State,
-    theirs: State,
-    parent: u32,
-    input: Symbol,
-}
 
 impl Machine {
     /// A shortest word on which the two machines differ, or `None` if they are equivalent.
@@ -54,21 +46,16 @@ impl Machine {
         let offset = self.states as State;
         let mut assumed_equal = UnionFind::new(self.states + other.states);
         assumed_equal.union(self.start, offset + other.start);
-        let mut visits = vec![Visit {
-            ours: self.start,
-            theirs: other.start,
-            parent: 0,
-            input: 0,
-        }];
+        let mut pairs = SearchTree::new((self.start, other.start));
         let mut parent = 0;
         let mut found = Vec::new();
-        while let Some(&Visit { ours, theirs, .. }) = visits.get(parent as usize) {
+        while let Some(&(ours, theirs)) = pairs.get(parent) {
             for (input, &their_input) in (0..).zip(&their_input) {
                 if differ(
                     self.step_output(ours, input),
                     other.step_output(theirs, their_input),
                 ) {
-                    found.push(word_to(&visits, parent, input));
+                    found.push(pairs.word(parent, Some(input)));
                     if found.len() == most {
                         return Ok(found);
                     }
@@ -77,29 +64,13 @@ impl Machine {
                 let ours = self.next(ours, input);
                 let theirs = other.next(theirs, their_input);
                 if assumed_equal.union(ours, offset + theirs) {
-                    visits.push(Visit {
-                        ours,
-                        theirs,
-                        parent,
-                        input,
-                    });
+                    pairs.add(parent, input, (ours, theirs));
                 }
             }
             parent += 1;
         }
         Ok(found)
     }
-}
-
-/// The word that leads to visit number `index`, followed by `last`.
-fn word_to(visits: &[Visit], mut index: u32, last: Symbol) -> Word {
-    let mut word = vec![last];
-    while index != 0 {
-        word.push(visits[index as usize].input);
-        index = visits[index as usize].parent;
-    }
-    word.reverse();
-    word
 }
 
 #[cfg(test)]

@@ -20,6 +20,7 @@ mod protocol;
 pub(crate) mod pumps;
 mod regex;
 mod sampler;
+mod search_tree;
 mod separators;
 mod subsets;
 mod symbols;
@@ -45,6 +46,7 @@ pub(crate) use property::fuzz_property;
 pub(crate) use property::{Finding, Property, Quantifier, Runs};
 pub(crate) use pumps::Pumps;
 pub(crate) use sampler::Sampler;
+pub(crate) use search_tree::SearchTree;
 pub(crate) use separators::Separators;
 pub use table::{MachineBuilder, Transition};
 pub(crate) use test_words::RandomWords;
@@ -269,6 +271,11 @@ impl Machine {
             Some((&last, before)) => Some(self.step_output(self.walk(state, before), last)),
             None => (self.kind != Kind::Mealy).then(|| self.state_output(state)),
         }
+    }
+
+    /// Whether `word` has a last output. Only the empty word in a Mealy machine has none.
+    pub(crate) fn has_output_on(&self, word: &[Symbol]) -> bool {
+        !word.is_empty() || self.kind != Kind::Mealy
     }
 
     /// The state at each prefix of `word`, the empty one first.

@@ -1,8 +1,6 @@
 //! Mealy machines under a protocol: a DFA that accepts the input sequences that matter, and every
 //! prefix of them.
 
-use rustc_hash::FxHashSet;
-
 use super::{BreadthFirst, Kind, Machine, NO_OUTPUT, OUTSIDE, State};
 use crate::error::{Result, ensure};
 use crate::word::{Alphabet, Symbol};
@@ -19,58 +17,49 @@ impl Machine {
             self.kind
         );
         ensure!(self.outside.is_none(), "the output {OUTSIDE} is reserved");
-        let protocol = protocol.reordered(&self.inputs)?;
         let mut outputs = self.outputs.clone();
         let outside = outputs.intern(OUTSIDE)?;
-        // A state is a pair of this machine's and the protocol's, or `None` beyond the protocol.
-        let mut search = BreadthFirst::new(Some((self.start, protocol.start)));
-        let mut next = Vec::new();
-        let mut emit = Vec::new();
-        while let Some(pair) = search.pop() {
-            for input in self.inputs.symbols() {
-                let allowed = pair.filter(|&(_, stage)| protocol.step_output(stage, input) == 1);
-                let target = allowed
-                    .map(|(state, stage)| (self.next(state, input), protocol.next(stage, input)));
-                emit.push(allowed.map_or(outside, |(state, _)| self.step_output(state, input)));
-                next.push(search.number(target));
-            }
-        }
-        Ok(Self::from_table(
-            Kind::Mealy,
-            self.inputs.clone(),
-            outputs,
-            next,
-            emit,
-        ))
+        let (next, claims) = self.beside(protocol)?;
+        let emit = claims.into_iter().map(|it| it.unwrap_or(outside)).collect();
+        let inputs = self.inputs.clone();
+        Ok(Self::from_table(Kind::Mealy, inputs, outputs, next, emit))
     }
 
     /// The minimal machine that has no output beyond `protocol` or where this one says [`OUTSIDE`],
     /// nor at any time after.
     pub(crate) fn idle_outside(&self, protocol: &Machine) -> Result<Self> {
-        let protocol = protocol.reordered(&self.inputs)?;
         let mut outputs = Alphabet::new([NO_OUTPUT])?;
+        let (next, claims) = self.beside(protocol)?;
+        let name = |claim: Option<Symbol>| claim.map_or(NO_OUTPUT, |it| self.outputs.name(it));
+        let emit = claims.into_iter().map(|claim| outputs.intern(name(claim)));
+        let emit = emit.collect::<Result<_>>()?;
+        Ok(Self::from_table(Kind::Mealy, self.inputs.clone(), outputs, next, emit).minimised())
+    }
+
+    /// The targets and the outputs of this machine's product with `protocol`. Whatever leaves the
+    /// protocol, or has no claim, goes to one more state that has no outputs.
+    fn beside(&self, protocol: &Machine) -> Result<(Vec<State>, Vec<Option<Symbol>>)> {
+        let protocol = protocol.reordered(&self.inputs)?;
         let mut search = BreadthFirst::new(Some((self.start, protocol.start)));
-        let mut next = Vec::new();
-        let mut emit = Vec::new();
+        let (mut next, mut claims) = (Vec::new(), Vec::new());
         while let Some(pair) = search.pop() {
             for input in self.inputs.symbols() {
                 let allowed = pair.filter(|&(_, stage)| protocol.step_output(stage, input) == 1);
-                let output = allowed.and_then(|(state, _)| self.claim(state, input));
-                let target = (output.and(allowed))
+                let claim = allowed.and_then(|(state, _)| self.claim(state, input));
+                let target = (claim.and(allowed))
                     .map(|(state, stage)| (self.next(state, input), protocol.next(stage, input)));
-                emit.push(outputs.intern(output.map_or(NO_OUTPUT, |it| self.outputs.name(it)))?);
+                claims.push(claim);
                 next.push(search.number(target));
             }
         }
-        Ok(Self::from_table(Kind::Mealy, self.inputs.clone(), outputs, next, emit).minimised())
+        Ok((next, claims))
     }
 
     /// Whether this protocol allows all that `other` does.
     pub(crate) fn covers(&self, other: &Machine) -> Result<bool> {
         let other = other.reordered(&self.inputs)?;
-        let mut open = vec![(self.start, other.start)];
-        let mut seen = FxHashSet::from_iter(open.clone());
-        while let Some((ours, theirs)) = open.pop() {
+        let mut search = BreadthFirst::new((self.start, other.start));
+        while let Some((ours, theirs)) = search.pop() {
             for input in self.inputs.symbols() {
                 if other.step_output(theirs, input) != 1 {
                     continue;
@@ -78,13 +67,17 @@ impl Machine {
                 if self.step_output(ours, input) == 0 {
                     return Ok(false);
                 }
-                let pair = (self.next(ours, input), other.next(theirs, input));
-                if seen.insert(pair) {
-                    open.push(pair);
-                }
+                search.number((self.next(ours, input), other.next(theirs, input)));
             }
         }
         Ok(true)
+    }
+
+    /// The output after each prefix of `word`, the empty one first, where there is one.
+    pub(crate) fn claims(&self, word: &[Symbol]) -> impl Iterator<Item = Option<Symbol>> {
+        let steps = self.path(word).zip(word);
+        let claims = steps.map(|(state, &input)| self.claim(state, input));
+        std::iter::once(self.output_after(self.start, &[])).chain(claims)
     }
 
     /// The output on a transition, unless it leaves the protocol.

@@ -14,6 +14,7 @@ use crate::word::{Symbol, Word};
 /// The random part of a cycle has one symbol, and on average this many more.
 const MEAN_DETOUR: u32 = 2;
 const LONGEST_RANDOM_SUFFIX: usize = 6;
+const LONGEST_WORD: usize = 256;
 
 /// The infinite word `prefix cycle cycle …`, where each turn ends in the state in which it began.
 #[derive(PartialEq)]
@@ -63,8 +64,10 @@ impl<'a> Pumps<'a> {
         }
     }
 
-    /// `count` words of up to `longest` symbols. Each doubling of the length gets as many.
+    /// `count` words of up to `longest` symbols, or [`LONGEST_WORD`] if that is less. Each doubling
+    /// of the length gets as many.
     pub(crate) fn words(&self, count: usize, longest: usize, rng: &mut Rng) -> Vec<Word> {
+        let longest = longest.min(LONGEST_WORD);
         let shortest = longest.clamp(1, 8) as f64;
         let word = |_| {
             let length = shortest * ((longest + 1) as f64 / shortest).powf(rng.random());

@@ -1,12 +1,34 @@
-//! Random machines for property tests.
+//! Random machines for property tests, and a monitor that interrupts.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;
 
 use super::{Kind, Machine};
+use crate::monitor::Monitor;
 use crate::random::{Rng, stream};
 use crate::word::Alphabet;
+
+/// Says to stop from the question numbered `limit` on.
+pub(crate) struct StopAt {
+    limit: usize,
+    pub(crate) asked: AtomicUsize,
+}
+
+impl StopAt {
+    pub(crate) fn new(limit: usize) -> Self {
+        let asked = AtomicUsize::new(0);
+        Self { limit, asked }
+    }
+}
+
+impl Monitor for StopAt {
+    fn should_stop(&self) -> bool {
+        self.asked.fetch_add(1, Ordering::Relaxed) >= self.limit
+    }
+}
 
 pub(crate) fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {

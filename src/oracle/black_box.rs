@@ -9,13 +9,6 @@ use crate::word::{Symbol, Word};
 /// exhaust a model's memory.
 const BATCH_SYMBOLS: usize = 1 << 15;
 
-/// The output of `machine` after each prefix of `word`, the empty one first, where it has one.
-pub(super) fn claims(machine: &Machine, word: &[Symbol]) -> impl Iterator<Item = Option<Symbol>> {
-    let steps = machine.path(word).zip(word);
-    let claims = steps.map(|(state, &input)| machine.claim(state, input));
-    std::iter::once(machine.output_after(machine.start(), &[])).chain(claims)
-}
-
 pub(crate) trait BlackBox: Oracle {
     /// Whether `word` would cost no query.
     fn is_known(&self, word: &[Symbol]) -> bool;
@@ -42,9 +35,7 @@ pub(crate) trait BlackBox: Oracle {
     /// The length of the shortest prefix of `word` on which this is known to differ from `machine`,
     /// and its own output there. Outputs are matched by name.
     fn first_fault(&self, machine: &Machine, word: &[Symbol]) -> Option<(usize, Symbol)> {
-        let mut pairs = claims(machine, word)
-            .zip(self.known_along(word))
-            .enumerate();
+        let mut pairs = machine.claims(word).zip(self.known_along(word)).enumerate();
         pairs.find_map(|(read, (claimed, given))| {
             let given = given?;
             let differs = machine.outputs().name(claimed?) != self.outputs().name(given);

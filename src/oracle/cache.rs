@@ -1,4 +1,5 @@
-//! An oracle that is asked no word twice.
+//! An oracle as a learner asks it: no word twice, none that is too long, and none once the work is
+//! to stop. So the learner's own loops need no checks.
 
 use std::borrow::Cow;
 
@@ -6,12 +7,24 @@ use rustc_hash::FxHashMap;
 
 use super::Oracle;
 use super::testable::{Testable, checked_answers};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result, error};
 use crate::machine::{Kind, Machine};
+use crate::monitor::Progress;
 use crate::word::{Alphabet, Symbol, Word};
+
+/// What a [`Cache`] says to a word that is too long.
+pub(crate) fn too_long(longest: usize) -> Error {
+    error!("learning needs a word that is longer than the longest input, {longest}")
+        .of_kind(ErrorKind::Budget)
+}
 
 pub(crate) struct Cache<'a, O> {
     oracle: &'a mut O,
+    /// The oracle's longest input.
+    pub(crate) longest: usize,
+    /// Whether it has failed because a word was too long.
+    pub(crate) has_refused: bool,
+    progress: &'a Progress<'a>,
     /// Where each word's answer is. A word gets its place before its answer, so it is hashed once.
     places: FxHashMap<Word, usize>,
     answers: Vec<Symbol>,
@@ -20,18 +33,26 @@ pub(crate) struct Cache<'a, O> {
 }
 
 impl<'a, O> Cache<'a, O> {
-    pub(crate) fn new(oracle: &'a mut O) -> Self {
+    pub(crate) fn new(oracle: &'a mut O, longest: usize, progress: &'a Progress) -> Self {
         Self {
             oracle,
+            longest,
+            has_refused: false,
+            progress,
             places: FxHashMap::default(),
             answers: Vec::new(),
             forgotten: 0,
         }
     }
 
-    /// The oracle behind it.
-    pub(crate) fn source(&mut self) -> &mut O {
-        self.oracle
+    /// The oracle, unless `words` may not be put to it.
+    fn admit(&mut self, words: &[Word]) -> Result<&mut O> {
+        if words.iter().any(|word| word.len() > self.longest) {
+            self.has_refused = true;
+            return Err(too_long(self.longest));
+        }
+        self.progress.check()?;
+        Ok(self.oracle)
     }
 
     /// The words whose known answer is not that of `machine`, in any order.
@@ -68,6 +89,16 @@ impl<O: Testable> Cache<'_, O> {
         self.oracle.gives_traces()
     }
 
+    pub(crate) fn has_saved_answers(&self) -> bool {
+        self.oracle.has_saved_answers()
+    }
+
+    /// Calls [`Testable::confirm`] on those of `words` that are not too long.
+    pub(crate) fn confirm(&mut self, mut words: Vec<Word>) -> Result<()> {
+        words.retain(|word| word.len() <= self.longest);
+        self.admit(&words)?.confirm(&words)
+    }
+
     /// Those of `words` on which `machine` is wrong, each cut at its first known fault. The answers
     /// to the others are remembered only if `keeps`.
     pub(crate) fn failures(
@@ -85,7 +116,7 @@ impl<O: Testable> Cache<'_, O> {
         if words.is_empty() {
             return Ok(wrong);
         }
-        let faults = self.oracle.faults(machine, &words, keeps)?;
+        let faults = self.admit(&words)?.faults(machine, &words, keeps)?;
         for (mut word, fault) in words.into_iter().zip(faults) {
             if let Some((read, answer)) = fault {
                 word.truncate(read);
@@ -131,7 +162,9 @@ impl<O: Oracle> Oracle for Cache<'_, O> {
             new.into_iter().cloned().collect()
         };
         if !new.is_empty() {
-            let answers = checked_answers(self.oracle, &new)
+            let answers = self
+                .admit(&new)
+                .and_then(|oracle| checked_answers(oracle, &new))
                 .inspect_err(|_| self.places.retain(|_, place| *place < self.answers.len()))?;
             self.answers.extend(answers);
         }
@@ -163,7 +196,8 @@ mod tests {
     #[test]
     fn no_word_is_asked_twice_and_a_bad_batch_is_forgotten() {
         let mut oracle = First(Alphabet::binary(), Vec::new());
-        let mut cache = Cache::new(&mut oracle);
+        let progress = Progress::silent();
+        let mut cache = Cache::new(&mut oracle, usize::MAX, &progress);
         assert!(cache.tell(vec![1, 1], 1) && !cache.tell(vec![1, 1], 1));
         let words = [vec![0], vec![1, 1], vec![0], vec![1]];
         assert_eq!(cache.ask(&words).unwrap(), [0, 1, 0, 1]);

@@ -6,6 +6,7 @@ use crate::error::{Result, error};
 use crate::format::words::{label, one_each};
 use crate::machine::{EMPTY_OUTPUT, Kind, NO_OUTPUT};
 use crate::word::{Alphabet, Symbol};
+use crate::wording::shortened;
 
 /// The one line that answers a whole word.
 pub(super) fn of_word(
@@ -46,7 +47,7 @@ pub(super) fn of_word(
     })
 }
 
-/// The line that [`of_word`] reads as `said`.
+/// The line that [`of_word`] reads as `response`.
 pub(super) fn as_line(response: &Response) -> String {
     if !response.names.iter().any(|name| name.contains([' ', '\t'])) {
         return response.names.join(" ");
@@ -109,7 +110,7 @@ fn output(text: &str) -> String {
 
 /// As much of a line as a message shows.
 pub(super) fn cut(line: &str) -> String {
-    line.chars().take(80).collect()
+    shortened(line, 80)
 }
 
 #[cfg(test)]

@@ -7,7 +7,6 @@ mod child;
 mod counted;
 mod function;
 mod journal;
-mod limited;
 mod lines;
 mod program;
 mod remembered;
@@ -18,14 +17,13 @@ mod vote;
 use std::sync::LazyLock;
 
 pub(crate) use black_box::BlackBox;
-pub(crate) use cache::Cache;
+pub(crate) use cache::{Cache, too_long};
 pub(crate) use counted::Counted;
 pub use function::Reply;
 pub(crate) use function::{Closure, Function};
-pub(crate) use limited::{Limited, too_long};
 pub(crate) use program::{Copies, Launch, Program};
 pub(crate) use source::{Response, Source};
-pub(crate) use testable::{Divergence, Testable};
+pub(crate) use testable::Testable;
 pub(crate) use vote::Voter;
 
 use crate::error::Result;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Oracle;
 use super::answers::Answers;
-use super::black_box::{BlackBox, claims};
+use super::black_box::BlackBox;
 use super::journal::Journal;
 use super::source::{Response, Source};
 use super::testable::{Divergence, Testable};
@@ -42,15 +42,18 @@ struct Memory {
 
 /// The machine whose tests some words are.
 #[derive(Clone, Copy)]
-struct Guess<'a> {
+struct Hypothesis<'a> {
     machine: &'a Machine,
     /// Whether answers that agree with it are remembered too.
     keeps: bool,
 }
 
-impl Guess<'_> {
+impl Hypothesis<'_> {
     fn agrees(self, word: &[Symbol], response: &Response) -> bool {
-        let claims = claims(self.machine, word).skip(word.len() + 1 - response.names.len());
+        let claims = self
+            .machine
+            .claims(word)
+            .skip(word.len() + 1 - response.names.len());
         let outputs = self.machine.outputs();
         claims.eq(response.names.iter().map(|name| outputs.find(name)))
     }
@@ -76,7 +79,7 @@ impl Memory {
 
     /// Whether the answer to `word` is known only from an earlier run.
     fn is_only_saved(&self, word: &[Symbol]) -> bool {
-        !self.lacks(word) && (self.fresh.as_ref()).is_some_and(|own| own.lookup(word).is_none())
+        !self.lacks(word) && (self.fresh.as_ref()).is_some_and(|fresh| fresh.lookup(word).is_none())
     }
 
     fn record(&mut self, word: &[Symbol], response: &Response) -> Result<()> {
@@ -110,10 +113,10 @@ impl Memory {
     }
 
     /// What is known after each prefix of `word`, or else guessed.
-    fn expected(&self, word: &[Symbol], guess: Option<Guess>) -> Expected {
+    fn expected(&self, word: &[Symbol], hypothesis: Option<Hypothesis>) -> Expected {
         let mut expected = vec![None; word.len() + 1];
-        if let Some(Guess { machine, .. }) = guess {
-            for (name, claim) in expected.iter_mut().zip(claims(machine, word)) {
+        if let Some(Hypothesis { machine, .. }) = hypothesis {
+            for (name, claim) in expected.iter_mut().zip(machine.claims(word)) {
                 *name = claim.map(|claim| machine.outputs().name(claim).to_owned());
             }
         }
@@ -197,12 +200,12 @@ impl<S: Source> Remembered<S> {
         result
     }
 
-    fn put(&mut self, words: &[&Word], guess: Option<Guess>) -> Result<()> {
+    fn put(&mut self, words: &[&Word], hypothesis: Option<Hypothesis>) -> Result<()> {
         if words.is_empty() {
             return Ok(());
         }
         let memory = &mut self.memory;
-        let expected = words.iter().map(|word| memory.expected(word, guess));
+        let expected = words.iter().map(|word| memory.expected(word, hypothesis));
         let expected = if self.voter.votes() {
             expected.collect()
         } else {
@@ -211,7 +214,9 @@ impl<S: Source> Remembered<S> {
         let kind = memory.answers.kind;
         self.voter.ask(words, kind, &expected, |index, response| {
             let word = words[index];
-            if guess.is_some_and(|guess| !guess.keeps && guess.agrees(word, &response)) {
+            if hypothesis
+                .is_some_and(|hypothesis| !hypothesis.keeps && hypothesis.agrees(word, &response))
+            {
                 return Ok(());
             }
             memory.add(word, &response)
@@ -223,7 +228,7 @@ impl<S: Source> Remembered<S> {
         &mut self,
         is_wanted: fn(&Memory, &[Symbol]) -> bool,
         words: &[Word],
-        guess: Option<Guess>,
+        hypothesis: Option<Hypothesis>,
     ) -> Result<()> {
         let mut waiting = Vec::from_iter(words.iter().filter(|it| is_wanted(&self.memory, it)));
         // A trace also answers for its prefixes, so the longest words go first.
@@ -236,10 +241,10 @@ impl<S: Source> Remembered<S> {
         while !waiting.is_empty() {
             let mut batch = waiting.split_off(waiting.len().saturating_sub(self.batch));
             batch.retain(|word| is_wanted(&self.memory, word));
-            self.put(&batch, guess)?;
+            self.put(&batch, hypothesis)?;
         }
         if gives_traces && !self.gives_traces() {
-            return self.put_if(is_wanted, words, guess);
+            return self.put_if(is_wanted, words, hypothesis);
         }
         Ok(())
     }
@@ -275,7 +280,7 @@ impl<S: Source> Testable for Remembered<S> {
         words: &[Word],
         keeps: bool,
     ) -> Result<Vec<Option<Divergence>>> {
-        self.put_if(Memory::lacks, words, Some(Guess { machine, keeps }))?;
+        self.put_if(Memory::lacks, words, Some(Hypothesis { machine, keeps }))?;
         let faults = words.iter().map(|word| self.first_fault(machine, word));
         Ok(faults.collect())
     }

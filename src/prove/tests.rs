@@ -1,7 +1,5 @@
 //! Attempts to make the prover or the checker accept something false.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use proptest::prelude::*;
 use rand::RngExt;
 
@@ -10,9 +8,8 @@ use super::check::interval::{ALLOWANCE, Interval};
 use super::check::step::{self, PreparedBox};
 use super::*;
 use crate::error::ErrorKind;
-use crate::machine::testing::seeded;
+use crate::machine::testing::{StopAt, seeded};
 use crate::machine::{Kind, NO_OUTPUT};
-use crate::monitor::Monitor;
 use crate::network::lanes::{Lanes, offsets};
 use crate::network::testing::{every_shape, random_network, transformer_shapes};
 use crate::network::transformer::step::{Token, step};
@@ -479,25 +476,10 @@ fn a_certificate_survives_being_turned_into_bytes() {
     assert_eq!(Certificate::from_bytes(&bytes).unwrap(), fixture());
 }
 
-/// Says to stop from the question numbered `limit` on.
-struct StopAt {
-    limit: usize,
-    asked: AtomicUsize,
-}
-
-impl Monitor for StopAt {
-    fn should_stop(&self) -> bool {
-        self.asked.fetch_add(1, Ordering::Relaxed) >= self.limit
-    }
-}
-
 /// Stops `work` at points all through it, and expects an interruption every time.
 pub(super) fn assert_stoppable<T>(work: impl Fn(&Progress) -> Result<T>) {
     let run = |limit| {
-        let monitor = StopAt {
-            limit,
-            asked: AtomicUsize::new(0),
-        };
+        let monitor = StopAt::new(limit);
         let error = work(&Progress::new(&monitor, "test")).err();
         (error.map(|error| error.kind()), monitor.asked.into_inner())
     };

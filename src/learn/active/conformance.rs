@@ -9,7 +9,7 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use super::learner::Learner;
 use crate::error::Result;
 use crate::machine::Machine;
-use crate::oracle::Oracle;
+use crate::oracle::{Cache, Oracle};
 use crate::random::Rng;
 use crate::word::Word;
 
@@ -22,40 +22,37 @@ pub(super) const DEEPEST: usize = 500;
 
 /// The shortest failure in the first batch of random tests that has any.
 pub(crate) fn counterexample<O: Oracle>(
-    learner: &mut Learner<O>,
+    learner: &mut Learner<Cache<O>>,
     hypothesis: &Machine,
-    longest: usize,
     rng: &mut Rng,
 ) -> Result<Option<Word>> {
     for _ in 0..TESTS / TESTS_AT_ONCE {
-        let words = random_tests(learner, hypothesis, TESTS_AT_ONCE, longest, rng);
-        if let Some(word) = failures(&mut learner.oracle, hypothesis, words)?
-            .into_iter()
-            .min_by_key(Vec::len)
-        {
+        let words = random_tests(learner, hypothesis, TESTS_AT_ONCE, rng);
+        let wrong = failures(&mut learner.oracle, hypothesis, words)?;
+        if let Some(word) = wrong.min_by_key(Vec::len) {
             return Ok(Some(word));
         }
     }
     Ok(None)
 }
 
-fn failures(oracle: &mut impl Oracle, hypothesis: &Machine, words: Vec<Word>) -> Result<Vec<Word>> {
+/// Those of `words` on which `hypothesis` differs from `oracle`, in their order.
+pub(crate) fn failures(
+    oracle: &mut impl Oracle,
+    hypothesis: &Machine,
+    words: Vec<Word>,
+) -> Result<impl Iterator<Item = Word>> {
     let answers = oracle.ask(&words)?;
-    Ok(words
-        .into_iter()
-        .zip(answers)
-        .filter(|(word, answer)| hypothesis.label(word) != *answer)
-        .map(|(word, _)| word)
-        .collect())
+    let answered = words.into_iter().zip(answers);
+    Ok(answered.filter_map(|(word, answer)| (hypothesis.label(&word) != answer).then_some(word)))
 }
 
 /// Each test reaches a random state, reads a random middle part, and ends in a suffix that tells
-/// states apart. It is cut off at `longest` symbols.
+/// states apart. It is cut off at the oracle's longest input.
 pub(super) fn random_tests<O: Oracle>(
-    learner: &Learner<O>,
+    learner: &Learner<Cache<O>>,
     hypothesis: &Machine,
     count: usize,
-    longest: usize,
     rng: &mut Rng,
 ) -> Vec<Word> {
     let suffixes: Vec<&Word> = learner.suffixes().collect();
@@ -75,7 +72,7 @@ pub(super) fn random_tests<O: Oracle>(
             learner.identifiers(hypothesis.walk(0, &word)).choose(rng)
         };
         word.extend(suffix.into_iter().flatten());
-        word.truncate(longest);
+        word.truncate(learner.oracle.longest);
         word
     };
     (0..count).map(test).collect()

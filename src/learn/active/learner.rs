@@ -2,6 +2,9 @@
 //!
 //! Counterexamples are split by Rivest and Schapire's binary search, and every waiting transition
 //! goes down the tree together, one batch of queries a level.
+//!
+//! Unlike TTT, it does not shorten its suffixes afterwards. L# would ask fewer queries, but it
+//! chooses each from the last answer, so its queries cannot be sent in batches.
 
 use crate::error::Result;
 use crate::machine::{Kind, Machine, State};
@@ -300,7 +303,9 @@ pub fn learn_with_perfect_teacher(machine: &Machine) -> Result<(Machine, usize, 
     const AT_ONCE: usize = 64;
     let mut oracle = machine;
     let mut told = 0;
-    let mut learner = Learner::new(crate::oracle::Cache::new(&mut oracle))?;
+    let progress = crate::monitor::Progress::silent();
+    let cache = crate::oracle::Cache::new(&mut oracle, usize::MAX, &progress);
+    let mut learner = Learner::new(cache)?;
     loop {
         let counterexamples = learner.hypothesis().counterexamples(machine, AT_ONCE)?;
         if counterexamples.is_empty() {

@@ -9,13 +9,13 @@ mod refute;
 mod rounds;
 pub(crate) mod shrink;
 mod suite;
+mod test_run;
 mod tester;
-mod trial;
 
 pub(crate) use counters::{Counters, Repeat, USUAL_COUNT};
 pub(crate) use refute::{Findings, QueryBudget, refute, shorten_fault};
 pub use rounds::{LearnConfig, learn};
 pub(crate) use rounds::{Learned, Requirements, Stop, learn_knowing};
 pub(crate) use suite::{Bound, Suite};
+pub(crate) use test_run::{Mismatch, TestRun as Trial};
 pub(crate) use tester::Passed;
-pub(crate) use trial::{Mismatch, Trial};

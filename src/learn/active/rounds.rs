@@ -5,11 +5,11 @@ use super::learner::Learner;
 use super::suite::Bound;
 use super::tester::{Passed, Tester};
 use crate::error::{ErrorKind, Result, ensure, error};
-use crate::machine::{Kind, Machine};
+use crate::machine::{Kind, Machine, shortlex};
 use crate::monitor::Progress;
-use crate::oracle::{Cache, Counted, Divergence, Limited, Oracle, Testable, too_long};
+use crate::oracle::{Cache, Counted, Oracle, Testable, too_long};
 use crate::random::stream;
-use crate::word::{Alphabet, Symbol, Word};
+use crate::word::{Alphabet, Word};
 
 /// A machine that fails only on a pumped word may grow by this many states, or else double, to
 /// take that word in. A model that drifts has ever more such slips, and no machine has them all.
@@ -150,15 +150,9 @@ pub(crate) fn learn_knowing(
     );
     ensure!(config.longest != Some(0), "the longest input is at least 1");
     let longest = config.longest.unwrap_or(usize::MAX);
-    let oracle = Interruptible { oracle, progress };
-    let mut oracle = Limited::new(oracle, longest);
+    let cache = Cache::new(oracle, longest, progress);
     let tester = Tester {
-        learner: Learner::within(
-            Cache::new(&mut oracle),
-            config.max_states,
-            config.max_queries,
-        )?,
-        longest,
+        learner: Learner::within(cache, config.max_states, config.max_queries)?,
         count_to: requirements.count_to,
         symbols: 0,
         rng: stream(config.seed, "conformance"),
@@ -198,7 +192,7 @@ struct Rounds<'a, O> {
     slipped: Option<Learned>,
 }
 
-impl<O: Testable> Rounds<'_, Limited<O>> {
+impl<O: Testable> Rounds<'_, O> {
     /// Tests `hypothesis`, and refines it unless learning ends here.
     fn next(&mut self, hypothesis: &Machine) -> Result<Option<Learned>> {
         let states = hypothesis.state_count();
@@ -209,7 +203,7 @@ impl<O: Testable> Rounds<'_, Limited<O>> {
             true => self.tester.learner.oracle.against(hypothesis),
             false => self.failures(hypothesis, &mut passed)?,
         };
-        failures.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        failures.sort_by(|a, b| shortlex(a).cmp(&shortlex(b)));
         let Some(shortest) = failures.first() else {
             (self.tester).confirm(hypothesis, self.requirements.bound.is_some(), &passed)?;
             return Ok(Some(Learned {
@@ -227,7 +221,7 @@ impl<O: Testable> Rounds<'_, Limited<O>> {
         let usable = self.config.longest.map_or(failures.len(), |_| 1);
         for word in &failures[..usable] {
             match learner.refine(word, self.most_states) {
-                Err(_) if learner.oracle.source().has_refused => {
+                Err(_) if learner.oracle.has_refused => {
                     return Ok(self.slipped.take().or_else(|| wrong(Stop::TooLong)));
                 }
                 other => other?,
@@ -278,56 +272,6 @@ impl<O: Testable> Rounds<'_, Limited<O>> {
             }
             _ => Ok(found),
         }
-    }
-}
-
-/// An oracle that fails once the work is to stop, so that the learner's own loops need no checks.
-struct Interruptible<'a, O> {
-    oracle: &'a mut O,
-    progress: &'a Progress<'a>,
-}
-
-impl<O: Oracle> Oracle for Interruptible<'_, O> {
-    fn kind(&self) -> Kind {
-        self.oracle.kind()
-    }
-
-    fn inputs(&self) -> &Alphabet {
-        self.oracle.inputs()
-    }
-
-    fn outputs(&self) -> &Alphabet {
-        self.oracle.outputs()
-    }
-
-    fn ask(&mut self, words: &[Word]) -> Result<Vec<Symbol>> {
-        self.progress.check()?;
-        self.oracle.ask(words)
-    }
-}
-
-impl<O: Testable> Testable for Interruptible<'_, O> {
-    fn gives_traces(&self) -> bool {
-        self.oracle.gives_traces()
-    }
-
-    fn faults(
-        &mut self,
-        machine: &Machine,
-        words: &[Word],
-        keeps: bool,
-    ) -> Result<Vec<Option<Divergence>>> {
-        self.progress.check()?;
-        self.oracle.faults(machine, words, keeps)
-    }
-
-    fn has_saved_answers(&self) -> bool {
-        self.oracle.has_saved_answers()
-    }
-
-    fn confirm(&mut self, words: &[Word]) -> Result<()> {
-        self.progress.check()?;
-        self.oracle.confirm(words)
     }
 }
 

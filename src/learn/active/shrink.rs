@@ -3,6 +3,8 @@
 use crate::error::Result;
 use crate::word::Word;
 
+/// The usual budget of [`shrink`].
+pub(crate) const SHRINKING_SYMBOLS: usize = 50_000;
 /// The most deletions that are tried in one batch.
 const AT_ONCE: usize = 32;
 /// Below this size every size of piece is tried, since only a whole turn of a cycle may go.

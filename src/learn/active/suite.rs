@@ -7,6 +7,13 @@ use crate::machine::{Kind, Machine, State};
 use crate::monitor::Progress;
 use crate::word::Word;
 
+pub(super) const LARGEST_BATCH: usize = 1024;
+
+/// The sizes of the batches in which tests are run. They double, so that a slow program fails early.
+pub(super) fn batch_sizes() -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(16), |size| Some(LARGEST_BATCH.min(2 * size)))
+}
+
 /// The most states that a program is taken to have.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Bound {
@@ -16,8 +23,12 @@ pub(crate) enum Bound {
 }
 
 impl Bound {
-    /// How many more that is than `states`, if it is no fewer.
     pub(crate) fn beyond(self, states: usize) -> Option<usize> {
+        self.extra_states(states)
+    }
+
+    /// How many more that is than `states`, if it is no fewer.
+    pub(crate) fn extra_states(self, states: usize) -> Option<usize> {
         match self {
             Self::States(bound) => bound.checked_sub(states),
             Self::Extra(extra) => Some(extra),
@@ -65,7 +76,7 @@ impl Suite {
         let tests = self.access.iter().cloned();
         tests
             .flat_map(|stem| self.identified(stem))
-            .filter(|word| !word.is_empty() || self.machine.kind() != Kind::Mealy)
+            .filter(|word| self.machine.has_output_on(word))
     }
 
     /// The tests that expose any program that differs from the machine and has at most `extra`
@@ -105,7 +116,7 @@ impl Suite {
             Some(next)
         });
         // The start of a Mealy machine may have the empty suffix, which is no test there.
-        let is_void = |word: &&Word| word.is_empty() && machine.kind() == Kind::Mealy;
+        let is_void = |word: &&Word| !machine.has_output_on(word);
         let void = self.identifiers.of(machine.start()).filter(is_void).count();
         let first = each.iter().sum::<usize>() - void;
         layers.scan(first, move |total, stems| {

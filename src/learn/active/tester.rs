@@ -3,8 +3,8 @@
 use super::conformance::{DEEPEST, random_tests, wp_test_count, wp_test_length, wp_tests};
 use super::counters::{Counters, Repeat};
 use super::learner::Learner;
-use super::shrink::shrink;
-use super::suite::{Bound, Suite};
+use super::shrink::{SHRINKING_SYMBOLS, shrink};
+use super::suite::{Bound, LARGEST_BATCH, Suite, batch_sizes};
 use crate::error::Result;
 use crate::machine::{Kind, Machine, Pumps};
 use crate::monitor::Progress;
@@ -13,9 +13,6 @@ use crate::random::Rng;
 use crate::word::Word;
 use crate::wording::counted;
 
-/// Tests go in batches that double from the first size to the second.
-const FIRST_BATCH: usize = 16;
-const LARGEST_BATCH: usize = 1024;
 /// This many random tests come first: they find most faults far sooner than the full suite does.
 const FIRST_RANDOM_TESTS: usize = 1000;
 /// One test in this many is a pumped word.
@@ -23,11 +20,9 @@ const TESTS_PER_PUMPED: usize = 25;
 /// A random test has often been asked before, and a pumped one seldom, so each takes the place of
 /// this many.
 const RANDOM_PER_PUMPED: usize = 3;
-const LONGEST_PUMPED: usize = 256;
 /// For each pumped word, up to this many tests look for counters.
 const COUNTERS_PER_PUMPED: usize = 2;
 const MOST_COUNTER_TESTS: usize = 20_000;
-const SHRINKING_SYMBOLS: usize = 50_000;
 /// After tests of this many symbols in all, the answers to those that pass are no longer kept.
 const KEPT_SYMBOLS: usize = 1_500_000;
 
@@ -47,8 +42,6 @@ pub(crate) struct Passed {
 
 pub(super) struct Tester<'a, O> {
     pub(super) learner: Learner<Cache<'a, O>>,
-    /// No test has more symbols.
-    pub(super) longest: usize,
     pub(super) count_to: usize,
     /// The symbols in all tests so far.
     pub(super) symbols: usize,
@@ -57,6 +50,11 @@ pub(super) struct Tester<'a, O> {
 }
 
 impl<O: Testable> Tester<'_, O> {
+    /// No test has more symbols.
+    fn longest(&self) -> usize {
+        self.learner.oracle.longest
+    }
+
     /// The words on which `hypothesis` is found wrong by the first few tests of `budget`.
     pub(super) fn first_failures(
         &mut self,
@@ -90,19 +88,13 @@ impl<O: Testable> Tester<'_, O> {
                 break;
             }
             let count = wp_test_count(&self.learner, hypothesis, depth);
-            let is_too_long = wp_test_length(&self.learner, hypothesis, depth) > self.longest;
+            let is_too_long = wp_test_length(&self.learner, hypothesis, depth) > self.longest();
             if count > budget - pumped - passed.tests || is_too_long {
                 break;
             }
-            let mut tests = wp_tests(&self.learner, hypothesis, depth);
-            let is_mealy = hypothesis.kind() == Kind::Mealy;
-            found = self.run(hypothesis, count, |_, size| {
-                tests
-                    .by_ref()
-                    .filter(|word| !(is_mealy && word.is_empty()))
-                    .take(size)
-                    .collect()
-            })?;
+            let tests = wp_tests(&self.learner, hypothesis, depth);
+            let tests = tests.filter(|word| hypothesis.has_output_on(word));
+            found = self.run_all(hypothesis, count, tests)?;
             passed.tests += count;
             passed.extra_states = Some(depth);
         }
@@ -125,9 +117,9 @@ impl<O: Testable> Tester<'_, O> {
         let sees_traces = self.learner.oracle.gives_traces();
         let suite = Suite::new(hypothesis, sees_traces, self.progress)?;
         let states = suite.machine.state_count();
-        let wanted = bound.beyond(states).unwrap_or(0);
+        let wanted = bound.extra_states(states).unwrap_or(0);
         passed.bound_tests = suite.sizes().nth(wanted);
-        let room = self.longest.checked_sub(suite.longest(0));
+        let room = self.longest().checked_sub(suite.longest(0));
         let fits = |&(extra, size): &(usize, usize)| Some(extra) <= room && size <= most_tests;
         let deepest = (0..=wanted).zip(suite.sizes()).take_while(fits).last();
         let needed = match passed.bound_tests {
@@ -147,10 +139,7 @@ impl<O: Testable> Tester<'_, O> {
         let Some((extra, size)) = deepest else {
             return Ok(Vec::new());
         };
-        let mut tests = suite.tests(extra);
-        let found = self.run(hypothesis, size, |_, size| {
-            tests.by_ref().take(size).collect()
-        })?;
+        let found = self.run_all(hypothesis, size, suite.tests(extra))?;
         passed.tests += size;
         passed.extra_states = Some(extra);
         Ok(found)
@@ -164,7 +153,7 @@ impl<O: Testable> Tester<'_, O> {
         has_bound: bool,
         passed: &Passed,
     ) -> Result<()> {
-        if !self.learner.oracle.source().has_saved_answers() {
+        if !self.learner.oracle.has_saved_answers() {
             return Ok(());
         }
         let suite;
@@ -184,7 +173,7 @@ impl<O: Testable> Tester<'_, O> {
             }
         };
         while let batch @ [_, ..] = &Vec::from_iter(tests.by_ref().take(LARGEST_BATCH))[..] {
-            self.learner.oracle.source().confirm(batch)?;
+            self.learner.oracle.confirm(batch.to_vec())?;
         }
         Ok(())
     }
@@ -193,7 +182,7 @@ impl<O: Testable> Tester<'_, O> {
         let counters = Counters {
             count_to: self.count_to,
             most_tests: (budget / TESTS_PER_PUMPED * COUNTERS_PER_PUMPED).min(MOST_COUNTER_TESTS),
-            longest: self.longest,
+            longest: self.longest(),
         };
         // The suffixes near the root come first, and of all the empty one: they tell most.
         static EMPTY: Word = Word::new();
@@ -215,12 +204,10 @@ impl<O: Testable> Tester<'_, O> {
     ) -> Result<Option<Word>> {
         let pumps = Pumps::new(hypothesis);
         let count = budget / TESTS_PER_PUMPED;
-        let longest = self.longest.min(LONGEST_PUMPED);
-        let has_answer = |word: &Word| hypothesis.output_after(0, word).is_some();
         passed.tests += count;
         let found = self.run(hypothesis, count, |tester, size| {
-            let mut words = pumps.words(size, longest, &mut tester.rng);
-            words.retain(has_answer);
+            let mut words = pumps.words(size, tester.longest(), &mut tester.rng);
+            words.retain(|word| hypothesis.has_output_on(word));
             passed.pumped_to = passed.pumped_to.max(words.iter().map(Vec::len).max());
             words
         })?;
@@ -237,16 +224,13 @@ impl<O: Testable> Tester<'_, O> {
         let tests = self.counter_tests(hypothesis, budget);
         passed.tests += tests.len();
         passed.counter_tests = tests.len();
-        let mut words = tests.iter().map(Repeat::word);
-        let found = self.run(hypothesis, tests.len(), |_, size| {
-            words.by_ref().take(size).collect()
-        })?;
+        let found = self.run_all(hypothesis, tests.len(), tests.iter().map(Repeat::word))?;
         self.shrunk(hypothesis, found)
     }
 
     fn shrunk(&mut self, hypothesis: &Machine, found: Vec<Word>) -> Result<Option<Word>> {
         let shortest_failure = |mut words: Vec<Word>| {
-            words.retain(|word| hypothesis.output_after(0, word).is_some());
+            words.retain(|word| hypothesis.has_output_on(word));
             let found = self.learner.oracle.failures(hypothesis, words, true)?;
             Ok(found.into_iter().min_by_key(Vec::len))
         };
@@ -264,13 +248,19 @@ impl<O: Testable> Tester<'_, O> {
     ) -> Result<Vec<Word>> {
         passed.tests += count;
         self.run(hypothesis, count, |tester, size| {
-            random_tests(
-                &tester.learner,
-                hypothesis,
-                size,
-                tester.longest,
-                &mut tester.rng,
-            )
+            random_tests(&tester.learner, hypothesis, size, &mut tester.rng)
+        })
+    }
+
+    /// [`Self::run`] on `planned` tests that are already chosen.
+    fn run_all(
+        &mut self,
+        hypothesis: &Machine,
+        planned: usize,
+        mut tests: impl Iterator<Item = Word>,
+    ) -> Result<Vec<Word>> {
+        self.run(hypothesis, planned, |_, size| {
+            tests.by_ref().take(size).collect()
         })
     }
 
@@ -282,9 +272,11 @@ impl<O: Testable> Tester<'_, O> {
         mut batch: impl FnMut(&mut Self, usize) -> Vec<Word>,
     ) -> Result<Vec<Word>> {
         let mut count = planned;
-        let mut size = FIRST_BATCH;
         let mut found = Vec::new();
-        while count > 0 && found.is_empty() {
+        for size in batch_sizes() {
+            if count == 0 || !found.is_empty() {
+                break;
+            }
             self.progress.check()?;
             self.progress.status(format_args!(
                 "{} states, {} queries, test {} of {planned}",
@@ -297,7 +289,6 @@ impl<O: Testable> Tester<'_, O> {
             let keeps = self.symbols <= KEPT_SYMBOLS;
             found = self.learner.oracle.failures(hypothesis, words, keeps)?;
             count = count.saturating_sub(size);
-            size = (2 * size).min(LARGEST_BATCH);
         }
         Ok(found)
     }

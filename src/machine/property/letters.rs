@@ -33,7 +33,7 @@ impl Letters {
             (Half::Output, &machine.outputs),
         ];
         let classes = halves.map(|(half, alphabet)| {
-            let names = names.iter().filter(|(own, _)| *own == half);
+            let names = names.iter().filter(|(named, _)| *named == half);
             let passed = |symbol| Vec::from_iter(names.clone().map(|(_, is)| is[symbol as usize]));
             let (classes, count) = numbered(alphabet.symbols().map(passed));
             (classes, count.max(1))

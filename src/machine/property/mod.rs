@@ -67,7 +67,7 @@ impl<'a> Property<'a> {
         if let Some(error) = parsed.unknown.first().filter(|_| !allows_unknown) {
             return Err(error.clone());
         }
-        let names = |half| parsed.names.iter().any(|(own, _)| *own == half);
+        let names = |half| parsed.names.iter().any(|(named, _)| *named == half);
         let first_output = match quantifier {
             _ if machine.kind != Kind::Moore || !names(Half::Output) => FirstOutput::Ignored,
             _ if !names(Half::Input) => FirstOutput::Step,

@@ -43,7 +43,7 @@ impl Test {
     /// Whether it names a symbol of this half.
     pub(super) fn names(&self, half: Half) -> bool {
         match self {
-            Self::Named(own, _) => *own == half,
+            Self::Named(named, _) => *named == half,
             Self::Not(test) => test.names(half),
             Self::All(tests) | Self::Any(tests) => tests.iter().any(|test| test.names(half)),
         }

@@ -267,10 +267,10 @@ fn what_could_pass_unmeant_is_refused() {
         (&deep, "limit", ""),
     ] {
         let error = violation(&echo(), text, Quantifier::Never).unwrap_err();
-        let said = error.help().unwrap_or_default();
+        let advice = error.help().unwrap_or_default();
         assert!(
-            error.to_string().contains(cause) && said.contains(help),
-            "{text}: {error}; {said}"
+            error.to_string().contains(cause) && advice.contains(help),
+            "{text}: {error}; {advice}"
         );
     }
     assert!(violation(&echo(), ".* a", Quantifier::Always).is_err());

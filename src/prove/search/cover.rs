@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::error::Result;
-use crate::machine::{Machine, State};
+use crate::machine::{Machine, SearchTree, State};
 use crate::monitor::Progress;
 use crate::network::{Network, Point, Shape};
 use crate::prove::check::claim::start_output;
@@ -20,8 +20,6 @@ pub(super) struct Anchor {
     /// For each symbol, the anchor that it leads to; none if it leaves the protocol.
     pub(super) next: Vec<Option<usize>>,
     features: Vec<f32>,
-    /// The anchor and symbol that first led here.
-    origin: (usize, Symbol),
 }
 
 pub(super) enum Cover {
@@ -49,8 +47,8 @@ pub(super) fn cover(
         state: machine.start(),
         next: Vec::new(),
         features: features(shape, &start),
-        origin: (0, 0),
     }];
+    let mut origins = SearchTree::new(());
     let mut of_state = vec![Vec::new(); machine.state_count()];
     // The start is often unlike any later state, so no other joins it.
     let mut frontier = VecDeque::from([start]);
@@ -73,7 +71,7 @@ pub(super) fn cover(
                 continue;
             };
             if point.output != claimed {
-                return Ok(Cover::Mismatch(word_to(&anchors, (source, symbol))));
+                return Ok(Cover::Mismatch(origins.word(source, Some(symbol))));
             }
             let state = machine.next(anchors[source].state, symbol);
             let features = features(shape, &point);
@@ -84,8 +82,8 @@ pub(super) fn cover(
                     state,
                     next: Vec::new(),
                     features,
-                    origin: (source, symbol),
                 });
+                origins.add(source, symbol, ());
                 frontier.push_back(point);
                 anchors.len() - 1
             });
@@ -136,14 +134,4 @@ fn nearest(
         }
     }
     nearest
-}
-
-/// The word that leads to the anchor in `last`, followed by the symbol in `last`.
-fn word_to(anchors: &[Anchor], last: (usize, Symbol)) -> Word {
-    let steps = std::iter::successors(Some(last), |&(anchor, _)| {
-        (anchor > 0).then(|| anchors[anchor].origin)
-    });
-    let mut word: Word = steps.map(|(_, symbol)| symbol).collect();
-    word.reverse();
-    word
 }

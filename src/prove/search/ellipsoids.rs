@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use super::invariant::MAX_NUMBERS;
 use super::join::join;
 use crate::error::Result;
-use crate::machine::{Machine, State};
+use crate::machine::{BreadthFirst, Machine, State};
 use crate::monitor::Progress;
 use crate::network::{Network, squared_distance};
 use crate::prove::check::certificate::{Edge, EllipsoidRegion};
@@ -157,8 +157,9 @@ impl Attempt<'_> {
         }
 
         let centre = centre_of(&image);
-        let own = features(&centre);
-        let distance = |&peer: &usize| (squared_distance(&self.features[peer], &own).sqrt(), peer);
+        let point = features(&centre);
+        let distance =
+            |&peer: &usize| (squared_distance(&self.features[peer], &point).sqrt(), peer);
         let distances = self.of_state[state as usize].iter().map(distance);
         let Some((distance, nearest)) = distances.min_by(|a, b| a.0.total_cmp(&b.0)) else {
             return self.add(&image, state);
@@ -244,17 +245,12 @@ fn shares(image: &[AffineForm], centre: &[f32]) -> Shares {
 
 /// The regions that the start still leads to, numbered afresh.
 fn reachable(regions: &[EllipsoidRegion]) -> Vec<EllipsoidRegion> {
-    let mut numbers = vec![None; regions.len()];
-    numbers[0] = Some(0);
-    let mut order = vec![0];
+    let mut search = BreadthFirst::new(0);
     let mut kept = Vec::new();
-    while let Some(&index) = order.get(kept.len()) {
+    while let Some(index) = search.pop() {
         let mut region = regions[index].clone();
         for edge in region.next.iter_mut().flatten() {
-            edge.target = *numbers[edge.target].get_or_insert_with(|| {
-                order.push(edge.target);
-                order.len() - 1
-            });
+            edge.target = search.number(edge.target) as usize;
         }
         kept.push(region);
     }

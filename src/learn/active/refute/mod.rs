@@ -1,9 +1,9 @@
 //! The search for a word on which a black box and a machine differ.
 
-mod questions;
+mod queries;
 mod shorten;
 
-pub(crate) use questions::QueryBudget;
+pub(crate) use queries::QueryBudget;
 
 use rand::RngExt;
 
@@ -13,7 +13,7 @@ use crate::monitor::Progress;
 use crate::oracle::BlackBox;
 use crate::random::{Rng, stream};
 use crate::word::Word;
-use questions::{BATCH, Counterexample, Questions};
+use queries::{BATCH, Counterexample, Queries};
 use shorten::{shorten, uniform};
 
 /// The short words get one part in this many of the budget, and so do the conformance tests.
@@ -50,30 +50,30 @@ pub(crate) fn refute(
 ) -> Result<Findings> {
     ensure!(!machine.alphabet().is_empty(), "the alphabet is empty");
     let mut search = Search {
-        questions: Questions::new(model, machine, budget, progress),
+        queries: Queries::new(model, machine, budget, progress),
         pumps: Pumps::new(machine),
         rng: stream(seed, "black box"),
         sampled_to: 0,
         pumped_to: 0,
     };
-    search.questions.exhaust(budget.divided(SHORT_PARTS))?;
-    if search.questions.right_below <= budget.longest {
+    search.queries.exhaust(budget.divided(SHORT_PARTS))?;
+    if search.queries.right_below <= budget.longest {
         search.conformance(budget.divided(CONFORMANCE_PARTS))?;
         search.longer_words()?;
     }
-    let mut questions = search.questions;
-    if questions.fault.is_some() {
-        shorten(&mut questions, &search.pumps, &mut search.rng)?;
+    let mut queries = search.queries;
+    if queries.fault.is_some() {
+        shorten(&mut queries, &search.pumps, &mut search.rng)?;
     } else {
-        questions.exhaust(questions.left)?;
+        queries.exhaust(queries.left)?;
     }
-    if let Some(fault) = &questions.fault {
+    if let Some(fault) = &queries.fault {
         for _ in 0..REPLAYS {
             progress.check()?;
-            questions.model.ask_again(&fault.word)?;
+            queries.model.ask_again(&fault.word)?;
         }
     }
-    let findings = Findings::new(questions, budget);
+    let findings = Findings::new(queries, budget);
     Ok(Findings {
         sampled_to: findings.sampled_to.max(search.sampled_to),
         pumped_to: findings.pumped_to.max(search.pumped_to),
@@ -91,29 +91,29 @@ pub(crate) fn shorten_fault(
     seed: u64,
     progress: &Progress,
 ) -> Result<Findings> {
-    let mut questions = Questions::new(model, machine, budget, progress);
-    questions.ask(vec![word])?;
+    let mut queries = Queries::new(model, machine, budget, progress);
+    queries.ask(vec![word])?;
     let mut rng = stream(seed, "shorten");
-    shorten(&mut questions, &Pumps::new(machine), &mut rng)?;
-    Ok(Findings::new(questions, budget))
+    shorten(&mut queries, &Pumps::new(machine), &mut rng)?;
+    Ok(Findings::new(queries, budget))
 }
 
 impl Findings {
     /// As if only the short words had been asked.
-    fn new(questions: Questions, budget: QueryBudget) -> Self {
-        let exhausted_to = questions.right_below.saturating_sub(1);
+    fn new(queries: Queries, budget: QueryBudget) -> Self {
+        let exhausted_to = queries.right_below.saturating_sub(1);
         Self {
-            fault: questions.fault,
-            right_below: questions.right_below,
+            fault: queries.fault,
+            right_below: queries.right_below,
             sampled_to: exhausted_to,
             pumped_to: exhausted_to,
-            queries: budget.words - questions.left.words,
+            queries: budget.words - queries.left.words,
         }
     }
 }
 
 struct Search<'a> {
-    questions: Questions<'a>,
+    queries: Queries<'a>,
     pumps: Pumps<'a>,
     rng: Rng,
     sampled_to: usize,
@@ -123,12 +123,12 @@ struct Search<'a> {
 impl Search<'_> {
     /// Words that take a transition, and then tell its target from another state.
     fn conformance(&mut self, budget: QueryBudget) -> Result<()> {
-        let Ok(coverage) = Coverage::new(self.questions.machine) else {
+        let Ok(coverage) = Coverage::new(self.queries.machine) else {
             return Ok(());
         };
         let longest = coverage.length_needed().max(FIRST_ROUND);
         let lengths = 0..=longest.min(budget.longest);
-        let progress = self.questions.progress;
+        let progress = self.queries.progress;
         progress.status(format_args!("testing the transitions"));
         let count = budget.count_at(*lengths.end());
         let reached = self.test(count, *lengths.end(), |_, size, rng| {
@@ -141,18 +141,18 @@ impl Search<'_> {
     /// Rounds of pumped and random words. Each takes an equal share of what is left, and two more
     /// shares are kept for shortening.
     fn longer_words(&mut self) -> Result<()> {
-        let machine = self.questions.machine;
-        let longest = self.questions.left.longest;
+        let machine = self.queries.machine;
+        let longest = self.queries.left.longest;
         let double = |&length: &usize| (length < longest).then(|| longest.min(2 * length));
         let tops = Vec::from_iter(std::iter::successors(
             Some(longest.min(FIRST_ROUND)),
             double,
         ));
-        let mut bottom = self.questions.right_below.min(tops[0]);
+        let mut bottom = self.queries.right_below.min(tops[0]);
         for (round, &top) in tops.iter().enumerate() {
-            let progress = self.questions.progress;
+            let progress = self.queries.progress;
             progress.status(format_args!("testing words of up to {top} symbols"));
-            let share = self.questions.left.divided(tops.len() - round + 2);
+            let share = self.queries.left.divided(tops.len() - round + 2);
             let count = share.count_at(top);
             let pumped = self.test(count.div_ceil(2), top, |pumps, size, rng| {
                 let word = |_| pumps.word(rng.random_range(bottom..=top), rng);
@@ -189,11 +189,11 @@ impl Search<'_> {
         mut draw: impl FnMut(&Pumps, usize, &mut Rng) -> Vec<Word>,
     ) -> Result<usize> {
         let mut reached = 0;
-        while count > 0 && self.questions.fault.is_none() {
+        while count > 0 && self.queries.fault.is_none() {
             let size = count.min((BATCH * BATCH / longest.max(1)).clamp(1, BATCH));
             let words = draw(&self.pumps, size, &mut self.rng);
-            self.questions.ask(words.clone())?;
-            let model = &self.questions.model;
+            self.queries.ask(words.clone())?;
+            let model = &self.queries.model;
             let answered = words.iter().filter(|word| model.is_known(word));
             reached = answered.map(Vec::len).fold(reached, usize::max);
             count -= size;

@@ -7,7 +7,7 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::questions::{BATCH, Questions};
+use super::queries::{BATCH, Queries};
 use crate::error::Result;
 use crate::learn::active::shrink::shrink;
 use crate::machine::Pumps;
@@ -26,21 +26,21 @@ const SMALLEST_BATCH: usize = 16;
 /// Words that are known cost nothing, so the search also ends after this many batches with no gain.
 const PATIENCE: usize = 200;
 
-pub(super) fn shorten(questions: &mut Questions, pumps: &Pumps, rng: &mut Rng) -> Result<()> {
+pub(super) fn shorten(queries: &mut Queries, pumps: &Pumps, rng: &mut Rng) -> Result<()> {
     let mut pool: Vec<Word> = Vec::new();
     let mut shrunk = usize::MAX;
     let mut idle = 0;
-    while let Some(fault) = questions.fault.clone().filter(|_| idle < PATIENCE) {
+    while let Some(fault) = queries.fault.clone().filter(|_| idle < PATIENCE) {
         let length = fault.word.len();
-        if questions.exhaustible_below(questions.left) >= length {
-            return questions.exhaust(questions.left);
+        if queries.exhaustible_below(queries.left) >= length {
+            return queries.exhaust(queries.left);
         }
-        questions.progress.status(format_args!(
+        queries.progress.status(format_args!(
             "shortening a counterexample of {length} symbols"
         ));
         if length < shrunk {
-            let most_symbols = questions.left.symbols / 4;
-            let find = |words| Ok(questions.ask(words)?.into_iter().next());
+            let most_symbols = queries.left.symbols / 4;
+            let find = |words| Ok(queries.ask(words)?.into_iter().next());
             let word = shrink(fault.word, most_symbols, find)?;
             shrunk = word.len();
             idle = 0;
@@ -48,19 +48,19 @@ pub(super) fn shorten(questions: &mut Questions, pumps: &Pumps, rng: &mut Rng) -
             pool.push(word);
             continue;
         }
-        let affordable = questions.left.count_at(length);
+        let affordable = queries.left.count_at(length);
         if affordable == 0 {
             break;
         }
-        let inputs = questions.machine.alphabet();
-        let floor = questions.right_below;
+        let inputs = queries.machine.alphabet();
+        let floor = queries.right_below;
         let candidate = |index: usize| match index % 4 {
             0 => pumps.word(just_below(length, floor, rng), rng),
             1 => uniform(inputs, just_below(length, floor, rng), rng),
             _ => neighbour(&pool, inputs, length, rng),
         };
         let size = (affordable / FEWEST_BATCHES).clamp(SMALLEST_BATCH, BATCH);
-        let wrong = questions.ask((0..size).map(candidate).collect())?;
+        let wrong = queries.ask((0..size).map(candidate).collect())?;
         for word in wrong {
             if word.len() <= length + SLACK && !pool.contains(&word) {
                 pool.push(word);

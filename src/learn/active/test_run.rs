@@ -1,16 +1,12 @@
 //! Running tests of a saved machine on a program, with no memory of those that pass.
 
-use super::shrink::shrink;
+use super::shrink::{SHRINKING_SYMBOLS, shrink};
+use super::suite::batch_sizes;
 use crate::error::{ErrorKind, Result, error};
 use crate::machine::{Kind, Machine};
 use crate::monitor::Progress;
 use crate::oracle::{Response, Source, Voter};
 use crate::word::{Symbol, Word};
-
-/// Batches double from the first size to the second, so that a slow program fails early.
-const FIRST_BATCH: usize = 16;
-const LARGEST_BATCH: usize = 1024;
-const SHRINKING_SYMBOLS: usize = 50_000;
 
 /// A word on whose last output, and no earlier one that was seen, the machine is wrong.
 #[derive(Clone, PartialEq, Eq)]
@@ -20,7 +16,7 @@ pub(crate) struct Mismatch {
     pub(crate) output: String,
 }
 
-pub(crate) struct Trial<'a, S> {
+pub(crate) struct TestRun<'a, S> {
     voter: &'a mut Voter<S>,
     machine: &'a Machine,
     /// The most words that are put at once.
@@ -33,7 +29,7 @@ pub(crate) struct Trial<'a, S> {
     mismatches: Vec<Mismatch>,
 }
 
-impl<'a, S: Source> Trial<'a, S> {
+impl<'a, S: Source> TestRun<'a, S> {
     /// `planned` is how many tests there are in all.
     pub(crate) fn new(
         voter: &'a mut Voter<S>,
@@ -56,8 +52,7 @@ impl<'a, S: Source> Trial<'a, S> {
 
     /// Runs `tests`, until they have shown `most` distinct mismatches.
     pub(crate) fn run(&mut self, mut tests: impl Iterator<Item = Word>, most: usize) -> Result<()> {
-        let mut size = FIRST_BATCH;
-        while self.mismatches.len() < most {
+        for size in batch_sizes() {
             let words = Vec::from_iter(tests.by_ref().take(size));
             if words.is_empty() {
                 break;
@@ -70,7 +65,9 @@ impl<'a, S: Source> Trial<'a, S> {
                 self.list(mismatch);
             }
             self.ran += words.len();
-            size = (2 * size).min(LARGEST_BATCH);
+            if self.mismatches.len() >= most {
+                break;
+            }
         }
         self.mismatches.truncate(most);
         Ok(())
@@ -82,8 +79,8 @@ impl<'a, S: Source> Trial<'a, S> {
             let last = |(&input, before)| (self.machine.walk(self.machine.start(), before), input);
             word.split_last().map(last)
         };
-        let own = place(&new.word);
-        let is_alike = |old: &Mismatch| old.output == new.output && place(&old.word) == own;
+        let new_place = place(&new.word);
+        let is_alike = |old: &Mismatch| old.output == new.output && place(&old.word) == new_place;
         match self.mismatches.iter().position(is_alike) {
             Some(at) if self.mismatches[at].word.len() <= new.word.len() => return,
             Some(at) => drop(self.mismatches.remove(at)),
@@ -131,8 +128,8 @@ impl<'a, S: Source> Trial<'a, S> {
         for batch in words.chunks(self.batch) {
             self.progress.check()?;
             let expected = |word: &Word| {
-                let name = |output| Some(machine.outputs().name(output).to_owned());
-                outputs(machine, word).map(name).collect()
+                let name = |output| machine.outputs().name(output).to_owned();
+                machine.claims(word).map(|claim| claim.map(name)).collect()
             };
             let voted_on = batch.iter().filter(|_| self.voter.votes());
             let expected = Vec::from_iter(voted_on.map(expected));
@@ -147,22 +144,16 @@ impl<'a, S: Source> Trial<'a, S> {
     }
 }
 
-/// The output after each prefix of `word` that has one.
-fn outputs<'a>(machine: &'a Machine, word: &'a [Symbol]) -> impl Iterator<Item = Symbol> {
-    let first = machine.output_after(machine.start(), &[]);
-    first.into_iter().chain(machine.trace(word))
-}
-
 fn mismatch(machine: &Machine, word: &[Symbol], response: Response) -> Result<Option<Mismatch>> {
-    let is_mealy = machine.kind() == Kind::Mealy;
-    if is_mealy && response.names.len() < word.len() {
+    if machine.kind() == Kind::Mealy && response.names.len() < word.len() {
         let error = error!("a Mealy machine's tests need one output for each input");
         return Err(error.of_kind(ErrorKind::Oracle));
     }
     let first = word.len() + 1 - response.names.len();
-    let claims = outputs(machine, word).skip(first - usize::from(is_mealy));
+    let claims = machine.claims(word).skip(first);
     let mut pairs = (first..).zip(response.names).zip(claims);
-    let wrong = pairs.find(|((_, name), claim)| machine.outputs().find(name) != Some(*claim));
+    let wrong =
+        pairs.find(|((_, name), claim)| claim.is_some() && machine.outputs().find(name) != *claim);
     Ok(wrong.map(|((read, output), _)| Mismatch {
         word: word[..read].to_vec(),
         output,

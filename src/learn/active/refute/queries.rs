@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::error::Result;
-use crate::machine::{Kind, Machine};
+use crate::machine::Machine;
 use crate::monitor::Progress;
 use crate::oracle::BlackBox;
 use crate::word::{Symbol, Word};
@@ -44,7 +44,7 @@ pub(crate) struct Counterexample {
     pub(crate) output: Symbol,
 }
 
-pub(super) struct Questions<'a> {
+pub(super) struct Queries<'a> {
     pub(super) model: &'a mut dyn BlackBox,
     pub(super) machine: &'a Machine,
     pub(super) progress: &'a Progress<'a>,
@@ -55,7 +55,7 @@ pub(super) struct Questions<'a> {
     pub(super) fault: Option<Counterexample>,
 }
 
-impl<'a> Questions<'a> {
+impl<'a> Queries<'a> {
     pub(super) fn new(
         model: &'a mut dyn BlackBox,
         machine: &'a Machine,
@@ -76,13 +76,12 @@ impl<'a> Questions<'a> {
     /// shortest first, each cut at its first known fault.
     pub(super) fn ask(&mut self, words: Vec<Word>) -> Result<Vec<Word>> {
         self.progress.check()?;
-        let is_mealy = self.machine.kind() == Kind::Mealy;
         let words = BTreeSet::from_iter(words);
         let mut new = Vec::new();
         for word in &words {
             let length = word.len();
             let is_affordable = length <= self.left.longest && self.left.count_at(length) > 0;
-            if is_affordable && !(is_mealy && word.is_empty()) && !self.model.is_known(word) {
+            if is_affordable && self.machine.has_output_on(word) && !self.model.is_known(word) {
                 self.left.words -= 1;
                 self.left.symbols -= length;
                 new.push(word.clone());
