@@ -5,15 +5,15 @@ use std::ops::Range;
 use rand::SeedableRng;
 
 use super::beam::BeamSearch;
+use super::fitted::Fitted;
 use super::merging::{Merged, Merger};
 use super::method::Strategy;
 use crate::error::{ErrorKind, Result};
-use crate::learn::search::pushdown::{Described, PushdownSearch};
+use crate::learn::search::pushdown::{DEEP_RUN, Described, PushdownSearch};
 use crate::learn::search::{Annealer, Description};
 use crate::learn::support::Support;
 use crate::machine::{Kind, Machine};
 use crate::monitor::Progress;
-use crate::pushdown::Pushdown;
 use crate::random::Rng;
 use crate::sample::Sample;
 
@@ -51,11 +51,6 @@ const LADDER_STATES: usize = 20;
 const POOR: Range<f64> = 0.25..0.9;
 /// A probe that has not yet found a stack is worth going on with if it errs on less than this share.
 const CLOSE: f64 = 0.2;
-
-pub(super) enum Winner {
-    Finite(Strategy, Machine),
-    Pushdown(Pushdown),
-}
 
 struct Candidate {
     method: Strategy,
@@ -103,13 +98,13 @@ impl<'a> Contest<'a> {
     pub(super) fn winner(
         mut self,
         methods: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<Option<Winner>> {
+    ) -> Result<Option<Fitted>> {
         let ended = methods(&mut self);
         let winner = match self.is_led_by_pushdown() {
-            true => self.pushdown.map(|found| Winner::Pushdown(found.pushdown)),
-            false => self
-                .best
-                .map(|best| Winner::Finite(best.method, best.machine)),
+            true => self
+                .pushdown
+                .map(|found| Fitted::of_pushdown(found.pushdown)),
+            false => self.best.map(|best| Fitted::new(best.method, best.machine)),
         };
         match ended {
             Err(error) if error.kind() != ErrorKind::Interrupted || winner.is_none() => Err(error),
@@ -159,8 +154,8 @@ impl<'a> Contest<'a> {
         let is_small = sample.rows.iter().map(|row| row.word.len()).sum::<usize>() < FEW_SYMBOLS;
         if !is_small && has_labels && overlap(sample) < 1.0 && self.annealer.applies() {
             self.by_annealing()?;
-            if self.may_stand_for_a_stack() {
-                self.by_stack_if(Described::is_deep);
+            if self.may_stand_for_a_stack() && self.probe().is_some_and(|it| it.is_deep()) {
+                self.by_stack();
             }
             return self.progress.check();
         }
@@ -182,7 +177,7 @@ impl<'a> Contest<'a> {
             // A large machine in which every state can still accept counts nothing.
             let machine = merged.machine.as_ref().expect("it is the only candidate");
             if machine.state_count() < MANY_STATES || machine.live_states().contains(&false) {
-                self.by_stack_if_promising();
+                self.by_stack_if_promising(DEEP_RUN);
             }
             return self.progress.check();
         }
@@ -278,14 +273,15 @@ impl<'a> Contest<'a> {
     /// Anneals a finite machine, unless a pushdown automaton soon fits every label: to anneal a DFA
     /// for its language would take long. Says whether a pushdown automaton leads.
     fn by_annealing_either(&mut self) -> Result<bool> {
-        self.by_stack_if_promising();
+        // Where the runs are short, so is any ladder, and the DFA can be waited for.
+        let is_close = self.by_stack_if_promising(LADDER_STATES);
         let fits = self
             .pushdown
             .as_ref()
             .is_some_and(|found| found.errors == 0);
         if !(fits && self.is_led_by_pushdown()) {
             self.by_annealing()?;
-            if self.may_stand_for_a_stack() {
+            if self.may_stand_for_a_stack() || is_close && self.may_count_to(DEEP_RUN) {
                 self.by_stack();
             }
         }
@@ -300,21 +296,40 @@ impl<'a> Contest<'a> {
         states >= LADDER_STATES || POOR.contains(&(self.finite_bits() / self.alone))
     }
 
-    fn by_stack_if_promising(&mut self) {
-        let close = 1.0..CLOSE * self.merger.sample.rows.len() as f64;
-        self.by_stack_if(|probe| probe.is_deep() || close.contains(&probe.errors.into()));
+    /// Whether the best DFA changes its state so many times on some accepted word, as it must to
+    /// follow as many pushes and pops. One that errs rules nothing out.
+    fn may_count_to(&self, moves: usize) -> bool {
+        let fitting = (self.best.as_ref()).filter(|best| best.description.errors() == 0);
+        fitting.is_none_or(|Candidate { machine, .. }| {
+            let mut accepted = self.merger.sample.rows.iter().filter(|row| row.label == 1);
+            accepted.any(|row| {
+                let steps = machine.path(&row.word).zip(&row.word);
+                let changes = steps.filter(|&(state, &input)| machine.next(state, input) != state);
+                changes.count() >= moves
+            })
+        })
     }
 
-    /// Makes a short search for a pushdown automaton, and a whole one if that `is_promising`.
-    fn by_stack_if(&mut self, is_promising: impl Fn(&Described) -> bool) {
-        if self.finite_bits() > FEW_BITS
-            && self
-                .stack
-                .as_mut()
-                .is_some_and(|search| is_promising(&search.probe()))
-        {
+    /// The result of a short search for a pushdown automaton, unless none could win.
+    fn probe(&mut self) -> Option<Described> {
+        let may_win =
+            self.stack.is_some() && self.finite_bits() > FEW_BITS && self.may_count_to(DEEP_RUN);
+        let search = self.stack.as_mut().filter(|_| may_win);
+        search.map(PushdownSearch::probe)
+    }
+
+    /// Makes a whole search if a probe finds a stack, or comes close while the DFA may count to
+    /// `moves`. Returns whether it came close.
+    fn by_stack_if_promising(&mut self, moves: usize) -> bool {
+        let Some(probe) = self.probe() else {
+            return false;
+        };
+        let close = 1.0..CLOSE * self.merger.sample.rows.len() as f64;
+        let is_close = close.contains(&probe.errors.into());
+        if probe.is_deep() || is_close && self.may_count_to(moves) {
             self.by_stack();
         }
+        is_close
     }
 
     fn by_stack(&mut self) {

@@ -65,10 +65,10 @@ impl Likelihood {
         depth: usize,
         fewest: u32,
     ) -> Weight {
-        let (own, degree) = self.difference(tree, one, other);
+        let (here, degree) = self.difference(tree, one, other);
         let mut weight = Weight {
-            difference: own,
-            fit: -own,
+            difference: here,
+            fit: -here,
         };
         // No branch takes more than ln 2 from the difference.
         let enough = if depth == 0 { self.threshold } else { CERTAIN } + degree * LN_2;

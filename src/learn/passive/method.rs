@@ -29,7 +29,26 @@ choices! {
     }
 }
 
+/// What a method makes of wrong labels.
+#[derive(PartialEq)]
+pub(super) enum Noise {
+    /// It finds them by itself.
+    Found,
+    /// It must be told their share.
+    Given,
+    /// It fits every label.
+    Refused,
+}
+
 impl Strategy {
+    pub(super) fn noise(self) -> Noise {
+        match self {
+            Self::Auto | Self::Mdl => Noise::Found,
+            Self::Edsm | Self::Rpni => Noise::Given,
+            Self::Beam | Self::Sat | Self::Alergia | Self::Likelihood => Noise::Refused,
+        }
+    }
+
     /// The test by which it merges the states of a log. `None` unless it is for logs.
     pub(crate) fn merge_test(self) -> Option<MergeTest> {
         match self {

@@ -5,6 +5,8 @@ mod automatic;
 mod beam;
 #[cfg(feature = "sat")]
 mod exact;
+mod fitted;
+mod folds;
 mod fringe;
 mod likelihood;
 mod merging;
@@ -12,18 +14,18 @@ mod method;
 mod ngrams;
 mod partial;
 mod sessions;
-mod trials;
 
 #[cfg(test)]
 mod tests;
 mod votes;
 mod witness;
 
+pub(crate) use fitted::Fitted;
+pub(crate) use folds::{Folds, calibrated_on_itself};
 pub use method::Strategy;
 pub(crate) use ngrams::ngram_perplexities;
 pub(crate) use partial::PartialMachine;
 pub(crate) use sessions::{MergeTest, Merging};
-pub(crate) use trials::{Folds, calibrated_on_itself};
 
 use super::active::LearnConfig;
 use super::classes;
@@ -35,8 +37,9 @@ use crate::monitor::Progress;
 use crate::pushdown::Pushdown;
 use crate::random::stream;
 use crate::sample::Sample;
-use automatic::{Contest, Winner};
+use automatic::Contest;
 use merging::Merger;
+use method::Noise;
 
 /// The tree of prefixes has at most this many nodes, of about 80 bytes each at the peak.
 const MOST_SYMBOLS: usize = 200_000_000;
@@ -80,38 +83,6 @@ impl Default for PassiveConfig {
     }
 }
 
-pub(crate) struct Fitted {
-    /// With a `pushdown`, this is only the DFA of its shallow runs.
-    pub(crate) machine: Machine,
-    pub(crate) pushdown: Option<Pushdown>,
-    /// The method that found it.
-    pub(crate) method: Strategy,
-    /// After an exact search, the fewest states that a machine which fits might have.
-    pub(crate) at_least: Option<usize>,
-}
-
-impl Fitted {
-    fn of_pushdown(pushdown: Pushdown) -> Self {
-        Self {
-            machine: pushdown.shallow_dfa(),
-            pushdown: Some(pushdown),
-            method: Strategy::Mdl,
-            at_least: None,
-        }
-    }
-
-    /// Whether it is right on each row. Symbols are matched by name.
-    pub(crate) fn verdicts(&self, sample: &Sample) -> Result<Vec<bool>> {
-        let Some(pushdown) = &self.pushdown else {
-            return sample.verdicts(&self.machine);
-        };
-        let answers = pushdown.answers(sample)?.into_iter().zip(&sample.rows);
-        Ok(answers
-            .map(|(accepts, row)| accepts == (row.label == 1))
-            .collect())
-    }
-}
-
 impl PassiveConfig {
     pub(crate) fn check(&self, sample: &Sample) -> Result<()> {
         self.strategy.check_available()?;
@@ -129,23 +100,16 @@ impl PassiveConfig {
             strategy != Strategy::Beam || sample.kind != Kind::Mealy,
             "beam is for labelled words, not for traces"
         );
-        let (takes_noise, finds_noise) = match strategy {
-            Strategy::Auto | Strategy::Mdl => (true, true),
-            Strategy::Edsm | Strategy::Rpni => (true, false),
-            Strategy::Beam | Strategy::Sat | Strategy::Alergia | Strategy::Likelihood => {
-                (false, false)
-            }
-        };
         if self.noise > 0.0 {
             ensure!(
                 sample.kind != Kind::Mealy,
                 "--noise is for labelled words, not for traces"
             );
             ensure!(
-                takes_noise,
+                strategy.noise() != Noise::Refused,
                 "{name} fits every label, so --noise needs edsm or rpni"
             );
-        } else if !finds_noise || sample.outvoted_share() > MOST_CONFLICTS {
+        } else if strategy.noise() != Noise::Found || sample.outvoted_share() > MOST_CONFLICTS {
             sample.check_consistent()?;
         }
         Ok(())
@@ -188,7 +152,7 @@ impl PassiveConfig {
             method @ (Strategy::Edsm | Strategy::Rpni | Strategy::Sat) => {
                 let plain = merger.run(progress)?.machine;
                 match by_classes(merger, progress)? {
-                    None => plain.map(|machine| Winner::Finite(method, machine)),
+                    None => plain.map(|machine| Fitted::new(method, machine)),
                     by_classes => contest().winner(|contest| {
                         contest.enter(method, plain);
                         contest.enter(method, by_classes);
@@ -200,27 +164,18 @@ impl PassiveConfig {
                 return Err(error!("{} is for logs with no labels", method.name()));
             }
         };
-        let (method, machine) = match found.ok_or_else(|| none_within(merger.most_states))? {
-            Winner::Finite(method, machine) => (method, machine),
-            Winner::Pushdown(pushdown) => return Ok(Fitted::of_pushdown(pushdown)),
-        };
+        let fitted = found.ok_or_else(|| none_within(merger.most_states))?;
         #[cfg(feature = "sat")]
-        if method == Strategy::Sat {
+        if fitted.method == Strategy::Sat {
             let (machine, at_least) =
-                exact::smallest(sample, machine, self.max_conflicts, progress)?;
+                exact::smallest(sample, fitted.machine, self.max_conflicts, progress)?;
             return Ok(Fitted {
                 machine,
-                pushdown: None,
-                method,
                 at_least: Some(at_least),
+                ..fitted
             });
         }
-        Ok(Fitted {
-            machine,
-            pushdown: None,
-            method,
-            at_least: None,
-        })
+        Ok(fitted)
     }
 }
 

@@ -69,9 +69,9 @@ pub(crate) fn ngram_perplexities(
         let mut surprise = 0.0;
         for (gram, count, probability) in &mut tests {
             if let Some(&(total, kinds)) = contexts.get(&((*gram & mask) >> BITS)) {
-                let own = grams.get(&(*gram & mask)).copied().unwrap_or(0);
-                *probability =
-                    (f64::from(own) + f64::from(kinds) * *probability) / f64::from(total + kinds);
+                let occurrences = grams.get(&(*gram & mask)).copied().unwrap_or(0);
+                *probability = (f64::from(occurrences) + f64::from(kinds) * *probability)
+                    / f64::from(total + kinds);
             }
             surprise -= f64::from(*count) * probability.ln();
         }

@@ -1,11 +1,8 @@
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use proptest::prelude::{prop, prop_assert, prop_assert_eq, proptest};
 use rand::RngExt;
 
 use super::*;
-use crate::machine::testing::{random_machine, seeded};
-use crate::monitor::Monitor;
+use crate::machine::testing::{StopAt, random_machine, seeded};
 use crate::random::stream;
 use crate::sample::Row;
 use crate::word::{Alphabet, Word};
@@ -73,28 +70,14 @@ fn fit(sample: &Sample, strategy: Strategy, noise: f64) -> Fitted {
 
 #[test]
 fn a_stop_at_any_time_gives_the_interrupted_error() {
-    struct StopAt {
-        call: usize,
-        calls: AtomicUsize,
-    }
-
-    impl Monitor for StopAt {
-        fn should_stop(&self) -> bool {
-            self.calls.fetch_add(1, Ordering::Relaxed) >= self.call
-        }
-    }
-
     let tomita_4 = Machine::from_regex("(1|01|001)*0?0?", None).unwrap();
     let sample = sample(&tomita_4, Alphabet::binary().words().take(63));
     for &strategy in STRATEGIES {
         for call in 0.. {
-            let monitor = StopAt {
-                call,
-                calls: AtomicUsize::new(0),
-            };
+            let monitor = StopAt::new(call);
             let fitted = config(strategy, 0.0).fit(&sample, &Progress::new(&monitor, ""));
             let Err(error) = fitted else {
-                assert!(call > 1 && monitor.calls.into_inner() == call);
+                assert!(call > 1 && monitor.asked.into_inner() == call);
                 break;
             };
             assert_eq!(error.kind(), ErrorKind::Interrupted);
@@ -234,21 +217,13 @@ fn the_beam_finds_machines_that_edsm_misses() {
 
 #[test]
 fn a_stopped_search_gives_its_best_machine_so_far() {
-    struct StopAfter(AtomicUsize);
-
-    impl Monitor for StopAfter {
-        fn should_stop(&self) -> bool {
-            self.0.fetch_add(1, Ordering::Relaxed) >= 100
-        }
-    }
-
     let parity = Machine::from_regex("0*(10*10*)*", None).unwrap();
     let sample = sample(&parity, sparse_words(1000, 0));
-    let monitor = StopAfter(AtomicUsize::new(0));
+    let monitor = StopAt::new(100);
     let fitted = config(Strategy::Mdl, 0.0).fit(&sample, &Progress::new(&monitor, ""));
     assert_eq!(
         fitted.unwrap().machine.counterexample(&parity).unwrap(),
         None
     );
-    assert!((100..120).contains(&monitor.0.into_inner()));
+    assert!((100..120).contains(&monitor.asked.into_inner()));
 }

@@ -25,19 +25,14 @@ const TOTAL_SLACK: f64 = 16.0;
 pub(super) struct Problem<'a> {
     pub(super) words: Words<'a>,
     pub(super) code: LabelCode,
-    /// By these the best machine is chosen.
-    pub(super) goal: Weights,
     pub(super) most_states: usize,
-    pub(super) should_stop: &'a (dyn Fn() -> bool + Sync),
 }
 
-/// Anneals from `start`, while the weights go from `first` to the goal's. It gives the best machine
-/// that it met.
+/// Anneals from `start`, and gives the best machine that it met.
 pub(super) struct Chain<'a> {
     pub(super) problem: &'a Problem<'a>,
     pub(super) start: Table,
-    pub(super) first: Weights,
-    pub(super) moves: usize,
+    pub(super) schedule: Schedule<'a>,
     pub(super) rng: Rng,
 }
 
@@ -129,23 +124,17 @@ impl WithLanes for Chain<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(mut self, lanes: L) -> Found<Table> {
-        let problem @ Problem { words, goal, .. } = self.problem;
+        let (problem @ Problem { words, .. }, schedule) = (self.problem, self.schedule);
         let lengths = words
             .examples
             .iter()
             .map(|example| (example.word.len(), example.outputs[0].into()));
-        let schedule = Schedule {
-            first: self.first,
-            goal: *goal,
-            moves: self.moves,
-            should_stop: problem.should_stop,
-        };
         schedule.anneal(Walker {
             lanes,
             scorer: Scorer {
                 problem,
                 prior: Prior::new(),
-                tightness: (goal.tightness > 0.0).then(|| Tightness::new(lengths)),
+                tightness: (schedule.goal.tightness > 0.0).then(|| Tightness::new(lengths)),
                 classes: [words.symbols.clone(), words.symbols.clone()],
                 class_lookup: Lookup::default(),
             },

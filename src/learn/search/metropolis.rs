@@ -3,6 +3,7 @@
 use rand::RngExt;
 
 use super::bits::{Bits, Weights};
+use crate::monitor::Progress;
 use crate::random::Rng;
 
 /// How many moves are made at one temperature, and between two chances to stop.
@@ -38,7 +39,7 @@ pub(super) struct Schedule<'a> {
     pub(super) first: Weights,
     pub(super) goal: Weights,
     pub(super) moves: usize,
-    pub(super) should_stop: &'a (dyn Fn() -> bool + Sync),
+    pub(super) progress: &'a Progress<'a>,
 }
 
 impl Schedule<'_> {
@@ -49,7 +50,7 @@ impl Schedule<'_> {
         let (mut weights, mut current) = (self.first, Bits::default());
         for step in 0..=self.moves {
             if step % MOVES_IN_STEP == 1 {
-                if (self.should_stop)() {
+                if self.progress.should_stop() {
                     break;
                 }
                 weights = (self.first).toward(self.goal, step as f64 / self.moves as f64);

@@ -14,6 +14,7 @@ mod prior;
 pub(crate) mod pushdown;
 mod rounds;
 mod sites;
+mod stages;
 mod table;
 mod tally;
 #[cfg(test)]
@@ -37,8 +38,8 @@ use bits::{Bits, Weights};
 use lanes::PADDING;
 use metropolis::Found;
 use prior::{Prior, listed_bits};
-use rounds::{MOST_ROUNDS, Search};
 use sites::Sites;
+use stages::{MOST_ROUNDS, Stages};
 use table::{MOST_STATES, Table};
 use tightness::{Tightness, has_near_misses};
 use words::Example;
@@ -100,16 +101,6 @@ impl Description {
         .times(1.0, 1.0, f64::from(has_tightness));
         weights.of(other.bits) - weights.of(self.bits)
     }
-}
-
-/// One search: from `start`, and by fresh chains from each of `blanks`.
-struct Plan<'a> {
-    examples: &'a [Example],
-    start: &'a Table,
-    blanks: &'a [Table],
-    goal: Weights,
-    most_states: usize,
-    most_rounds: usize,
 }
 
 /// Searches for the machines of one sample, and measures them.
@@ -233,26 +224,13 @@ impl<'a> Annealer<'a> {
         let blanks = self.blanks(&examples);
         let known = known.and_then(|machine| Table::of_machine(machine, &self.originals));
         let start = known.as_ref().unwrap_or(&blanks[0]);
-        let run = |start: &Table, blanks: &[Table], goal, most_states, rng: &mut Rng| {
-            self.anneal(
-                Plan {
-                    examples: &examples,
-                    start,
-                    blanks,
-                    goal,
-                    most_states,
-                    most_rounds: MOST_ROUNDS,
-                },
-                rng,
-                progress,
-            )
-        };
-        let tight = run(start, &blanks, GOAL, self.most_states, rng);
+        let stages = |goal| self.stages(&examples, goal, progress);
+        let tight = stages(GOAL).run(start, &blanks, rng);
         if self.sample.kind != Kind::Dfa || !has_near_misses(&examples) {
             return Ok(self.machine(&tight));
         }
         // The states that only tightness asked for go, and then it tidies the rest.
-        let loose = run(&tight.table, &blanks, LOOSE, self.most_states, rng);
+        let loose = stages(LOOSE).run(&tight.table, &blanks, rng);
         let (errors, loose, tight) = (
             loose.bits.errors,
             self.machine(&loose),
@@ -262,7 +240,9 @@ impl<'a> Annealer<'a> {
         let Some(table) = table.filter(|table| table.states < tight.state_count()) else {
             return Ok(tight);
         };
-        let tidied = run(&table, &[], TIDYING, table.states, rng);
+        let mut tidying = stages(TIDYING);
+        tidying.most_states = table.states;
+        let tidied = tidying.run(&table, &[], rng);
         Ok(if tidied.bits.errors <= errors {
             self.machine(&tidied)
         } else {
@@ -307,50 +287,30 @@ impl<'a> Annealer<'a> {
             tightness: 0.0,
             ..GOAL
         };
-        let is_vectorised = table.next.len() <= usize::from(PADDING);
-        let plan = Plan {
-            examples: &examples,
-            start: &table,
-            blanks: &[],
-            goal,
-            most_states: self.most_states,
-            most_rounds: if is_vectorised {
-                MOST_ROUNDS
-            } else {
-                SLOW_ROUNDS
-            },
-        };
-        Some(self.machine(&self.anneal(plan, rng, progress)))
+        let mut stages = self.stages(&examples, goal, progress);
+        if table.next.len() > usize::from(PADDING) {
+            stages.most_rounds = SLOW_ROUNDS;
+        }
+        Some(self.machine(&stages.run(&table, &[], rng)))
     }
 
-    fn anneal(&self, plan: Plan, rng: &mut Rng, progress: &Progress) -> Found<Table> {
-        let Plan {
-            examples,
-            start,
-            blanks,
-            goal,
-            most_states,
-            most_rounds,
-        } = plan;
-        let is_dfa = self.sample.kind == Kind::Dfa;
-        let report = |found: &Found<Table>| {
-            let (states, errors) = (found.table.states, found.bits.errors);
-            progress.status(format_args!(
-                "annealing, {states} states and {errors} errors so far"
-            ));
-        };
-        let search = Search {
+    /// The usual search for the machine of `examples` that is best by `goal`.
+    fn stages<'s>(
+        &self,
+        examples: &'s [Example],
+        goal: Weights,
+        progress: &'s Progress,
+    ) -> Stages<'s> {
+        Stages {
             examples,
             output_count: self.balance.len(),
             are_traces: self.sample.kind == Kind::Mealy,
-            goal: goal.times(1.0, 1.0, f64::from(is_dfa)),
+            goal: goal.times(1.0, 1.0, f64::from(self.sample.kind == Kind::Dfa)),
             arch: pulp::Arch::new(),
-            most_states,
-            most_rounds,
-            should_stop: &|| progress.should_stop(),
-            report: &report,
-        };
-        search.run(start, blanks, rng)
+            most_states: self.most_states,
+            most_rounds: MOST_ROUNDS,
+            progress,
+        }
     }
 
     /// The rows that are searched on, in a random order.

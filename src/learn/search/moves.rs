@@ -103,9 +103,9 @@ impl Mover<'_> {
         if !can_split || !self.one_in(4) {
             return class;
         }
-        let own = self.table.add_class(class);
-        self.table.assign(symbol.into(), own);
-        own
+        let fresh = self.table.add_class(class);
+        self.table.assign(symbol.into(), fresh);
+        fresh
     }
 
     /// A target for a transition: its own state, where another in its row or column leads, or any.

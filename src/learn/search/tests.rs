@@ -174,24 +174,16 @@ fn the_result_depends_on_neither_the_threads_nor_the_instructions() {
     let rng = &mut stream(0, "");
     let source = random_machine(Kind::Dfa, letters(4), Alphabet::binary(), 12, rng);
     let sample = sample_of(&source, 40, 3..9, rng);
-    let examples = Annealer::new(&sample, 100).examples(rng);
+    let (annealer, progress) = (Annealer::new(&sample, 100), Progress::silent());
+    let examples = annealer.examples(rng);
     let found = |arch, threads| {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .build()
             .unwrap();
         pool.install(|| {
-            let search = Search {
-                examples: &examples,
-                output_count: 2,
-                are_traces: false,
-                goal: GOAL.times(0.3, 1.0, 1.0),
-                arch,
-                most_states: 100,
-                most_rounds: rounds::MOST_ROUNDS,
-                should_stop: &|| false,
-                report: &|_| {},
-            };
+            let mut search = annealer.stages(&examples, GOAL.times(0.3, 1.0, 1.0), &progress);
+            search.arch = arch;
             let blank = [Table::one_state(vec![0; 4])];
             search.run(&blank[0], &blank, &mut stream(1, "")).table
         })

@@ -6,12 +6,10 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 
 use super::bits::{Bits, Weights};
-use super::metropolis::{Found, Schedule};
+use super::rounds::{Rounds, Standing};
 use crate::learn::classes;
 use crate::learn::code::LabelCode;
 use crate::monitor::Progress;
@@ -31,10 +29,6 @@ const GOAL: Weights = Weights {
 /// The factors of a chain's first weights: for the machine, the labels and the tightness.
 const HOT: [f64; 3] = [0.2, 0.15, 5.0];
 const MILD: [f64; 3] = [0.5, 0.3, 3.0];
-/// The chains of one round. The number is fixed, so that the result does not depend on the cores.
-const CHAINS: usize = 4;
-/// A round that saves fewer bits has found nothing new.
-const LEAST_GAIN: f64 = 2.0;
 /// A stage's numbers of words are for words of up to this mean length. Of longer ones it takes fewer.
 const USUAL_LENGTH: usize = 40;
 /// A larger alphabet is searched by its classes, if it has any. One of more than `MOST_SYMBOLS`
@@ -45,7 +39,9 @@ pub(crate) const MOST_SYMBOLS: usize = 128;
 const RARE: [u32; 4] = [2, 4, 8, 16];
 /// Of a stack that is only a finite memory, so many symbols on top are enough.
 const REMEMBERED: usize = 4;
-/// So many words must need more than those.
+/// A run needs more only after so many pushes and pops.
+pub(crate) const DEEP_RUN: usize = 2 * REMEMBERED + 1;
+/// So many words must need more than those symbols.
 const FEWEST_DEEP: usize = 3;
 
 /// Rounds of chains on some of the words.
@@ -54,7 +50,7 @@ struct Stage {
     words: usize,
     moves: usize,
     rounds: usize,
-    /// It ends after so many rounds with no gain: with no error, and with some.
+    /// It ends after so many idle rounds: with no error, and with some.
     patience: [usize; 2],
     /// Whether half of the chains start afresh.
     restarts: bool,
@@ -117,7 +113,7 @@ impl<'a> PushdownSearch<'a> {
     pub(crate) fn new(sample: &'a Sample, mut rng: Rng, progress: &'a Progress) -> Option<Self> {
         let is_large = sample.inputs.len() > FEW_SYMBOLS;
         let classes = is_large.then(|| classes::of_sample(sample)).flatten();
-        let codes = classes.map_or_else(|| sample.inputs.symbols().collect(), |own| own.of);
+        let codes = classes.map_or_else(|| sample.inputs.symbols().collect(), |classes| classes.of);
         let width = *codes.iter().max()? as usize + 1;
         let codes = Vec::from_iter(codes.into_iter().map(|code| code as u8));
         let [rejected, accepted] = [0, 1].map(|label| {
@@ -178,53 +174,33 @@ impl<'a> PushdownSearch<'a> {
             within.count()
         };
         let [accepted, rejected] = [&self.accepted, &self.rejected].map(|it| &it[..first(it)]);
-        let (words, progress) = (&Words::new(accepted, rejected, width), self.progress);
-        let run = |(start, first, moves, rng)| -> Found<Table> {
-            let schedule = Schedule {
-                first,
-                goal: GOAL,
-                moves,
-                should_stop: &|| progress.should_stop(),
-            };
-            schedule.anneal(Walker::new(words, start, rng))
+        let words = &Words::new(accepted, rejected, width);
+        let plan = |now: &Standing<Table>, number: usize| match number {
+            0 | 2 if stage.restarts => (Table::blank(width), HOT, stage.moves),
+            1 => (now.best.table.clone(), HOT, stage.moves),
+            _ => (now.best.table.clone(), MILD, stage.moves),
         };
-        let rng = &mut self.rng;
-        let (mut best, mut idle) = (run((self.best.clone(), GOAL, 0, rng.fork())), 0);
-        for _ in 0..stage.rounds {
-            let chains = Vec::from_iter((0..CHAINS).map(|number| {
-                let is_fresh = stage.restarts && number % 2 == 0;
-                let is_hot = is_fresh || number == 1;
-                let first = GOAL.near(if is_hot { HOT } else { MILD }, rng);
-                let start = match is_fresh {
-                    true => Table::blank(width),
-                    false => best.table.clone(),
-                };
-                (start, first, stage.moves, rng.fork())
-            }));
-            let before = GOAL.of(best.bits);
-            for found in chains
-                .into_par_iter()
-                .with_max_len(1)
-                .map(run)
-                .collect::<Vec<_>>()
-            {
-                if GOAL.of(found.bits) < GOAL.of(best.bits) {
-                    best = found;
-                }
-            }
-            let errors = best.bits.errors;
-            progress.status(format_args!(
+        let is_over = |now: &Standing<Table>| {
+            let errors = now.best.bits.errors;
+            self.progress.status(format_args!(
                 "annealing with a stack, {errors} errors so far"
             ));
-            idle = if before - GOAL.of(best.bits) < LEAST_GAIN {
-                idle + 1
-            } else {
-                0
-            };
-            if idle >= stage.patience[usize::from(errors > 0)] || progress.should_stop() {
-                break;
-            }
-        }
+            now.idle >= stage.patience[usize::from(errors > 0)]
+        };
+        let rounds = Rounds {
+            goal: GOAL,
+            chains: 4,
+            most: stage.rounds,
+            least_gain: 2.0,
+            progress: self.progress,
+        };
+        let best = rounds.run(
+            &self.best,
+            &mut self.rng,
+            plan,
+            |start, schedule, rng| schedule.anneal(Walker::new(words, start, rng)),
+            is_over,
+        );
         self.best = best.table;
     }
 

@@ -168,7 +168,8 @@ impl Scored {
         let members =
             |set: u32| Vec::from_iter((0..STATES as u8).filter(|bit| set >> bit & 1 == 1));
         let [states, tops] = self.used().map(members);
-        let number = |among: &[u8], own: u8| among.partition_point(|&other| other < own) as u8;
+        let number =
+            |among: &[u8], member: u8| among.partition_point(|&other| other < member) as u8;
         let mode = |state: State, top: Top| mode(states[state as usize], tops[usize::from(top)]);
         let rule = |state, top, symbol: Symbol| {
             let index = mode(state, top) * self.table.width + usize::from(codes[symbol as usize]);

@@ -1,8 +1,12 @@
+use std::fmt::Arguments;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use proptest::prelude::*;
 use rand::RngExt;
 
 use super::*;
 use crate::learn::{PassiveConfig, Stack};
+use crate::monitor::Monitor;
 use crate::random::{Rng, stream};
 use crate::word::{Alphabet, Word};
 
@@ -43,12 +47,17 @@ fn brackets(count: usize, pairs: usize, deepest: usize, rng: &mut Rng) -> Vec<(W
 }
 
 fn learned(words: Vec<(Word, bool)>) -> Option<Pushdown> {
+    learned_under(words, &())
+}
+
+fn learned_under(words: Vec<(Word, bool)>, monitor: &dyn Monitor) -> Option<Pushdown> {
     let sample = Sample::new(Alphabet::new(["(", ")", "[", "]"]).unwrap(), words).unwrap();
     let config = PassiveConfig {
         stack: Stack::IfShorter,
         ..PassiveConfig::default()
     };
-    config.fit(&sample, &Progress::silent()).unwrap().pushdown
+    let progress = Progress::new(monitor, "learning");
+    config.fit(&sample, &progress).unwrap().pushdown
 }
 
 #[test]
@@ -73,6 +82,26 @@ fn shallow_brackets_stay_a_dfa() {
     assert_eq!(learned(brackets(600, 10, 2, &mut stream(0, "words"))), None);
 }
 
+#[test]
+fn no_stack_is_sought_where_the_dfa_changes_state_too_seldom_to_hold_one() {
+    struct StackRounds(AtomicUsize);
+
+    impl Monitor for StackRounds {
+        fn progress(&self, _: &str, status: Arguments) {
+            let is_stack = status.to_string().contains("with a stack");
+            self.0.fetch_add(is_stack.into(), Ordering::Relaxed);
+        }
+    }
+
+    // The same DFA fits both, but only in the longer words could a stack get deep.
+    let [short, long] = [4, 10].map(|pairs| {
+        let rounds = StackRounds(AtomicUsize::new(0));
+        learned_under(brackets(600, pairs, 2, &mut stream(0, "words")), &rounds);
+        rounds.0.into_inner()
+    });
+    assert!(short == 0 && long > 0, "{short} and {long}");
+}
+
 proptest! {
     #![proptest_config(crate::machine::testing::seeded(64))]
 
@@ -83,8 +112,8 @@ proptest! {
         let table = Table { width: 4, cells: cells.into_iter().map(cell).collect() };
         let words = brackets(80, 5, usize::MAX, &mut stream(0, "words"));
         let [rejected, accepted] = [false, true].map(|label| {
-            let own = words.iter().filter(|word| word.1 == label);
-            Vec::from_iter(own.map(|word| Vec::from_iter(word.0.iter().map(|&it| it as u8))))
+            let labelled = words.iter().filter(|word| word.1 == label);
+            Vec::from_iter(labelled.map(|word| Vec::from_iter(word.0.iter().map(|&it| it as u8))))
         });
         let (mut scored, coded) = (Scored::new(table), Words::new(&accepted, &rejected, 4));
         let bits = scored.score(&coded, &Scored::default(), GOAL, &mut coded.stack()).unwrap();

@@ -57,8 +57,8 @@ impl<'a> Folds<'a> {
     /// The sessions outside `fold`, and those in it.
     fn split(&self, fold: usize) -> [Vec<&'a [Symbol]>; 2] {
         let mut parts = [Vec::new(), Vec::new()];
-        for (&session, &own) in self.sorted.iter().zip(&self.fold_of) {
-            parts[usize::from(usize::from(own) == fold)].push(session);
+        for (&session, &its_fold) in self.sorted.iter().zip(&self.fold_of) {
+            parts[usize::from(usize::from(its_fold) == fold)].push(session);
         }
         parts
     }
@@ -108,7 +108,7 @@ impl<'a> Folds<'a> {
 
     /// The candidate under which held-out sessions are likeliest.
     pub(crate) fn best(&self, candidates: &[Merging], progress: &Progress) -> Result<Validation> {
-        let trials = self.each(candidates.len(), |index| {
+        let validations = self.each(candidates.len(), |index| {
             let merging = candidates[index];
             let mut machines = Vec::new();
             let mut mean = MeanPerplexity::default();
@@ -124,7 +124,7 @@ impl<'a> Folds<'a> {
                 machines,
             })
         })?;
-        let best = trials
+        let best = validations
             .into_iter()
             .min_by(|a, b| a.perplexity.total_cmp(&b.perplexity));
         Ok(best.expect("there is a candidate"))
@@ -147,7 +147,7 @@ impl<'a> Folds<'a> {
     /// held-out session is to a machine and to counts that have not seen it.
     pub(crate) fn detector(
         &self,
-        trial: &Validation,
+        validation: &Validation,
         false_alarms: f64,
         progress: &Progress,
     ) -> Result<Detector> {
@@ -156,9 +156,9 @@ impl<'a> Folds<'a> {
         let wanted = SESSIONS_TO_CALIBRATE.max((10.0 / false_alarms).min(1e9) as usize);
         let oddities = self.each(self.enough_for(wanted), |fold| {
             let [rest, held] = self.split(fold);
-            let machine = match trial.machines.get(fold) {
+            let machine = match validation.machines.get(fold) {
                 Some(machine) => machine.clone(),
-                None => trial.merging.fit(&rest, self.events, progress)?,
+                None => validation.merging.fit(&rest, self.events, progress)?,
             };
             let counts = counts.recounted(&rest, self.events.len());
             Judge::new(&machine, &counts).oddities(&held, progress)
