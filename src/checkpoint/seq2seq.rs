@@ -213,7 +213,7 @@ fn in_style(
     let examples = parsed(lines, fault, |line| {
         let problem = format.parse(line)?;
         let digits = problem.len();
-        match writer.beyond(digits, &[]) {
+        match writer.why_too_long(digits, &[]) {
             Some(reason) => Err(error!(
                 "the model cannot represent {digits} digits: {reason}"
             )),
@@ -237,7 +237,7 @@ fn in_own_tokens(
             .parse(line)
             .or_else(|error| bare().map_err(|_| error))?;
         let count = input.len();
-        match model.beyond(count, &[]) {
+        match model.why_too_long(count, &[]) {
             Some(reason) => Err(error!(
                 "the model cannot represent {count} tokens: {reason}"
             )),

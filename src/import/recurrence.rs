@@ -81,17 +81,17 @@ impl Recurrence {
     ) -> [Vec<String>; 2] {
         let mut found = [Vec::new(), Vec::new()];
         for (name, dimensions) in tensors.unplaced() {
-            let own = name.rsplit('.').find(|word| !stem(word).is_empty());
-            let own = own.unwrap_or_default().to_lowercase();
-            let is_layer = own.contains("weight") || own.contains("bias");
+            let last_word = name.rsplit('.').find(|word| !stem(word).is_empty());
+            let last_word = last_word.unwrap_or_default().to_lowercase();
+            let is_layer = last_word.contains("weight") || last_word.contains("bias");
             let is_first = ["0", "init", "start", "first"]
                 .iter()
-                .any(|word| own.contains(word));
+                .any(|word| last_word.contains(word));
             if is_layer || !is_first || dimensions.last() != Some(&self.hidden) {
                 continue;
             }
-            let is_memory = self.is_lstm() && sounds_like_memory(&own);
-            if !own.starts_with(if is_memory { "c0" } else { "h0" }) {
+            let is_memory = self.is_lstm() && sounds_like_memory(&last_word);
+            if !last_word.starts_with(if is_memory { "c0" } else { "h0" }) {
                 let (what, flag) = [("hidden", "--h0"), ("cell", "--c0")][usize::from(is_memory)];
                 let doubt = error!("by its name, {name} is taken for the first {what} state");
                 doubts.push(doubt.with_help(format_args!("name it with {flag}")));

@@ -101,18 +101,18 @@ impl Classes {
             .into_iter()
             .filter(|&symbol| total(&surroundings[symbol]) > 0)
         {
-            let own = &surroundings[symbol];
+            let counts = &surroundings[symbol];
             let savings = groups
                 .iter()
-                .map(|group| bits(group) + bits(own) - bits(&sum(group, own)));
+                .map(|group| bits(group) + bits(counts) - bits(&sum(group, counts)));
             match savings.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)) {
                 Some((best, saving)) if saving > 0.0 => {
-                    groups[best] = sum(&groups[best], own);
+                    groups[best] = sum(&groups[best], counts);
                     group_of[symbol] = best;
                 }
                 _ => {
                     group_of[symbol] = groups.len();
-                    groups.push(own.clone());
+                    groups.push(counts.clone());
                 }
             }
         }

@@ -151,7 +151,7 @@ impl Writer for Prompted {
         BATCH_PROBLEMS
     }
 
-    fn beyond(&self, length: usize, _: &[TextExample]) -> Option<String> {
+    fn why_too_long(&self, length: usize, _: &[TextExample]) -> Option<String> {
         let TextExample { prompt, target, .. } = self.prompt_format.longest(length);
         let needed = self.tokens(&prompt).ok()?.len() + self.text.encode(&target).ok()?.len();
         let most = self.model.most_tokens().min(MOST_TOKENS);

@@ -6,7 +6,7 @@ use super::seen::Seen;
 use super::writer::{Attempt, Writer};
 use crate::error::Result;
 use crate::monitor::Progress;
-use crate::network::{Cell, Network, storage};
+use crate::network::{Network, storage};
 use crate::task::pairs::parse_tokens;
 use crate::task::text::{PromptFormat, TextExample};
 use crate::word::{Alphabet, Word};
@@ -30,7 +30,7 @@ impl ScratchModel {
             Network::new(shape, rows?, classes?, 1.0, weights.clone())
         };
         Ok(Self {
-            recurrent: (shape.cell != Cell::Attention).then(network).transpose()?,
+            recurrent: (!shape.cell.is_transformer()).then(network).transpose()?,
             metadata,
             weights,
         })
@@ -138,7 +138,7 @@ impl Writer for ScratchModel {
         500
     }
 
-    fn beyond(&self, length: usize, examples: &[TextExample]) -> Option<String> {
+    fn why_too_long(&self, length: usize, examples: &[TextExample]) -> Option<String> {
         let most = self.most_tokens();
         let shape = &self.metadata.shape;
         let needed = match self.prompt_format() {

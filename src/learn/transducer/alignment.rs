@@ -35,10 +35,10 @@ impl Alignment {
     fn add(&mut self, frame: &Frame, example: &Example, ends: impl Iterator<Item = usize>) {
         let (cells, mut start) = (example.cells[1..].to_vec(), 0);
         let pieces = cells.iter().zip(ends).map(|(&cell, end)| {
-            let own = frame
+            let read = frame
                 .symbols(cell)
                 .map(|it| it.filter(|_| frame.operands.is_none()));
-            let piece = Write::copying(&example.answer[start..end], own);
+            let piece = Write::copying(&example.answer[start..end], read);
             start = end;
             *self.numbers.entry(piece).or_insert_with_key(|piece| {
                 self.pieces.push(piece.clone());

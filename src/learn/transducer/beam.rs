@@ -277,7 +277,7 @@ impl<'a> Search<'a> {
         let mut pieces = vec![Vec::new()];
         for &index in waiting.iter().take(SUGGESTIONS) {
             let (run, example) = (node.runs[index], &self.examples[index]);
-            let own = self.frame.symbols(example.cells[run.place as usize]);
+            let read = self.frame.symbols(example.cells[run.place as usize]);
             let rest = &example.answer[run.matched as usize..];
             if self.family == Family::Stack && !is_mark {
                 let symbols = example.answer.iter().map(|&it| Write::Symbol(it));
@@ -294,7 +294,7 @@ impl<'a> Search<'a> {
                 LONGEST_PIECE
             };
             for length in 1..=rest.len().min(longest) {
-                pieces.extend([own, [None; 2]].map(|own| Write::copying(&rest[..length], own)));
+                pieces.extend([read, [None; 2]].map(|read| Write::copying(&rest[..length], read)));
             }
         }
         let mut numbers = Vec::from_iter(pieces.into_iter().map(|piece| {
@@ -343,11 +343,11 @@ impl<'a> Search<'a> {
                 };
                 'targets: for next in 0..targets {
                     let choice = Choice(piece, step, next as State);
-                    let own = self.choice_bits(node, transition, choice);
-                    if own >= most_bits {
+                    let cost = self.choice_bits(node, transition, choice);
+                    if cost >= most_bits {
                         continue;
                     }
-                    let (mut bits, mut wrong) = (node.bits + own, 0);
+                    let (mut bits, mut wrong) = (node.bits + cost, 0);
                     node.table[transition] = Some(choice);
                     for &index in &waiting {
                         let before = node.runs[index];

@@ -54,12 +54,12 @@ pub(super) fn rules(
     }
     let mut rules = Vec::new();
     for (mut pattern, piece) in learner.exceptions.into_iter().rev() {
-        let own = pattern.remove(0).test;
+        let under_head = pattern.remove(0).test;
         // After the end mark there is only the end mark.
         let mut ahead = pattern.iter().filter(|condition| condition.offset > 0);
         let may_end = ahead.all(|condition| condition.test.passes(frame.end(), frame.end()));
         let cells = (0..frame.begin()).chain(may_end.then_some(frame.end()));
-        let cells = cells.filter(|&cell| own.passes(cell, cell));
+        let cells = cells.filter(|&cell| under_head.passes(cell, cell));
         pattern.sort_by_key(|condition| condition.offset);
         // The end mark halts, so it has a rule of its own.
         for reads in Class::from_iter(cells).chunk_by(|_, &cell| cell != frame.end()) {

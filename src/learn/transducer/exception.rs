@@ -247,12 +247,12 @@ impl Sites<'_> {
         let mut inside = Effect::default();
         for count in 1..=ranked.len() {
             let (cell, (good, bad)) = (ranked[count - 1], ranked.split_at(count));
-            let own = effects[cell as usize];
-            if own.mended == 0.0 {
+            let effect = effects[cell as usize];
+            if effect.mended == 0.0 {
                 break;
             }
-            inside = inside.plus(own, 1.0);
-            offer(own, Code::listed(1, width), &|| class(&[cell], true));
+            inside = inside.plus(effect, 1.0);
+            offer(effect, Code::listed(1, width), &|| class(&[cell], true));
             offer(inside, Code::listed(count, width), &|| class(good, true));
             offer(inside, Code::listed(bad.len(), width), &|| {
                 class(bad, false)

@@ -62,9 +62,11 @@ pub(super) fn find(corpus: &Corpus, transducer: &Transducer, pairs: &[&Pair]) ->
     let mut places = vec![Vec::<(&Word, usize)>::new(); transducer.state_count()];
     for (input, _) in pairs {
         let _ = transducer.watch(input, |visit| {
-            let own = &mut places[visit.state as usize];
-            if own.len() < PLACES_FOR_A_STATE && own.iter().filter(|it| it.0 == input).count() < 3 {
-                own.push((input, visit.place));
+            let in_state = &mut places[visit.state as usize];
+            if in_state.len() < PLACES_FOR_A_STATE
+                && in_state.iter().filter(|it| it.0 == input).count() < 3
+            {
+                in_state.push((input, visit.place));
             }
         });
     }

@@ -16,12 +16,12 @@ pub(super) struct Code {
 
 /// Whether `class` is made of whole groups.
 fn is_union(class: &Class, groups: &Partition) -> bool {
-    let mut own = Vec::from_iter(class.iter().map(|&cell| groups.get(cell as usize)));
-    own.sort_unstable();
-    own.dedup();
+    let mut touched = Vec::from_iter(class.iter().map(|&cell| groups.get(cell as usize)));
+    touched.sort_unstable();
+    touched.dedup();
     groups
         .iter()
-        .filter(|&group| own.contains(&Some(group)))
+        .filter(|&group| touched.contains(&Some(group)))
         .count()
         == class.len()
 }

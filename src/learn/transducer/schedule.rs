@@ -188,9 +188,12 @@ impl<'a> Schedule<'a> {
         ];
         let mut spaces = Vec::new();
         let untrimmed = self.frames.iter().filter(|frame| frame.trim.is_none());
-        let frames = Vec::from_iter(
-            untrimmed.map(|it| (*it, samples.each_ref().map(|own| examples(it, &own.0)))),
-        );
+        let frames = Vec::from_iter(untrimmed.map(|it| {
+            (
+                *it,
+                samples.each_ref().map(|sample| examples(it, &sample.0)),
+            )
+        }));
         for (frame, examples) in &frames {
             if frame.operands.is_some() {
                 spaces.push((

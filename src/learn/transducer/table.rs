@@ -15,11 +15,11 @@ fn transducer(corpus: &Corpus, frame: Frame, table: &Table) -> Transducer {
     let mut search = BreadthFirst::new(0);
     let mut states = Vec::new();
     while let Some(state) = search.pop() {
-        let mut own = Rule::all_of(&table[state as usize]);
-        for rule in own.iter_mut().filter(|it| it.action.step != Step::Halt) {
+        let mut rules = Rule::all_of(&table[state as usize]);
+        for rule in rules.iter_mut().filter(|it| it.action.step != Step::Halt) {
             rule.action.next = search.number(rule.action.next);
         }
-        states.push(own);
+        states.push(rules);
     }
     Transducer::new(corpus.symbols.clone(), frame, states)
 }
