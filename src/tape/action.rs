@@ -3,15 +3,16 @@
 //! An action has a clause for some heads, `NAME[=SYMBOL][<|>][?]`: write, move, and be read next.
 //! An observation has `NAME=SYMBOL` for each head that is read.
 
-use super::notation::Layout;
 use super::tapes::Tapes;
 use crate::error::{Result, ensure, ensure_limit, error};
 
+/// The observation that opens an episode of a controller with one task.
+pub(crate) const START: &str = "start";
 /// The most combinations of symbols under the heads that one action reads.
 const MOST_OBSERVATIONS: usize = 10_000;
 
 /// What one step does to the tapes.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Action {
     /// Heads, each with the cell that it writes. All write before any moves.
     pub(crate) writes: Vec<(usize, u8)>,
@@ -20,10 +21,21 @@ pub(crate) struct Action {
     /// The heads that are read next, in order.
     pub(crate) reads: Vec<usize>,
     pub(crate) halts: bool,
-    /// At level `actions`, the arithmetic that the tape is to do.
-    pub(crate) work: Option<Layout>,
+    /// The move of the decimal cursor, whose heads are among `moves`: −1, 0 or 1.
+    pub(crate) cursor_move: isize,
+    /// At level `actions`: whether the tapes are to copy a digit or to add a column.
+    pub(crate) computes: bool,
     /// Where its environment keeps the observations that may follow, if it has any of them.
     pub(super) view: Option<usize>,
+}
+
+impl Action {
+    /// Whether it may be taken where the decimal cursor is `off` the number: −1 on its left, 1 on
+    /// its right, and 0 on it or on declared tapes. Episodes and protocols both go by this.
+    #[inline]
+    pub(crate) fn is_legal(&self, off: isize) -> bool {
+        off == 0 || (self.cursor_move != off && !self.computes)
+    }
 }
 
 fn clauses(text: &str) -> impl Iterator<Item = &str> {

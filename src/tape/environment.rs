@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use super::action::Action;
-use super::decimal::{Decimal, START};
-use super::notation::{Command, DecimalAction, Layout, Level, Observation};
-use super::tapes::{BLANK, Tape, Tapes};
+use rustc_hash::FxHashSet;
+
+use super::action::{Action, START};
+use super::decimal::{self, Arity, Decimal, Level, TASKS};
+use super::tapes::Tapes;
 use crate::error::{Result, ensure, error};
 use crate::word::{Alphabet, Symbol};
-
-/// The head of the decimal tapes that writes the answer. The operands' come before it.
-const ANSWER: usize = 2;
 
 /// Tapes, and the observations that a controller on them knows.
 #[derive(Debug, Clone)]
@@ -23,29 +21,52 @@ pub(crate) struct Environment {
     views: Vec<View>,
 }
 
-/// The observation for each combination of cells under some heads.
+/// The observations of one set of heads.
 #[derive(Debug, Clone)]
 struct View {
     heads: Vec<usize>,
     /// For each head, how many symbols and marks its tape has.
     sizes: Vec<usize>,
-    /// In the order of [`Tapes::combinations`]. `None` for one that the controller does not know.
+    /// For each of [`Tapes::combinations`]. `None` for one that the controller does not know.
     symbols: Vec<Option<Symbol>>,
+    /// Each of `symbols` once, with the first cells that give it.
+    observations: Vec<(Symbol, Vec<u8>)>,
 }
 
 impl View {
     fn new(
         tapes: &Tapes,
         heads: Vec<usize>,
-        symbol: impl Fn(&[u8]) -> Option<Symbol>,
+        mut symbol: impl FnMut(&[u8]) -> Option<Symbol>,
     ) -> Result<Self> {
         let combinations = tapes.combinations(&heads)?;
+        let symbols = Vec::from_iter(combinations.iter().map(|cells| symbol(cells)));
+        let mut seen = FxHashSet::default();
+        let observations = (symbols.iter().zip(combinations))
+            .filter_map(|(symbol, cells)| Some((symbol.filter(|&it| seen.insert(it))?, cells)));
         let size = |&head: &usize| tapes.under(head).names().count();
         Ok(Self {
             sizes: heads.iter().map(size).collect(),
-            symbols: combinations.iter().map(|cells| symbol(cells)).collect(),
+            observations: observations.collect(),
+            symbols,
             heads,
         })
+    }
+}
+
+impl From<Decimal> for Environment {
+    fn from(decimal: Decimal) -> Self {
+        let tapes = decimal::tapes();
+        let openings = decimal.tasks.iter().map(|(name, _)| name);
+        let mut inputs = Alphabet::new(openings).expect("distinct names");
+        let mut symbol = |cells: &[u8]| inputs.intern(&decimal.level.observation_name(cells)).ok();
+        let view = |heads| View::new(&tapes, heads, &mut symbol).expect("a small view");
+        Self {
+            views: decimal.reads().map(view).collect(),
+            tapes: Arc::new(tapes),
+            inputs,
+            decimal: Some(decimal),
+        }
     }
 }
 
@@ -79,44 +100,71 @@ impl Environment {
 
     /// The decimal tapes of a controller with these symbols, which may be fewer than the tapes'.
     pub(crate) fn of(inputs: &Alphabet, outputs: &Alphabet) -> Result<Self> {
-        Decimal::of(inputs, outputs).map(Self::from)
+        let decimal = Decimal::implied_by(inputs, outputs);
+        ensure!(
+            !decimal.tasks.is_empty(),
+            "this is no controller for a tape: it does not read {START:?}"
+        );
+        let environment = Self::from(decimal);
+        ensure!(
+            environment.takes_any(outputs),
+            "this is no controller for a tape: none of its outputs is an action"
+        );
+        let is_unknown = |name: &&String| environment.inputs.symbol(name).is_none();
+        match inputs.names().iter().find(is_unknown) {
+            Some(name) => Err(error!("this tape gives no observation {name:?}")
+                .with_help(format!("it gives {}", environment.inputs))),
+            None => Ok(environment),
+        }
+    }
+
+    /// Whether a Mealy machine with these symbols is meant for the decimal tapes, though it may have
+    /// faults.
+    pub(crate) fn is_meant_by(inputs: &Alphabet, outputs: &Alphabet) -> bool {
+        let could_be = |level| {
+            let environment = Self::from(Decimal::new(level, TASKS.to_vec()));
+            let later = &environment.inputs.names()[TASKS.len()..];
+            later.iter().any(|name| inputs.symbol(name).is_some()) && environment.takes_any(outputs)
+        };
+        Self::of(inputs, outputs).is_ok() || could_be(Level::Actions) || could_be(Level::Digits)
+    }
+
+    fn takes_any(&self, outputs: &Alphabet) -> bool {
+        self.actions(outputs).iter().flatten().any(Option::is_some)
+    }
+
+    /// The tapes, if the task declares them. A controller on them is stored with them, and may act
+    /// only within its protocol.
+    pub(crate) fn declared_tapes(&self) -> Option<&Arc<Tapes>> {
+        self.decimal.is_none().then_some(&self.tapes)
     }
 
     /// How many tasks it has. A problem says which of them it is for.
     pub(crate) fn task_count(&self) -> usize {
-        self.decimal.as_ref().map_or(1, |own| own.tasks.len())
+        self.decimal.as_ref().map_or(1, |it| it.tasks.len())
     }
 
-    /// How a task's problems lie on the decimal tapes. `None` on any others.
-    pub(crate) fn layout(&self, task: usize) -> Option<Layout> {
+    /// How many numbers a task has on the decimal tapes. `None` on any others.
+    pub(crate) fn arity(&self, task: usize) -> Option<Arity> {
         Some(self.decimal.as_ref()?.tasks[task].1)
     }
 
     /// On declared tapes, as at level `digits`, the controller does all the work.
     pub(crate) fn level(&self) -> Level {
-        self.decimal.as_ref().map_or(Level::Digits, |own| own.level)
-    }
-
-    /// What the action called `name` does in an episode of `task`.
-    pub(crate) fn action(&self, task: usize, name: &str) -> Result<Action> {
-        let mut action = match &self.decimal {
-            None => self.tapes.action(name)?,
-            Some(decimal) => {
-                let action = decimal.action(name);
-                let action = action.ok_or_else(|| error!("{name:?} is no action"))?;
-                on_tapes(action, decimal.tasks[task].1)
-            }
-        };
-        action.view = (self.views.iter()).position(|view| view.heads == action.reads);
-        Ok(action)
+        self.decimal.as_ref().map_or(Level::Digits, |it| it.level)
     }
 
     /// For each task, the action that each output names, if it is one.
     pub(crate) fn actions(&self, outputs: &Alphabet) -> Vec<Vec<Option<Action>>> {
-        let of_task = |task| {
-            let names = outputs.names().iter();
-            names.map(|name| self.action(task, name).ok()).collect()
+        let action = |task, name: &str| {
+            let mut action = match &self.decimal {
+                Some(decimal) => decimal.action(task, name)?,
+                None => self.tapes.action(name).ok()?,
+            };
+            action.view = (self.views.iter()).position(|view| view.heads == action.reads);
+            Some(action)
         };
+        let of_task = |task| Vec::from_iter(outputs.names().iter().map(|name| action(task, name)));
         (0..self.task_count()).map(of_task).collect()
     }
 
@@ -136,67 +184,15 @@ impl Environment {
         view.symbols[index]
     }
 
-    /// Every known observation that can follow an action which reads `heads`.
-    pub(super) fn observations(&self, heads: &[usize]) -> impl Iterator<Item = Symbol> {
-        let views = self.views.iter().filter(move |view| view.heads == heads);
-        views.flat_map(|view| view.symbols.iter().flatten().copied())
+    /// Every known observation that can follow an action with this view, and cells that give it.
+    pub(super) fn observations(&self, view: usize) -> &[(Symbol, Vec<u8>)] {
+        &self.views[view].observations
     }
-}
 
-/// The heads that together are the cursor.
-fn cursor_heads(layout: Layout) -> Vec<usize> {
-    match layout {
-        Layout::Row => vec![0],
-        Layout::Columns => vec![0, 1],
-    }
-}
-
-/// On columns, `3,lmov` is `a< b< answer=3<`; on a row, `3,rmov` is `a>? answer=3>`.
-fn on_tapes(DecimalAction(digit, command): DecimalAction, layout: Layout) -> Action {
-    let mut action = Action::default();
-    match command {
-        Command::Left | Command::Right => {
-            let shift = if command == Command::Left { -1 } else { 1 };
-            action.reads = cursor_heads(layout);
-            action.moves = action.reads.iter().map(|&head| (head, shift)).collect();
-        }
-        Command::Halt => action.halts = true,
-        Command::Work(layout) => action.work = Some(layout),
-    }
-    if let Some(digit) = digit {
-        action.writes.push((ANSWER, digit));
-        action.moves.push((ANSWER, layout.onwards()));
-    }
-    action
-}
-
-/// The decimal tapes are two input tapes, whose heads move as one, and an output tape.
-impl From<Decimal> for Environment {
-    fn from(decimal: Decimal) -> Self {
-        const DIGITS: &str = "0123456789";
-        let [a, b] = ["a", "b"].map(|name| Tape::input(name, DIGITS));
-        let tapes = Tapes::new([a, b, Tape::output("answer", DIGITS)], "a + b");
-        let tapes = tapes.expect("a valid declaration");
-        let digit = |cell: u8| (cell != BLANK).then_some(cell);
-        let symbol = |cells: &[u8]| {
-            let is_off = cells.iter().all(|&cell| cell == BLANK);
-            let observation = match (decimal.level, cells) {
-                (_, []) => Observation::Done,
-                (Level::Actions, _) => Observation::Left(is_off),
-                _ if is_off => Observation::End,
-                (_, &[a]) => Observation::Digit(a),
-                _ => Observation::Column(digit(cells[0]), digit(cells[1])),
-            };
-            decimal.symbols.get(&observation).copied()
-        };
-        let heads = [Layout::Row, Layout::Columns].map(cursor_heads);
-        let views = heads.into_iter().chain([Vec::new()]);
-        let views = views.map(|heads| View::new(&tapes, heads, symbol).expect("a small view"));
-        Self {
-            views: views.collect(),
-            tapes: Arc::new(tapes),
-            inputs: decimal.inputs.clone(),
-            decimal: Some(decimal),
-        }
+    /// Cells that give `observation`, one for each head that it shows. An opening one has none.
+    pub(crate) fn cells(&self, observation: Symbol) -> &[u8] {
+        let mut all = self.views.iter().flat_map(|view| &view.observations);
+        let found = all.find(|(symbol, _)| *symbol == observation);
+        found.map_or(&[], |(_, cells)| cells)
     }
 }

@@ -36,7 +36,7 @@ enum Holds {
 
 /// The names of symbols.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "WrittenNames", into = "Vec<String>")]
+#[serde(from = "NamesInFile", into = "Vec<String>")]
 struct Names {
     plain: Vec<String>,
     /// As actions and observations write them. A character that those have a use for is written as
@@ -55,18 +55,18 @@ impl From<Names> for Vec<String> {
     untagged,
     expecting = "expected symbols, such as \"01\" or [\"push\", \"pop\"]"
 )]
-enum WrittenNames {
+enum NamesInFile {
     Text(String),
     List(Vec<String>),
     Numbers(Vec<i64>),
 }
 
-impl From<WrittenNames> for Names {
-    fn from(written: WrittenNames) -> Self {
+impl From<NamesInFile> for Names {
+    fn from(written: NamesInFile) -> Self {
         match written {
-            WrittenNames::Text(text) => Self::of(&text),
-            WrittenNames::List(names) => Self::new(names),
-            WrittenNames::Numbers(numbers) => {
+            NamesInFile::Text(text) => Self::of(&text),
+            NamesInFile::List(names) => Self::new(names),
+            NamesInFile::Numbers(numbers) => {
                 Self::new(numbers.iter().map(i64::to_string).collect())
             }
         }
@@ -240,7 +240,7 @@ impl Tape {
     /// The cell that holds the symbol, mark or blank called `name`.
     pub(crate) fn cell(&self, name: &str) -> Result<u8> {
         let cell = self.cells().find(|&cell| self.name_of(cell) == name);
-        let cell = cell.or_else(|| Some(self.names().position(|own| own == name)? as u8));
+        let cell = cell.or_else(|| Some(self.names().position(|plain| plain == name)? as u8));
         cell.ok_or_else(|| self.lacks(name, self.cells().map(|cell| self.name_of(cell))))
     }
 
@@ -410,8 +410,9 @@ impl Tapes {
 
 fn heads(tapes: &[Tape]) -> Result<Vec<PlacedHead>> {
     let mut heads = Vec::<PlacedHead>::new();
-    for (tape, own) in tapes.iter().enumerate() {
-        for (name, &start) in [(&own.name, &own.head)].into_iter().chain(&own.more_heads) {
+    for (tape, declared) in tapes.iter().enumerate() {
+        let first = [(&declared.name, &declared.head)];
+        for (name, &start) in first.into_iter().chain(&declared.more_heads) {
             ensure!(
                 heads.iter().all(|head| head.name != *name),
                 "two tapes or heads are called {name}"

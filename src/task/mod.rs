@@ -25,7 +25,7 @@ use crate::dataset::{Dataset, Labels};
 use crate::error::{Result, error};
 use crate::format::file;
 use crate::machine::{Kind, Machine};
-use crate::tutor::{Decimal, Level, Operation, Tutor};
+use crate::tutor::{Environment, Level, Operation, Tutor};
 use context_free::ContextFreeDataset;
 use grammar::{Language, has_no_machine};
 use pairs::PairTask;
@@ -44,7 +44,7 @@ pub(crate) enum Task {
 impl Task {
     pub(crate) fn new(name: &str, machine: &Machine) -> Result<Self> {
         if machine.kind() == Kind::Mealy
-            && Decimal::is_meant_by(machine.alphabet(), machine.outputs())
+            && Environment::is_meant_by(machine.alphabet(), machine.outputs())
         {
             return Ok(Self::Tutor(Box::new(Tutor::new(name, machine)?)));
         }

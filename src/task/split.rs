@@ -4,50 +4,22 @@ use std::ops::RangeInclusive;
 
 use crate::error::{Result, error};
 use crate::format::pairs::{Pair, Pairs};
-use crate::random::fingerprint;
-use crate::tutor::{Problem, Split};
+use crate::tutor::{self, Split};
 use crate::word::{Alphabet, Symbol};
 
-/// Where there are fewer words of a length, every split has all of them.
-const FEWEST_WORDS: usize = 1000;
 const FEWEST_INPUTS: usize = 10;
 const MOST_VALIDATION: usize = 500;
 
 /// A hash of the tokens' names, so that it does not depend on their numbers.
 pub(crate) fn digest(tokens: &Alphabet, input: &[Symbol]) -> u32 {
     let bytes = |&token: &Symbol| tokens.name(token).bytes().chain([0]);
-    digest_of_bytes(input.iter().flat_map(bytes))
-}
-
-fn digest_of_bytes(bytes: impl Iterator<Item = u8>) -> u32 {
-    (fingerprint(bytes) >> 32) as u32
-}
-
-/// Of every 20 inputs, one is for validation and two are for tests. `alike` is how many inputs
-/// have the length of the one with this `digest`.
-fn split(digest: u32, alike: usize) -> Split {
-    match digest % 20 {
-        _ if alike < FEWEST_WORDS => Split::Any,
-        0 => Split::Validation,
-        1 | 2 => Split::Test,
-        _ => Split::Training,
-    }
+    tutor::digest(input.iter().flat_map(bytes))
 }
 
 /// The split of an input that was drawn.
 pub(crate) fn split_of(tokens: &Alphabet, input: &[Symbol]) -> Split {
     let alike = tokens.len().saturating_pow(input.len() as u32);
-    split(digest(tokens, input), alike)
-}
-
-/// The split of a problem in any style: that of its plain text, such as `9 5 + 7`.
-pub(crate) fn split_of_problem(problem: &Problem) -> Split {
-    let (first, second) = (problem.first(), problem.second());
-    let text = |digit: &u8| b'0' + digit;
-    let sign = (!second.is_empty()).then_some(b'+');
-    let tokens = (first.iter().map(text).chain(sign)).chain(second.iter().map(text));
-    let alike = 10_usize.saturating_pow((first.len() + second.len()) as u32);
-    split(digest_of_bytes(tokens.flat_map(|token| [token, 0])), alike)
+    Split::of_digest(digest(tokens, input), alike)
 }
 
 /// The rows of a file that training may see. The rest are for tests.
@@ -86,6 +58,17 @@ impl<'a> FileSplit<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_problem_is_in_the_split_of_its_text() {
+        let tokens = Alphabet::new("0 1 2 3 4 5 6 7 8 9 +".split(' ')).unwrap();
+        for number in 10..500 {
+            let text = format!("{number}+7");
+            let problem = tutor::Problem::parse(0, crate::tape::Arity::Two, &text, &['+']);
+            let of_text = split_of(&tokens, &tokens.parse(&text).unwrap());
+            assert_eq!(Split::of_problem(&problem.unwrap()), of_text);
+        }
+    }
 
     #[test]
     fn no_input_is_in_two_splits_and_order_does_not_matter() {

@@ -18,7 +18,7 @@ use crate::random::Rng;
 use crate::tape::Action;
 use crate::word::Symbol;
 
-/// The random problems from which the best is taken, and the one-digit edits then tried on it.
+/// The random problems from which the best is taken, and the one-column edits then tried on it.
 const CANDIDATES: usize = 100;
 const EDITS: usize = 300;
 
@@ -98,16 +98,18 @@ impl<'a> TransitionCounts<'a> {
         let mut best = (candidates.into_iter().map(scored))
             .max_by(|a, b| a.0.total_cmp(&b.0))
             .expect("there are candidates");
-        // An edit may make a problem malformed on declared tapes, or one that is not listed.
-        if self.tutor.tapes().is_some() || !self.tutor.listed(Split::Training).is_empty() {
+        // An edit may make a problem that is malformed, or not listed.
+        let generator = &self.tutor.generator;
+        if !generator.is_free() || !generator.listed(Split::Training).is_empty() {
             return Ok(best.1);
         }
         for _ in 0..EDITS {
             let mut edited = best.1.clone();
             let from_right = rng.random_range(0..edited.len());
-            for number in &mut edited.operands {
-                if let Some(digit) = number.iter_mut().rev().nth(from_right) {
-                    *digit = rng.random_range(0..10);
+            let radices = self.tutor.environment.radices(edited.task);
+            for (operand, radix) in edited.operands.iter_mut().zip(radices) {
+                if let Some(cell) = operand.iter_mut().rev().nth(from_right) {
+                    *cell = rng.random_range(0..radix);
                 }
             }
             if Split::Training.has(&edited) {

@@ -1,16 +1,26 @@
 //! The tutors that come with nerode.
 
+use serde::{Deserialize, Serialize};
+
 use super::definition::Tutor;
-use super::operation::Operation;
-use super::problem::Problem;
-use super::unfold::unfold_machine;
+use super::unfold::{tabulate, unfold_machine};
 use super::{benchmark, multiply};
-use crate::choice::Choice;
+use crate::choice::{Choice, choices};
 use crate::error::{Result, error};
 use crate::format::{InputFormat, parse_machine};
-use crate::machine::{Kind, Machine, NO_OUTPUT, State};
-use crate::tape::{Decimal, Layout, Level, Observation, START, TASKS, Tapes};
-use crate::word::Alphabet;
+use crate::machine::Machine;
+use crate::tape::{Arity, BLANK, Decimal, Environment, Level, START, TASKS, Tapes};
+
+choices! {
+    /// The decimal tasks that have a tutor at both levels, and styles.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    pub(crate) enum Operation {
+        Copy = "copy",
+        Reverse = "reverse",
+        Add = "add",
+    }
+}
 
 /// The task that is copy, reverse and add, told apart by the first observation.
 const ALL: &str = "multitask";
@@ -52,33 +62,18 @@ impl Tutor {
     /// The operation whose built-in tutor this one equals, whatever it is called.
     pub(crate) fn operation(&self) -> Option<Operation> {
         let level = self.environment.decimal.as_ref()?.level;
-        Operation::all().find(|operation| {
-            let own = machine(operation.name(), level).expect("each operation has a tutor");
-            matches!(self.difference(&own), Ok(None))
-        })
-    }
-
-    fn is_like(&self, other: &Self) -> bool {
-        self.tapes() == other.tapes() && matches!(self.difference(&other.machine), Ok(None))
+        let acts_as = |operation: &Operation| {
+            machine(operation.name(), level).is_some_and(|machine| self.is_equal_to(&machine))
+        };
+        Operation::all().find(acts_as)
     }
 
     /// The tutor that a model's file holds. A built-in one gets its generator back.
     pub(crate) fn stored(name: &str, tapes: &Tapes, machine: &Machine) -> Result<Self> {
         let stored = Self::unfolded(name, tapes.clone(), unfold_machine(tapes, machine)?)?;
         let namesake = declared(name).transpose()?;
-        Ok(namesake
-            .filter(|own| own.is_like(&stored))
-            .unwrap_or(stored))
-    }
-
-    /// The right answers to a built-in task, worked out with no tutor and no tape.
-    pub(crate) fn solutions(&self, problems: &[Problem]) -> Option<Vec<Vec<u8>>> {
-        let operation = self.operation();
-        let solve = |problem| match operation {
-            Some(operation) => Some(operation.solve(problem)),
-            None => self.reference_answer(problem)?.ok(),
-        };
-        problems.iter().map(solve).collect()
+        let is_it = |it: &Self| it.tapes() == stored.tapes() && it.is_equal_to(&stored.machine);
+        Ok(namesake.filter(is_it).unwrap_or(stored))
     }
 }
 
@@ -90,74 +85,57 @@ fn declared(name: &str) -> Option<Result<Tutor>> {
     }
 }
 
-/// The action and next state of a task's tutor. Each has at most two states.
-fn rule(task: &str, state: State, observation: Option<Observation>) -> Option<(String, State)> {
-    let say = |action: &str, next| Some((action.to_owned(), next));
-    match (task, state, observation) {
-        ("add", 0, None)
-        | ("add", 0, Some(Observation::Done))
-        | ("reverse", 1, Some(Observation::Done)) => say("lmov", state),
-        (_, 0, None) | ("copy", 0, Some(Observation::Done)) => say("rmov", 0),
-        ("add", carry, Some(Observation::Column(a, b))) => {
-            let sum = State::from(a.unwrap_or(0) + b.unwrap_or(0)) + carry;
-            say(&format!("{},lmov", sum % 10), sum / 10)
+impl Operation {
+    pub(crate) fn arity(self) -> Arity {
+        match self {
+            Self::Copy | Self::Reverse => Arity::One,
+            Self::Add => Arity::Two,
         }
-        ("add", 1, Some(Observation::End)) => say("1,halt", 0),
-        ("add", 0, Some(Observation::Left(false))) => say("add", 0),
-        ("copy", 0, Some(Observation::Digit(digit))) => say(&format!("{digit},rmov"), 0),
-        ("reverse", 0, Some(Observation::Digit(_) | Observation::Left(false))) => say("rmov", 0),
-        ("reverse", 0, Some(Observation::End | Observation::Left(true))) => say("lmov", 1),
-        ("reverse", 1, Some(Observation::Digit(digit))) => say(&format!("{digit},lmov"), 1),
-        ("copy", 0, Some(Observation::Left(false)))
-        | ("reverse", 1, Some(Observation::Left(false))) => say("cpy", state),
-        (_, _, Some(Observation::End | Observation::Left(true))) => say("halt", 0),
-        _ => None,
+    }
+
+    /// The tutor's next state and action on the observation `seen`, which shows `cells`. The state
+    /// is the carry, or 1 on the way back.
+    fn step(self, state: u8, seen: &str, cells: &[u8]) -> Option<(u8, String)> {
+        use Operation::{Add, Copy, Reverse};
+        let (next, action) = match (self, state, seen, cells) {
+            (Add, 0, START | "ok", _) | (Reverse, 1, "ok", _) => (state, "lmov"),
+            (_, 0, START, _) | (Copy, 0, "ok", _) => (0, "rmov"),
+            (Add, 1, "end", _) => (0, "1,halt"),
+            (Reverse, 0, "end" | "end=T", _) => (1, "lmov"),
+            (_, _, "end" | "end=T", _) => (0, "halt"),
+            (Reverse, 0, _, [_]) => (0, "rmov"),
+            (Add, _, "end=F", _) => (state, "add"),
+            (_, _, "end=F", _) => (state, "cpy"),
+            (Copy, _, _, [digit]) => return Some((0, format!("{digit},rmov"))),
+            (Reverse, _, _, [digit]) => return Some((1, format!("{digit},lmov"))),
+            (Add, carry, _, [_, _]) => {
+                let sum = cells.iter().filter(|&&cell| cell != BLANK).sum::<u8>() + carry;
+                return Some((sum / 10, format!("{},lmov", sum % 10)));
+            }
+            _ => return None,
+        };
+        Some((next, action.to_owned()))
     }
 }
 
+/// The machine of the decimal tutor called `name`.
 fn machine(name: &str, level: Level) -> Option<Machine> {
-    if (name, level) == ("subtract", Level::Digits) {
-        return Some(
-            parse_machine(SUBTRACT, InputFormat::Dot, None)
-                .expect("a valid tutor")
-                .machine,
-        );
-    }
-    let tasks: Vec<(&str, Layout)> = TASKS
-        .into_iter()
-        .filter(|(task, _)| name == ALL || name == *task)
-        .collect();
-    let decimal = Decimal::new(
-        level,
-        if name == ALL {
-            tasks.clone()
-        } else {
-            vec![(START, tasks.first()?.1)]
-        },
-    );
-    let mut meanings = vec![None; decimal.inputs.len()];
-    for (&observation, &symbol) in &decimal.symbols {
-        meanings[symbol as usize] = Some(observation);
-    }
-
-    // Each task has two states of the table, and every task opens from the first state of all.
-    let mut outputs = Alphabet::default();
-    let mut next = Vec::new();
-    let mut emit = Vec::new();
-    for row in 0..2 * tasks.len() {
-        for (input, &observation) in meanings.iter().enumerate() {
-            let task = if observation.is_none() && row == 0 {
-                input
-            } else {
-                row / 2
-            };
-            let opens_elsewhere = observation.is_none() && row > 0;
-            let step =
-                rule(tasks[task].0, row as State % 2, observation).filter(|_| !opens_elsewhere);
-            let (action, target) = step.unwrap_or((NO_OUTPUT.to_owned(), row as State % 2));
-            next.push(2 * task as State + target);
-            emit.push(outputs.intern(&action).expect("a valid symbol"));
+    let (first, tasks) = match (name, level) {
+        ("subtract", Level::Digits) => {
+            let parsed = parse_machine(SUBTRACT, InputFormat::Dot, None);
+            return Some(parsed.expect("a valid tutor").machine);
         }
-    }
-    Some(Machine::from_table(Kind::Mealy, decimal.inputs, outputs, next, emit).minimised())
+        (ALL, _) => (Operation::Copy, TASKS.to_vec()),
+        _ => Operation::named(name).map(|it| (it, vec![(START, it.arity())]))?,
+    };
+    let environment = Environment::from(Decimal::new(level, tasks));
+    let step = |(operation, state), input| {
+        let seen = environment.inputs.name(input);
+        // Every task opens from the first state of all.
+        let opened = Operation::named(seen).filter(|_| (operation, state) == (first, 0));
+        let (operation, seen) = opened.map_or((operation, seen), |it| (it, START));
+        let (next, action) = operation.step(state, seen, environment.cells(input))?;
+        Some(((operation, next), action))
+    };
+    Some(tabulate(&environment.inputs, (first, 0), step).expect("valid symbols"))
 }

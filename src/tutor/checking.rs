@@ -3,7 +3,6 @@
 use super::closed_loop::{Controller, EPISODES_AT_ONCE, Played};
 use super::definition::Tutor;
 use super::problem::Problem;
-use super::unfold::within;
 use crate::error::{Result, error};
 use crate::format::pairs::Pairs;
 use crate::monitor::Progress;
@@ -42,10 +41,10 @@ impl Environment {
         progress: &Progress,
     ) -> Result<Vec<Miss>> {
         let problems = Vec::from_iter(pairs.iter().map(|(problem, _)| problem.clone()));
-        let played = self.play(controller, &problems, progress, |_, _| {})?;
+        let played = self.answers(controller, &problems, progress)?;
         let miss = |(index, (played, (problem, answer))): (usize, (Played, &Solved))| {
             let spelled = |answer: &[u8]| self.spell_answer(problem, answer, " ");
-            let output = played.map(|it| spelled(&it)).map_err(|it| it.error);
+            let output = played.map(|it| spelled(&it));
             let expected = spelled(answer);
             (output.as_ref() != Ok(&expected)).then_some(Miss {
                 index,
@@ -73,7 +72,7 @@ impl Tutor {
         let problems = self.pairs.iter().map(|(problem, _)| problem);
         let lengths = problems.clone().map(Problem::len);
         self.lengths = lengths.clone().min().unwrap_or(1)..=lengths.max().unwrap_or(1);
-        self.source.list(problems.cloned().collect());
+        self.generator.list(problems.cloned().collect());
         Ok(self)
     }
 
@@ -97,14 +96,12 @@ impl Tutor {
             let Some(miss) = misses.into_iter().next() else {
                 continue;
             };
-            let problem = self.shown(&pairs[miss.index].0);
-            let place = format!("the tutor {} fails on {problem}", self.name);
-            let output = miss.output.map_err(|cause| within(cause, &place))?;
-            let error = error!(
-                "{place}: it answers {output:?}, and not {:?}",
-                miss.expected
-            );
-            return Err(error.with_help("`nerode grade` lists every pair that it gets wrong"));
+            let cause = match miss.output {
+                Ok(output) => error!("it answers {output:?}, and not {:?}", miss.expected)
+                    .with_help("`nerode grade` lists every pair that it gets wrong"),
+                Err(cause) => cause,
+            };
+            return Err(self.failure(&pairs[miss.index].0, cause));
         }
         Ok(())
     }

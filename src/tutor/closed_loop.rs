@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::episode::{Episode, Fault};
+use super::episode::{Episode, Failure};
 use super::problem::Problem;
 use crate::error::{Error, Result, ensure, error};
 use crate::machine::{Machine, NO_OUTPUT, State};
@@ -23,27 +23,15 @@ pub(crate) enum Controller<'a> {
 }
 
 /// One step of an episode, in the controller's symbols.
-pub(crate) struct Move<'a> {
+pub(crate) struct Step<'a> {
     pub(crate) observation: Symbol,
     pub(crate) action: Symbol,
     /// As it was before the action.
     pub(crate) episode: &'a Episode<'a>,
 }
 
-/// Why an episode gave no answer, and at which step.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Failure {
-    pub(crate) fault: Fault,
-    pub(crate) error: Error,
-}
-
-impl std::fmt::Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.error.fmt(f)
-    }
-}
-
-pub(crate) type Played = Result<Vec<u8>, Failure>;
+/// An episode's answer, or why it gave none and at which step.
+pub(super) type Played = Result<Vec<u8>>;
 
 impl Environment {
     /// The tapes of a network, if it is a controller.
@@ -61,11 +49,8 @@ impl Environment {
         controller: Controller,
         problems: &[Problem],
         progress: &Progress,
-    ) -> Result<Vec<Result<Vec<u8>>>> {
-        let played = self.play(controller, problems, progress, |_, _| {})?;
-        Ok(Vec::from_iter(
-            played.into_iter().map(|it| it.map_err(|it| it.error)),
-        ))
+    ) -> Result<Vec<Played>> {
+        self.play(controller, problems, progress, |_, _| {})
     }
 
     /// Each problem's answer. `watch` sees every move, with its problem's index.
@@ -74,25 +59,26 @@ impl Environment {
         controller: Controller,
         problems: &[Problem],
         progress: &Progress,
-        mut watch: impl FnMut(usize, Move),
+        mut watch: impl FnMut(usize, Step),
     ) -> Result<Vec<Played>> {
         let (inputs, _) = controller.alphabets();
         if let Controller::Network(network) = controller {
             ensure!(
-                network.tapes() == self.decimal.is_none().then_some(&self.tapes),
+                network.tapes() == self.declared_tapes(),
                 "the network was trained on other tapes than this task's"
             );
         }
-        if self.decimal.is_none() && *inputs != self.inputs {
-            let own = Self::declared(self.tapes.clone(), inputs.clone())?;
-            return Wiring::new(&own, controller)?.play(problems, progress, &mut watch);
-        }
-        Wiring::new(self, controller)?.play(problems, progress, &mut watch)
+        // A controller on declared tapes knows only the observations that it acts on.
+        let narrowed = self.declared_tapes().filter(|_| *inputs != self.inputs);
+        let narrowed = narrowed.map(|tapes| Self::declared(tapes.clone(), inputs.clone()));
+        let narrowed = narrowed.transpose()?;
+        let closed_loop = ClosedLoop::new(narrowed.as_ref().unwrap_or(self), controller)?;
+        closed_loop.play(problems, progress, &mut watch)
     }
 }
 
 /// A controller's symbols, matched with those of its environment.
-pub(super) struct Wiring<'a> {
+pub(super) struct ClosedLoop<'a> {
     environment: &'a Environment,
     controller: Controller<'a>,
     /// For each observation of the environment.
@@ -119,7 +105,7 @@ struct Lane<'a> {
     end: Option<Played>,
 }
 
-impl<'a> Wiring<'a> {
+impl<'a> ClosedLoop<'a> {
     pub(super) fn new(environment: &'a Environment, controller: Controller<'a>) -> Result<Self> {
         let (inputs, outputs) = controller.alphabets();
         let (protocol, states) = match controller {
@@ -144,7 +130,7 @@ impl<'a> Wiring<'a> {
         &self,
         problems: &[Problem],
         progress: &Progress,
-        watch: &mut impl FnMut(usize, Move),
+        watch: &mut impl FnMut(usize, Step),
     ) -> Result<Vec<Played>> {
         let mut answers = Vec::with_capacity(problems.len());
         for batch in problems.chunks(EPISODES_AT_ONCE) {
@@ -181,7 +167,7 @@ impl<'a> Wiring<'a> {
         machine: &Machine,
         lane: &mut Lane<'a>,
         progress: &Progress,
-        watch: &mut impl FnMut(usize, Move),
+        watch: &mut impl FnMut(usize, Step),
     ) -> Result<()> {
         let mut state = machine.start();
         while lane.end.is_none() {
@@ -202,7 +188,7 @@ impl<'a> Wiring<'a> {
         network: &Network,
         lanes: &mut [Lane<'a>],
         progress: &Progress,
-        watch: &mut impl FnMut(usize, Move),
+        watch: &mut impl FnMut(usize, Step),
     ) -> Result<()> {
         lanes.sort_by_key(|lane| Reverse(lane.episode.problem.size()));
         let mut runner = Runner::new(network, lanes.len());
@@ -230,84 +216,76 @@ impl<'a> Wiring<'a> {
 
     /// Carries out the controller's answer to the lane's observation.
     #[inline]
-    fn take(&self, lane: &mut Lane<'a>, action: Symbol, watch: &mut impl FnMut(usize, Move)) {
+    fn take(&self, lane: &mut Lane<'a>, action: Symbol, watch: &mut impl FnMut(usize, Step)) {
         let step = lane.episode.steps + 1;
         let observation = lane.observation;
         if let Some(protocol) = self.protocol {
             lane.stage = protocol.next(lane.stage, observation);
             if protocol.state_output(lane.stage) == 0 {
-                lane.end = Some(Err(self.no_action(step, observation)));
+                let seen = self.controller.alphabets().0.name(observation);
+                lane.end = Some(Err(no_action(step, seen)));
                 return;
             }
         }
         let episode = &lane.episode;
-        let seen = Move {
+        let seen = Step {
             observation,
             action,
             episode,
         };
         watch(lane.index, seen);
         let meant = self.actions[episode.problem.task][action as usize].as_ref();
-        let acted = meant.ok_or(Fault::Illegal);
+        let acted = meant.ok_or(Failure::Illegal);
         match acted.and_then(|meant| lane.episode.act(meant)) {
             Ok(Some(_)) if lane.returns() > self.most_returns => {
-                lane.end = Some(Err(self.failure(Fault::Loop, step, lane, action)));
+                lane.end = Some(Err(self.explain(Failure::Loop, step, lane, action)));
             }
             Ok(Some(next)) => lane.observation = self.their_symbol[next as usize],
             Ok(None) => lane.end = Some(Ok(lane.episode.answer())),
-            Err(fault) => lane.end = Some(Err(self.failure(fault, step, lane, action))),
+            Err(failure) => lane.end = Some(Err(self.explain(failure, step, lane, action))),
         }
     }
 
-    fn no_action(&self, step: u64, observation: Symbol) -> Failure {
-        no_action(step, self.controller.alphabets().0.name(observation))
-    }
-
     #[cold]
-    fn failure(&self, fault: Fault, step: u64, lane: &Lane, action: Symbol) -> Failure {
+    fn explain(&self, failure: Failure, step: u64, lane: &Lane, action: Symbol) -> Error {
         let (inputs, outputs) = self.controller.alphabets();
         let episode = &lane.episode;
         let task = episode.problem.task;
-        let name = outputs.name(action);
-        let error = match fault {
-            Fault::Illegal if name == NO_OUTPUT => return self.no_action(step, lane.observation),
-            Fault::NoAction => {
+        let (seen, name) = (inputs.name(lane.observation), outputs.name(action));
+        match failure {
+            Failure::Illegal if name == NO_OUTPUT => no_action(step, seen),
+            Failure::NoAction => {
                 let taken = self.actions[task][action as usize].as_ref();
                 let heads = taken.map_or(&[][..], |taken| &taken.reads);
                 let cells = Vec::from_iter(heads.iter().map(|&head| episode.under(head)));
                 let seen = self.environment.tapes.observation_name(heads, &cells);
-                return no_action(step + 1, &seen);
+                no_action(step + 1, &seen)
             }
-            Fault::Illegal => {
-                let seen = inputs.name(lane.observation);
+            Failure::Illegal => {
                 let error = error!("at step {step}, on {seen:?}, the action {name:?} is not legal");
                 match &self.environment.decimal {
                     Some(decimal) => {
-                        let legal = decimal.legal(decimal.tasks[task].1, episode.may_move());
+                        let legal = decimal.legal(task, episode.off);
                         error.with_help(format!("the legal actions there are {legal}"))
                     }
                     None => error,
                 }
             }
-            Fault::TooLong => error!("it has not halted within its limit of {} steps", step - 1),
-            Fault::Runaway => error!(
+            Failure::TooLong => error!("it has not halted within its limit of {} steps", step - 1),
+            Failure::Runaway => error!(
                 "it does not halt: by step {step}, the action {name:?} has taken a head past the \
                  limit of its tape"
             ),
-            Fault::Loop => error!(
+            Failure::Loop => error!(
                 "it never halts: by step {step} it is in a loop, which has the action {name:?}"
             ),
-        };
-        Failure { fault, error }
+        }
     }
 }
 
-fn no_action(step: u64, observation: &str) -> Failure {
-    let error = error!("at step {step} there is no action for {observation:?}");
-    Failure {
-        fault: Fault::NoAction,
-        error: error.with_help("either the problem is malformed, or the tutor lacks a transition"),
-    }
+fn no_action(step: u64, observation: &str) -> Error {
+    error!("at step {step} there is no action for {observation:?}")
+        .with_help("either the problem is malformed, or the tutor lacks a transition")
 }
 
 impl Lane<'_> {

@@ -7,23 +7,24 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::closed_loop::{Controller, EPISODES_AT_ONCE, Move, Played, Wiring};
+use super::closed_loop::{ClosedLoop, Controller, EPISODES_AT_ONCE, Step};
+use super::episode::linear_steps;
+use super::generator::{Generator, Reference};
 use super::problem::Problem;
-use super::source::{ProblemSource, Reference, one_of};
 use super::split::Split;
 use super::unfold::{unfold, unfold_machine, within};
 use crate::dataset::{Example, UNLABELLED};
-use crate::error::{Result, ensure, error};
+use crate::error::{Error, Result, ensure, error};
 use crate::machine::{Kind, Machine, NO_OUTPUT};
 use crate::monitor::Progress;
 use crate::random::{Rng, stream};
-use crate::tape::{Decimal, Environment, START, Tapes, decimal_protocol, protocol};
+use crate::tape::{Environment, START, Tapes, protocol};
 use crate::word::Word;
 use crate::wording::shortened;
 
 const USUAL_LENGTHS: RangeInclusive<usize> = 1..=5;
-/// On declared tapes, a demonstration stops after this many steps of its episode.
-const LONGEST_DEMONSTRATION: usize = 2000;
+/// A demonstration stops after this many steps, unless a few passes over its problem take more.
+const LONGEST_DEMONSTRATION: u64 = 2000;
 
 /// A task on tapes, with a controller that is taken to be right. A network learns to act as it does.
 ///
@@ -55,7 +56,7 @@ pub struct Tutor {
     pub(crate) lengths: RangeInclusive<usize>,
     /// Problems with their answers, which the user has given.
     pub(crate) pairs: Vec<(Problem, Vec<u8>)>,
-    pub(super) source: ProblemSource,
+    pub(super) generator: Generator,
     /// The files that it was read from, which no job on it may replace.
     pub(crate) files: Vec<PathBuf>,
 }
@@ -68,13 +69,13 @@ impl Tutor {
             "this is a {}, and a task is a DFA or a tutor's Mealy machine",
             machine.kind()
         );
-        let decimal = Decimal::of(machine.alphabet(), machine.outputs())?;
-        let machine = machine.widened(&decimal.inputs)?;
-        let (protocol, first_illegal) = decimal_protocol(&machine, &decimal);
-        if let Some(illegal) = first_illegal {
+        let environment = Environment::of(machine.alphabet(), machine.outputs())?;
+        let machine = machine.widened(&environment.inputs)?;
+        let (protocol, first_illegal) = protocol(&machine, &environment);
+        if let (Some(illegal), Some(decimal)) = (first_illegal, &environment.decimal) {
             let action = machine.step_output(illegal.state, illegal.input);
             let name = machine.state_name(illegal.state);
-            let input = decimal.inputs.name(illegal.input);
+            let input = environment.inputs.name(illegal.input);
             let error = match machine.outputs().name(action) {
                 NO_OUTPUT => error!(
                     "in state {name:?} the tape can show {input:?}, and the tutor has no \
@@ -86,11 +87,12 @@ impl Tutor {
             };
             return Err(error.with_help(format!(
                 "that can be step {} of an episode; the legal actions there are {}",
-                illegal.step, illegal.legal
+                illegal.step,
+                decimal.legal(illegal.task, illegal.off)
             )));
         }
-        let environment = Environment::from(decimal).with_sign_of(&machine);
-        Ok(Self::assembled(name, machine, environment, &protocol))
+        let environment = environment.with_sign_of(&machine);
+        Self::assembled(name, machine, environment, &protocol)
     }
 
     fn assembled(
@@ -98,29 +100,31 @@ impl Tutor {
         machine: Machine,
         environment: Environment,
         protocol: &Machine,
-    ) -> Self {
-        Self {
+    ) -> Result<Self> {
+        Ok(Self {
             name: name.to_owned(),
             // Minimising forgets what the tutor's moves do not show, such as its carry.
             protocol: protocol.minimised(),
             lengths: USUAL_LENGTHS,
             pairs: Vec::new(),
-            source: ProblemSource::default(),
+            generator: Generator::of(&environment.tapes)?,
             files: Vec::new(),
             machine,
             environment,
-        }
+        })
     }
 
     /// `machine` is what unfolding gave.
     pub(super) fn unfolded(name: &str, tapes: Tapes, machine: Machine) -> Result<Self> {
-        let source = ProblemSource::of(&tapes)?;
         let environment = Environment::declared(Arc::new(tapes), machine.alphabet().clone())?;
-        let protocol = protocol(&machine, &environment);
-        Ok(Self {
-            source,
-            ..Self::assembled(name, machine, environment, &protocol)
-        })
+        let (protocol, _) = protocol(&machine, &environment);
+        Self::assembled(name, machine, environment, &protocol)
+    }
+
+    /// A task that has tapes, and no tutor yet.
+    pub(super) fn untaught(name: &str, tapes: Tapes) -> Result<Self> {
+        let idle = unfold(&tapes, (), |(), _| None)?;
+        Self::unfolded(name, tapes, idle)
     }
 
     /// Unfolds `step` into a machine, by calling it on every state and observation that `start` can
@@ -163,7 +167,7 @@ impl Tutor {
         Ok(Self {
             lengths: self.lengths.clone(),
             pairs: self.pairs.clone(),
-            source: self.source.clone(),
+            generator: self.generator.clone(),
             files: self.files.clone(),
             ..other
         })
@@ -177,8 +181,8 @@ impl Tutor {
         self
     }
 
-    pub(crate) fn with_reference(mut self, reference: Reference) -> Self {
-        self.source.reference = Some(reference);
+    pub(super) fn with_reference(mut self, reference: Reference) -> Self {
+        self.generator.reference = Some(reference);
         self
     }
 
@@ -194,8 +198,7 @@ impl Tutor {
 
     /// `None` on the decimal tapes.
     pub(crate) fn tapes(&self) -> Option<&Arc<Tapes>> {
-        let environment = &self.environment;
-        environment.decimal.is_none().then_some(&environment.tapes)
+        self.environment.declared_tapes()
     }
 
     /// Whether there is a controller. A task file may give only tapes and pairs.
@@ -219,21 +222,7 @@ impl Tutor {
         split: Split,
         rng: &mut Rng,
     ) -> Result<Problem> {
-        match one_of(self.listed(split), &lengths, rng) {
-            Some(problem) => Ok(problem.clone()),
-            None => (self.source).random(&self.environment, lengths, alpha, split, rng),
-        }
-    }
-
-    /// The problems to which `split` is confined, shortest first. Empty if it may have any.
-    ///
-    /// A controller on the decimal tapes has a legal action for all that they can show, so there
-    /// only the user's pairs confine it.
-    pub(super) fn listed(&self, split: Split) -> &[Problem] {
-        if self.tapes().is_none() && self.pairs.is_empty() {
-            return &[];
-        }
-        self.source.listed(split)
+        (self.generator).random(&self.environment, lengths, alpha, split, rng)
     }
 
     /// The hardest problems that `split` has, such as all nines, then random ones without end.
@@ -244,7 +233,10 @@ impl Tutor {
         split: Split,
         rng: &mut Rng,
     ) -> impl Iterator<Item = Result<Problem>> {
-        let hardest = self.source.hardest(&self.environment, length).into_iter();
+        let hardest = self
+            .generator
+            .hardest(&self.environment, length)
+            .into_iter();
         let random = move || self.random(length..=length, alpha, split, rng);
         (hardest.filter(move |problem| split.has(problem)).map(Ok))
             .chain(std::iter::repeat_with(random))
@@ -261,13 +253,13 @@ impl Tutor {
     ) -> Result<()> {
         Problem::check_length(*lengths.start())?;
         let mut rng = stream(seed, "generate");
-        let wiring = self.wiring()?;
+        let closed_loop = self.closed_loop()?;
         for _ in 0..count {
             let mut problem = [self.random(lengths.clone(), alpha, Split::Any, &mut rng)?];
             if self.environment.is_below_zero(&problem[0]) {
                 problem[0].operands.reverse();
             }
-            let answers = self.play_on(&wiring, &problem, &Progress::silent(), |_, _| {})?;
+            let answers = self.play_on(&closed_loop, &problem, &Progress::silent(), |_, _| {})?;
             let answer = self.environment.spell_answer(&problem[0], &answers[0], " ");
             take(self.spell(&problem[0], " "), answer)?;
         }
@@ -287,13 +279,7 @@ impl Tutor {
         problems: &[Problem],
         progress: &Progress,
     ) -> Result<Vec<Vec<u8>>> {
-        self.play_on(&self.wiring()?, problems, progress, |_, _| {})
-    }
-
-    /// What the task's reference function answers, if it has one.
-    pub(super) fn reference_answer(&self, problem: &Problem) -> Option<Result<Vec<u8>>> {
-        let answer = (self.source.reference.as_ref()?.solve)(&self.spell(problem, " "));
-        Some(self.environment.parse_answer(&answer))
+        self.play_on(&self.closed_loop()?, problems, progress, |_, _| {})
     }
 
     /// The right answers: the reference function's if there is one, and otherwise the tutor's.
@@ -302,10 +288,15 @@ impl Tutor {
         problems: &[Problem],
         progress: &Progress,
     ) -> Result<Vec<Vec<u8>>> {
-        let answers = problems
-            .iter()
-            .map(|problem| self.reference_answer(problem));
-        Option::from_iter(answers).unwrap_or_else(|| self.answers(problems, progress))
+        let Some(reference) = self.generator.reference else {
+            return self.answers(problems, progress);
+        };
+        let solve = |problem| {
+            let malformed = || error!("{} is no problem of {}", self.shown(problem), self.name);
+            let answer = reference.solve(problem).ok_or_else(malformed)?;
+            Ok(self.environment.trimmed(answer))
+        };
+        problems.iter().map(solve).collect()
     }
 
     pub(crate) fn check_given(&self) -> Result<()> {
@@ -317,16 +308,16 @@ impl Tutor {
         Ok(())
     }
 
-    fn wiring(&self) -> Result<Wiring<'_>> {
+    fn closed_loop(&self) -> Result<ClosedLoop<'_>> {
         self.check_given()?;
-        Wiring::new(&self.environment, Controller::Machine(&self.machine))
+        ClosedLoop::new(&self.environment, Controller::Machine(&self.machine))
     }
 
     /// The episodes of problems that the tutor must answer.
     pub(super) fn demonstrate(&self, problems: &[Problem]) -> Result<Vec<Example>> {
         let mut examples = vec![unread(); problems.len()];
-        let watch = |index: usize, step: Move| self.note(&mut examples[index], &step);
-        self.play_on(&self.wiring()?, problems, &Progress::silent(), watch)?;
+        let watch = |index: usize, step: Step| note(&mut examples[index], &step);
+        self.play_on(&self.closed_loop()?, problems, &Progress::silent(), watch)?;
         Ok(examples)
     }
 
@@ -334,55 +325,58 @@ impl Tutor {
     pub(super) fn episodes(&self, problems: &[Problem]) -> Result<Vec<Example>> {
         let mut examples = vec![unread(); problems.len()];
         let none = self.machine.outputs().symbol(NO_OUTPUT);
-        let mut watch = |index: usize, step: Move| {
+        let mut watch = |index: usize, step: Step| {
             if Some(step.action) != none {
-                self.note(&mut examples[index], &step);
+                note(&mut examples[index], &step);
             }
         };
-        (self.wiring()?).play(problems, &Progress::silent(), &mut watch)?;
+        (self.closed_loop()?).play(problems, &Progress::silent(), &mut watch)?;
         Ok(examples)
-    }
-
-    #[inline]
-    fn note(&self, example: &mut Example, step: &Move) {
-        if example.inputs.len() < LONGEST_DEMONSTRATION || self.environment.decimal.is_some() {
-            example.inputs.push(step.observation);
-            example.targets.push(step.action);
-        }
     }
 
     /// Fails soon after the first problem that has no answer, as others may take as long to fail.
     fn play_on(
         &self,
-        wiring: &Wiring,
+        closed_loop: &ClosedLoop,
         problems: &[Problem],
         progress: &Progress,
-        mut watch: impl FnMut(usize, Move),
+        mut watch: impl FnMut(usize, Step),
     ) -> Result<Vec<Vec<u8>>> {
         let mut answers = Vec::with_capacity(problems.len());
         for batch in problems.chunks(EPISODES_AT_ONCE) {
             let done = answers.len();
-            let played = wiring.play(batch, progress, &mut |index, step| {
+            let played = closed_loop.play(batch, progress, &mut |index, step| {
                 watch(done + index, step)
             })?;
             for (problem, played) in batch.iter().zip(played) {
-                answers.push(self.answered(problem, played)?);
+                answers.push(played.map_err(|cause| self.failure(problem, cause))?);
             }
         }
         Ok(answers)
     }
 
-    fn answered(&self, problem: &Problem, played: Played) -> Result<Vec<u8>> {
-        played.map_err(|failure| {
-            let problem = self.shown(problem);
-            let place = format_args!("the tutor {} fails on {problem}", self.name);
-            within(failure.error, place)
-        })
+    /// The error for a problem on which the tutor fails.
+    pub(super) fn failure(&self, problem: &Problem, cause: Error) -> Error {
+        let problem = self.shown(problem);
+        within(
+            cause,
+            format_args!("the tutor {} fails on {problem}", self.name),
+        )
     }
 
     /// A problem as a message shows it: cut short if it is long.
-    pub(super) fn shown(&self, problem: &Problem) -> String {
+    fn shown(&self, problem: &Problem) -> String {
         shortened(&self.spell(problem, ""), 60)
+    }
+}
+
+/// Adds a step to the demonstration of its episode.
+#[inline]
+fn note(example: &mut Example, step: &Step) {
+    let steps = step.episode.steps;
+    if steps < LONGEST_DEMONSTRATION || steps < linear_steps(step.episode.problem) {
+        example.inputs.push(step.observation);
+        example.targets.push(step.action);
     }
 }
 

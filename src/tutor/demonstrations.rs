@@ -59,45 +59,32 @@ impl Demonstrations {
                 || (tutor.tapes().is_some() && supervision.demos.is_none()),
             "--supervision protocol is for a task that declares its tapes, and not with --demos"
         );
-        let alpha = supervision.alpha;
         let mut rng = stream(seed, "demonstrations");
-        if supervision.kind == Supervision::Outcome {
-            let tutor = outcome::find_controller(tutor, supervision, &lengths, &mut rng, progress)?;
-            return Ok(Self {
-                tutor,
-                lengths,
-                validation_length,
-                alpha,
-                fixed: None,
-            });
-        }
-        tutor.test(progress)?;
+        let tutor = match supervision.kind {
+            Supervision::Outcome => {
+                outcome::find_controller(tutor, supervision, &lengths, &mut rng, progress)?
+            }
+            _ => tutor.test(progress).map(|()| tutor.clone())?,
+        };
         let mut dataset = Self {
-            tutor: tutor.clone(),
-            lengths,
+            tutor,
+            lengths: lengths.clone(),
             validation_length,
-            alpha,
+            alpha: supervision.alpha,
             fixed: None,
         };
-        dataset.fixed = match supervision.demos {
-            None => None,
-            Some(count) if supervision.ask => Some(ask::demonstrations(
-                tutor,
-                count,
-                &dataset.lengths,
-                &mut rng,
-                progress,
-            )?),
-            Some(count) => {
-                Some(dataset.fresh(count, dataset.lengths(), Split::Training, &mut rng)?)
-            }
-        };
+        if let Some(count) = supervision.demos.filter(|_| supervision.is_fixed()) {
+            dataset.fixed = Some(match supervision.ask {
+                true => ask::demonstrations(&dataset.tutor, count, &lengths, &mut rng, progress)?,
+                false => dataset.fresh(count, lengths, Split::Training, &mut rng)?,
+            });
+        }
         Ok(dataset)
     }
 
     /// Listed problems may be shorter than validation asks for.
     pub(super) fn longest_validated(&self) -> usize {
-        let listed = self.tutor.listed(Split::Validation).last();
+        let listed = self.tutor.generator.listed(Split::Validation).last();
         listed
             .map_or(usize::MAX, Problem::len)
             .min(self.validation_length)

@@ -1,13 +1,14 @@
 //! Where a controller differs from a tutor, and a problem that shows it.
 
+use std::collections::BTreeMap;
+
 use super::definition::Tutor;
 use super::problem::Problem;
 use super::split::Split;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::random::stream;
-use crate::tape::{Layout, Observation};
-use crate::word::Word;
+use crate::word::{Symbol, Word};
 
 /// The random problems tried in search of one that shows a difference.
 const REPLAYS: usize = 5000;
@@ -20,29 +21,34 @@ pub(crate) struct Difference {
 }
 
 impl Tutor {
-    /// `machine` over the tutor's observations and, on declared tapes, any others of `controller`.
+    /// `machine` over the tutor's observations, and any others of `controller`.
     pub(crate) fn aligned(&self, machine: &Machine, controller: &Machine) -> Result<Machine> {
-        let inputs = &self.environment.inputs;
-        match self.tapes() {
-            Some(_) => machine.extended(&inputs.union(controller.alphabet())),
-            None => machine.widened(inputs),
-        }
+        machine.extended(&self.environment.inputs.union(controller.alphabet()))
+    }
+
+    /// The shortest word of the protocol on which `controller` does not act as the tutor does.
+    fn counterexample(&self, controller: &Machine) -> Result<Option<Word>> {
+        let protocol = self.aligned(&self.protocol, controller)?;
+        let within = |machine| self.aligned(machine, controller)?.within(&protocol);
+        within(&self.machine)?.counterexample(&within(controller)?)
+    }
+
+    /// Whether `controller` acts as the tutor does throughout the protocol.
+    pub(super) fn is_equal_to(&self, controller: &Machine) -> bool {
+        matches!(self.counterexample(controller), Ok(None))
     }
 
     /// `None` if `controller` acts as the tutor does throughout the protocol, and so on every
     /// problem that the tutor answers. The symbols are those of [`Self::aligned`].
     pub(crate) fn difference(&self, controller: &Machine) -> Result<Option<Difference>> {
-        let protocol = self.aligned(&self.protocol, controller)?;
-        let ours = self.aligned(&self.machine, controller)?.within(&protocol)?;
-        let controller = self.aligned(controller, controller)?;
-        let Some(observations) = ours.counterexample(&controller.within(&protocol)?)? else {
+        let Some(observations) = self.counterexample(controller)? else {
             return Ok(None);
         };
-
+        let controller = self.aligned(controller, controller)?;
         let mut problems = self.problems_like(&observations);
         let mut rng = stream(0, "replay");
-        // An episode on declared tapes may be far longer than its problem.
-        let longest = self.tapes().map_or(usize::MAX, |_| *self.lengths.end());
+        // An episode may be far longer than its problem.
+        let longest = *self.lengths.end();
         for index in 0..REPLAYS {
             let lengths = 1..=longest.min(2 + index / 200);
             problems.push(self.random(lengths, 0.3, Split::Any, &mut rng)?);
@@ -67,49 +73,42 @@ impl Tutor {
         }))
     }
 
-    /// Problems made of the digits in each pass of `observations`, read in either direction.
-    fn problems_like(&self, observations: &[u32]) -> Vec<Problem> {
-        let Some(decimal) = &self.environment.decimal else {
+    /// Problems made of the symbols that `observations` show, each where the tutor's moves put it.
+    /// A cell may show two symbols in turn, so one problem has the first and another the last.
+    fn problems_like(&self, observations: &[Symbol]) -> Vec<Problem> {
+        if !self.generator.is_free() {
             return Vec::new();
-        };
+        }
+        let (environment, tapes) = (&self.environment, &self.environment.tapes);
         let task = observations[0] as usize;
-        let meaning = |symbol: &u32| {
-            decimal
-                .symbols
-                .iter()
-                .find(|(_, known)| *known == symbol)
-                .map(|(&observed, _)| observed)
-        };
-        let observed: Vec<Observation> = observations.iter().filter_map(meaning).collect();
-        let mut problems = Vec::new();
-        for pass in observed
-            .split(|observed| matches!(observed, Observation::End | Observation::Left(true)))
-        {
-            let [mut first, mut second] = [Vec::new(), Vec::new()];
-            for &observed in pass {
-                let (a, b) = match observed {
-                    Observation::Column(a, b) => (a, b),
-                    Observation::Digit(digit) => (Some(digit), None),
-                    Observation::Left(_) => (
-                        Some(1),
-                        (decimal.tasks[task].1 == Layout::Columns).then_some(1),
-                    ),
-                    Observation::End | Observation::Done => continue,
-                };
-                first.extend(a);
-                second.extend(b);
+        let actions = environment.actions(self.machine.outputs()).remove(task);
+        let taken = self.machine.trace(observations);
+        let taken = taken.map_while(|action| actions[action as usize].as_ref());
+        let mut places = vec![0; tapes.heads.len()];
+        let mut shown = vec![Vec::new(); tapes.tapes.len()];
+        for (action, &observation) in taken.zip(&observations[1..]) {
+            for &(head, shift) in &action.moves {
+                places[head] += shift;
             }
-            let is_row = decimal.tasks[task].1 == Layout::Row;
-            if !first.is_empty() && second.is_empty() == is_row {
-                let backwards = |digits: &[u8]| digits.iter().rev().copied().collect();
-                problems.push(Problem::decimal(
-                    task,
-                    backwards(&first),
-                    backwards(&second),
-                ));
-                problems.push(Problem::decimal(task, first, second));
+            for (&head, &cell) in action.reads.iter().zip(environment.cells(observation)) {
+                shown[tapes.heads[head].tape].push((places[head], cell));
             }
         }
-        problems
+        let problem = |is_last: bool| {
+            let operand = |(&tape, radix): (&usize, u8)| {
+                let mut cells = BTreeMap::new();
+                for &(place, cell) in shown[tape].iter().filter(|(_, cell)| *cell < radix) {
+                    if is_last || !cells.contains_key(&place) {
+                        cells.insert(place, cell);
+                    }
+                }
+                let mut operand = Vec::from_iter(cells.into_values());
+                operand.resize(operand.len().max(1), 0);
+                operand
+            };
+            let operands = tapes.operands.iter().zip(environment.radices(task));
+            environment.problem(task, operands.map(operand).collect())
+        };
+        vec![problem(false), problem(true)]
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::problem::Problem;
-use crate::tape::{Action, BLANK, Environment, Head, Layout};
+use crate::tape::{Action, Arity, BLANK, Environment, Head};
 use crate::word::Symbol;
 
 /// On the decimal tapes, an episode may take this many steps for each place of the cursor; on
@@ -21,7 +21,7 @@ const MOST_CELLS: u64 = 1 << 27;
 
 /// Why an episode gave no answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fault {
+pub(super) enum Failure {
     Illegal,
     /// The controller has no action for what the tapes show.
     NoAction,
@@ -71,10 +71,12 @@ pub(crate) struct Episode<'a> {
     pub(super) problem: &'a Problem,
     tapes: Vec<Cells<'a>>,
     /// The place of each head.
-    pub(crate) heads: Vec<isize>,
-    /// The least and greatest place of the first head. The others may be as far as the greatest.
-    bounds: [isize; 2],
-    /// At level `actions`, the tape's own.
+    heads: Vec<isize>,
+    /// How far a head may go from place 0.
+    reach: isize,
+    /// Where the decimal cursor is off the number: −1 on its left, 1 on its right, and otherwise 0.
+    pub(super) off: isize,
+    /// At level `actions`, the carry that the tapes keep.
     carry: u8,
     pub(super) steps: u64,
     most_steps: u64,
@@ -87,25 +89,35 @@ impl<'a> Episode<'a> {
         for (&tape, operand) in declared.operands.iter().zip(&problem.operands) {
             tapes[tape].cells = operand.into();
         }
-        let layout = environment.layout(problem.task);
+        let arity = environment.arity(problem.task);
+        let off = arity.map_or(0, Arity::side);
         let heads = declared.heads.iter().map(|head| {
             let end = tapes[head.tape].cells.len().cast_signed();
-            match (layout, head.start) {
-                // The cursor of the decimal tapes starts just off the number.
-                (Some(Layout::Row), _) => -end.min(1),
-                (Some(Layout::Columns), _) => end,
-                (None, Head::Left) => 0,
-                (None, Head::Right) => (end - 1).max(0),
+            match (off, head.start) {
+                (0, Head::Left) => 0,
+                (0, Head::Right) => (end - 1).max(0),
+                (..0, _) => -1,
+                (1.., _) => end,
             }
         });
         let heads = heads.collect();
-        let (bounds, most_steps) = limits(problem, layout.is_some());
+        let places = problem.size() as u64 + 2;
+        let square = places.saturating_pow(2);
+        let most_steps = match arity {
+            Some(_) => linear_steps(problem),
+            None => {
+                let steps = places.saturating_pow(3).saturating_mul(STEPS_PER_PLACE);
+                let most = square.saturating_mul(MOST_STEPS_PER_SQUARE);
+                (steps.saturating_add(FREE_STEPS)).min(most.saturating_add(MOST_STEPS))
+            }
+        };
         Self {
             environment,
             problem,
             tapes,
             heads,
-            bounds,
+            reach: (FREE_CELLS + square.min(MOST_CELLS)) as isize,
+            off,
             carry: 0,
             steps: 0,
             most_steps,
@@ -114,57 +126,54 @@ impl<'a> Episode<'a> {
 
     /// The next observation, or `None` once the episode has halted.
     #[inline]
-    pub(super) fn act(&mut self, action: &Action) -> Result<Option<Symbol>, Fault> {
+    pub(super) fn act(&mut self, action: &Action) -> Result<Option<Symbol>, Failure> {
         if self.steps == self.most_steps {
-            return Err(Fault::TooLong);
+            return Err(Failure::TooLong);
         }
         self.steps += 1;
+        if !action.is_legal(self.off) {
+            return Err(Failure::Illegal);
+        }
         let declared = &*self.environment.tapes;
         for &(head, cell) in &action.writes {
             self.tapes[declared.heads[head].tape].set(self.heads[head], cell);
         }
         for &(head, shift) in &action.moves {
-            let place = self.heads[head] + shift;
-            let [least, most] = self.bounds;
-            if self.environment.decimal.is_none() && place.abs() > most {
-                return Err(Fault::Runaway);
-            } else if head == 0 && !(least..=most).contains(&place) {
-                return Err(Fault::Illegal);
+            self.heads[head] += shift;
+            if self.heads[head].abs() > self.reach {
+                return Err(Failure::Runaway);
             }
-            self.heads[head] = place;
         }
-        if let Some(layout) = action.work {
-            self.work(layout)?;
+        if action.cursor_move != 0 {
+            let is_off = action.reads.iter().all(|&head| self.under(head) == BLANK);
+            self.off = if is_off { action.cursor_move } else { 0 };
+        } else if action.computes {
+            // One digit alone is copied by adding it to nothing.
+            let digits = [0, 1].map(|head| self.under(head));
+            self.append(digits.iter().filter(|&&cell| cell != BLANK).sum());
         }
         if action.halts {
             if self.carry > 0 {
-                self.append(self.carry, Layout::Columns);
+                self.append(0);
             }
             return Ok(None);
         }
         let observation = self.environment.observe(action, |head| self.under(head));
-        observation.map(Some).ok_or(Fault::NoAction)
+        observation.map(Some).ok_or(Failure::NoAction)
     }
 
-    /// At level `actions`: copies the digit under the cursor, or adds its column and the carry.
-    fn work(&mut self, layout: Layout) -> Result<(), Fault> {
-        if self.environment.layout(self.problem.task) != Some(layout)
-            || self.may_move() != [true; 2]
-        {
-            return Err(Fault::Illegal);
-        }
-        let digits = [0, 1].map(|head| self.under(head));
-        let sum = digits.iter().filter(|&&cell| cell != BLANK).sum::<u8>() + self.carry;
+    /// At level `actions`: adds the carry to `sum`, writes the last digit, and carries the rest.
+    fn append(&mut self, sum: u8) {
+        let sum = sum + self.carry;
         self.carry = sum / 10;
-        self.append(sum % 10, layout);
-        Ok(())
+        // Each of the decimal tapes has one head, which has its number.
+        let output = self.environment.tapes.output;
+        self.tapes[output].set(self.heads[output], sum % 10);
+        self.heads[output] -= self.arity().map_or(0, Arity::side);
     }
 
-    /// On the decimal tapes, where each tape has one head.
-    fn append(&mut self, digit: u8, layout: Layout) {
-        let output = self.environment.tapes.output;
-        self.tapes[output].set(self.heads[output], digit);
-        self.heads[output] += layout.onwards();
+    pub(super) fn arity(&self) -> Option<Arity> {
+        self.environment.arity(self.problem.task)
     }
 
     /// The cell that is `offset` places to the right of a head.
@@ -178,19 +187,14 @@ impl<'a> Episode<'a> {
         self.beside(head, 0)
     }
 
-    /// Whether the first head may go left, and right.
-    pub(super) fn may_move(&self) -> [bool; 2] {
-        self.bounds.map(|bound| self.heads[0] != bound)
-    }
-
     /// The place of the first head: 1 is the leftmost symbol or column, and 0 any place before it.
     pub(crate) fn cursor(&self) -> usize {
-        let before = if self.environment.decimal.is_some() {
-            self.bounds[0]
-        } else {
-            -1
-        };
-        (self.heads[0] - before).max(0).cast_unsigned()
+        let columns_before = self
+            .arity()
+            .map_or(0, |_| self.problem.len() - self.problem.first().len());
+        (self.heads[0] + 1 + columns_before.cast_signed())
+            .max(0)
+            .cast_unsigned()
     }
 
     /// Whether all heads and cells are as in `other`.
@@ -199,30 +203,14 @@ impl<'a> Episode<'a> {
     }
 
     /// The symbols on the output tape, from left to right.
-    pub(super) fn output(&self) -> Vec<u8> {
+    pub(super) fn answer(&self) -> Vec<u8> {
         let mut cells = self.tapes[self.environment.tapes.output].cells.to_vec();
         cells.retain(|&cell| cell != BLANK);
-        cells
-    }
-
-    pub(super) fn answer(&self) -> Vec<u8> {
-        self.environment.trimmed(self.output())
+        self.environment.trimmed(cells)
     }
 }
 
-/// The bounds of the heads, and the most steps.
-fn limits(problem: &Problem, is_decimal: bool) -> ([isize; 2], u64) {
-    if is_decimal {
-        let end = problem.first().len().cast_signed();
-        let start = end - problem.len().cast_signed() - 1;
-        return ([start, end], STEPS_PER_PLACE * (problem.len() as u64 + 2));
-    }
-    let places = problem.size() as u64 + 2;
-    let reach = (FREE_CELLS + places.saturating_pow(2).min(MOST_CELLS)) as isize;
-    let steps = places.saturating_pow(3).saturating_mul(STEPS_PER_PLACE);
-    let most = places
-        .saturating_pow(2)
-        .saturating_mul(MOST_STEPS_PER_SQUARE);
-    let steps = (steps.saturating_add(FREE_STEPS)).min(most.saturating_add(MOST_STEPS));
-    ([-reach, reach], steps)
+/// The steps that are enough for a few passes over `problem`.
+pub(super) fn linear_steps(problem: &Problem) -> u64 {
+    STEPS_PER_PLACE * (problem.len() as u64 + 2)
 }

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::definition::Tutor;
-use super::unfold::unfold;
 use crate::error::{Error, Result, ensure, error};
 use crate::format::pairs::Pairs;
 use crate::format::{check_version, file};
@@ -93,8 +92,7 @@ impl Tutor {
         let files = named.map(beside).chain([path.to_owned()]);
         let files = files.filter_map(|file| file.canonicalize().ok()).collect();
         // Its patterns are checked first, so that a fault in one is not laid to the tutor's file.
-        let idle = unfold(&tapes, (), |(), _| None)?;
-        let mut tutor = Self::unfolded(name, tapes, idle).map_err(|error| error.in_file(path))?;
+        let mut tutor = Self::untaught(name, tapes).map_err(|error| error.in_file(path))?;
         if let Some(file) = task.tutor.map(beside) {
             let taught = tutor.with_machine(&Machine::load(&file)?);
             tutor = taught.map_err(|error| error.in_file(&file))?;

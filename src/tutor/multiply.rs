@@ -8,7 +8,8 @@
 use std::collections::BTreeMap;
 
 use super::definition::Tutor;
-use super::source::Reference;
+use super::generator::Reference;
+use super::problem::Problem;
 use crate::error::Result;
 use crate::tape::{Head, Tape, Tapes};
 
@@ -36,7 +37,7 @@ pub(super) fn tutor() -> Result<Tutor> {
     ];
     let tutor = Tutor::from_fn("multiply", Tapes::new(tapes, "a * b")?, Pass::Table, step)?;
     // Three digits are enough to take every transition.
-    Ok((tutor.trained_on(1..=3)).with_reference(Reference::solving(product)))
+    Ok((tutor.trained_on(1..=3)).with_reference(Reference::Function(product)))
 }
 
 /// It has an action for just what real episodes show.
@@ -83,19 +84,17 @@ fn step(&pass: &Pass, seen: &BTreeMap<&str, &str>) -> Option<(Pass, String)> {
 }
 
 /// By columns, with all carries at the end. It shares no step with the tutor.
-fn product(problem: &str) -> String {
-    let digits = |text: &str| Vec::from_iter(text.chars().filter_map(|c| c.to_digit(10)));
-    let (a, b) = problem.split_once('*').unwrap_or_default();
-    let [a, b] = [a, b].map(digits);
+fn product(problem: &Problem) -> Vec<u8> {
+    let (a, b) = (problem.first(), problem.second());
     let mut columns = vec![0; a.len() + b.len()];
     for (i, a) in a.iter().enumerate() {
-        for (column, b) in columns[i + 1..].iter_mut().zip(&b) {
-            *column += a * b;
+        for (column, b) in columns[i + 1..].iter_mut().zip(b) {
+            *column += u32::from(a * b);
         }
     }
     for place in (1..columns.len()).rev() {
         columns[place - 1] += columns[place] / 10;
         columns[place] %= 10;
     }
-    columns.iter().map(u32::to_string).collect()
+    columns.into_iter().map(|digit| digit as u8).collect()
 }

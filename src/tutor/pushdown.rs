@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::closed_loop::Controller;
 use super::definition::Tutor;
-use super::problem::Problem;
+use super::generator::cells;
 use crate::error::Result;
 use crate::machine::{Machine, State};
 use crate::monitor::Progress;
@@ -99,10 +99,7 @@ impl Environment {
         words: &[Word],
         progress: &Progress,
     ) -> Result<Vec<Option<bool>>> {
-        let problem = |word: &Word| {
-            let operand = word.iter().map(|&symbol| symbol as u8).collect();
-            Problem::on(&self.tapes, vec![operand])
-        };
+        let problem = |word: &Word| self.problem(0, vec![cells(word.clone())]);
         let problems = Vec::from_iter(words.iter().map(problem));
         let verdict = |answer: Result<Vec<u8>>| match answer.as_deref() {
             Ok(&[label]) => Some(label == 1),

@@ -1,9 +1,10 @@
-//! Problems, answers and tapes as text, in the decimal notation or a declared one.
+//! Problems, answers and tapes as text.
 
+use super::decimal;
 use super::episode::Episode;
-use super::problem::{Problem, spell};
-use crate::error::{Result, ensure, error};
-use crate::tape::{Decimal, Environment, Layout, START, Sign, Tape, Tapes};
+use super::problem::Problem;
+use crate::error::{Result, ensure};
+use crate::tape::{Arity, Environment, Tape, Tapes};
 
 /// The cells that a trace shows on each side of a head.
 const SHOWN: isize = 3;
@@ -13,15 +14,14 @@ const LOOKALIKES: [(char, char); 3] = [('*', '×'), ('*', '·'), ('-', '−')];
 impl Environment {
     /// Reads a problem.
     pub(crate) fn parse(&self, line: &str) -> Result<Problem> {
-        match &self.decimal {
-            Some(decimal) => parse_decimal(decimal, line),
-            None => parse_declared(&self.tapes, line).or_else(|error| match line.trim() {
-                "" | "ε" if self.judged_alphabet().is_some() => {
-                    Ok(Problem::on(&self.tapes, vec![Vec::new()]))
-                }
-                _ => Err(error),
-            }),
+        if let Some(decimal) = &self.decimal {
+            return decimal.parse(line);
         }
+        let operands = operands_on(&self.tapes, line).or_else(|error| match line.trim() {
+            "" | "ε" if self.judged_alphabet().is_some() => Ok(Vec::new()),
+            _ => Err(error),
+        });
+        Ok(self.problem(0, operands?))
     }
 
     /// The gap between the symbols of the problem on `line`, by which its answer is spaced too. A
@@ -38,12 +38,6 @@ impl Environment {
             true => " ",
             false => "",
         }
-    }
-
-    /// Whether the answer to `problem` is a number below zero, which a tape cannot hold.
-    pub(crate) fn is_below_zero(&self, problem: &Problem) -> bool {
-        let sign = self.decimal.as_ref().and_then(|decimal| decimal.sign);
-        sign == Some(Sign::Minus) && problem.is_ascending()
     }
 
     /// Reads the symbols of an answer.
@@ -67,18 +61,11 @@ impl Environment {
 
     /// A problem as text, with `gap` between symbols.
     pub(crate) fn spell(&self, problem: &Problem, gap: &str) -> String {
-        let tapes = &self.tapes;
-        let mut parts = Vec::new();
         if let Some(decimal) = &self.decimal {
-            let (name, layout) = decimal.tasks[problem.task];
-            parts.extend((name != START).then(|| name.to_owned()));
-            parts.push(spell(problem.first(), gap));
-            if layout == Layout::Columns {
-                parts.extend([decimal.signs()[0].to_string(), spell(problem.second(), gap)]);
-            }
-            return parts.join(" ");
+            return decimal.spell(problem, gap);
         }
-        parts.push(tapes.signs[0].clone());
+        let tapes = &self.tapes;
+        let mut parts = vec![tapes.signs[0].clone()];
         for (index, operand) in problem.operands.iter().enumerate() {
             parts.push(spell_on(&tapes.tapes[tapes.operands[index]], operand, gap));
             parts.push(tapes.signs[index + 1].clone());
@@ -89,14 +76,14 @@ impl Environment {
     /// The symbols on an output tape, with `gap` between them.
     pub(crate) fn spell_output(&self, answer: &[u8], gap: &str) -> String {
         match self.decimal {
-            Some(_) => spell(answer, gap),
+            Some(_) => decimal::spell(answer, gap),
             None => spell_on(&self.tapes.tapes[self.tapes.output], answer, gap),
         }
     }
 
     /// An answer as text. A decimal sum or difference loses its leading zeros.
     pub(crate) fn spell_answer(&self, problem: &Problem, answer: &[u8], gap: &str) -> String {
-        let is_number = self.layout(problem.task) == Some(Layout::Columns);
+        let is_number = self.arity(problem.task) == Some(Arity::Two);
         let zeros = answer.iter().take_while(|&&digit| digit == 0 && is_number);
         let zeros = zeros.count().min(answer.len().saturating_sub(1));
         self.spell_output(&answer[zeros..], gap)
@@ -107,32 +94,17 @@ impl Environment {
 fn spell_on(tape: &Tape, cells: &[u8], gap: &str) -> String {
     let names = Vec::from_iter(tape.names());
     let is_long = names.iter().any(|name| name.chars().count() > 1);
-    Vec::from_iter(cells.iter().map(|&cell| names[usize::from(cell)])).join(if is_long {
-        " "
-    } else {
-        gap
-    })
-}
-
-/// Where there are several tasks, the line begins with one's name.
-fn parse_decimal(decimal: &Decimal, line: &str) -> Result<Problem> {
-    let signs = decimal.signs();
-    if let [(START, layout)] = decimal.tasks[..] {
-        return Problem::parse(0, layout, line, signs);
+    let gap = if is_long { " " } else { gap };
+    let mut text = String::with_capacity(cells.len() * (1 + gap.len()));
+    for &cell in cells {
+        text.extend(names[usize::from(cell)].chars().chain(gap.chars()));
     }
-    let (name, rest) = line
-        .trim()
-        .split_once(char::is_whitespace)
-        .unwrap_or((line.trim(), ""));
-    let task = (decimal.tasks.iter()).position(|(known, _)| known.eq_ignore_ascii_case(name));
-    let task = task.ok_or_else(|| {
-        error!("this line names no task").with_help("write, say, `add 786 + 467` or `copy 93`")
-    })?;
-    Problem::parse(task, decimal.tasks[task].1, rest, signs)
+    text.truncate(text.len().saturating_sub(gap.len()));
+    text
 }
 
 /// What stands before the first operand and after the last may be left out.
-fn parse_declared(tapes: &Tapes, line: &str) -> Result<Problem> {
+fn operands_on(tapes: &Tapes, line: &str) -> Result<Vec<Vec<u8>>> {
     ensure!(!line.trim().is_empty(), "there is no problem on this line");
     let mut rest = after(&tapes.signs[0], line).unwrap_or(line);
     let mut operands = Vec::new();
@@ -161,7 +133,7 @@ fn parse_declared(tapes: &Tapes, line: &str) -> Result<Problem> {
         "there is more on this line than {}",
         tapes.problem
     );
-    Ok(Problem::on(tapes, operands))
+    Ok(operands)
 }
 
 /// The symbols of `text` up to `sign` or the end, and what follows. The longest of `names` wins.
@@ -205,8 +177,8 @@ fn after<'a>(sign: &str, mut text: &'a str) -> Option<&'a str> {
 impl Episode<'_> {
     /// The cells near each head, with brackets round the one that it is on.
     pub(crate) fn picture(&self) -> String {
-        if self.environment.decimal.is_some() {
-            return self.problem.with_cursor(self.cursor());
+        if let Some(arity) = self.arity() {
+            return self.decimal_picture(arity);
         }
         let tapes = &self.environment.tapes;
         let near = |head: usize| {

@@ -33,6 +33,9 @@ pub(crate) struct TapeSupervision {
     pub(crate) ask: bool,
     #[serde(rename = "supervision")]
     pub(crate) kind: Supervision,
+    /// Whether problems are split by their text. Checkpoints before version 4 lack this field.
+    #[serde(default)]
+    pub(crate) splits_by_text: bool,
 }
 
 impl Default for TapeSupervision {
@@ -42,6 +45,7 @@ impl Default for TapeSupervision {
             demos: None,
             ask: false,
             kind: Supervision::default(),
+            splits_by_text: true,
         }
     }
 }
@@ -49,7 +53,10 @@ impl Default for TapeSupervision {
 impl TapeSupervision {
     /// The problems that neither training nor validation saw.
     pub(crate) fn test_split(&self) -> Split {
-        Split::Test
+        match self.splits_by_text {
+            true => Split::Test,
+            false => Split::FormerTest,
+        }
     }
 
     /// Whether the network meets one set of demonstrations, in validation too.

@@ -11,6 +11,7 @@ use crate::error::{Error, ErrorKind, Result, ensure, ensure_limit, error};
 use crate::machine::{BreadthFirst, Kind, MOST_TRANSITIONS, Machine, NO_OUTPUT, State};
 use crate::tape::{Action, START, Tapes};
 use crate::word::{Alphabet, Symbol};
+use crate::wording::shortened;
 
 const MOST_STATES: usize = 10_000;
 /// The most states × observations that a function is asked about.
@@ -92,6 +93,25 @@ pub(super) fn unfold<S: Clone + Eq + Hash + Debug>(
     Ok(Machine::from_table(Kind::Mealy, inputs, outputs, next, emit).minimised())
 }
 
+/// The minimal machine that acts as `step` does on every one of `inputs`, as a tutor on the decimal
+/// tapes is written. Where there is no action, it stays in its state.
+pub(super) fn tabulate<S: Copy + Eq + Hash>(
+    inputs: &Alphabet,
+    start: S,
+    step: impl Fn(S, Symbol) -> Option<(S, String)>,
+) -> Result<Machine> {
+    let mut search = BreadthFirst::new(start);
+    let (mut outputs, mut next, mut emit) = (Alphabet::default(), Vec::new(), Vec::new());
+    while let Some(state) = search.pop() {
+        for input in inputs.symbols() {
+            let (target, action) = step(state, input).unwrap_or((state, NO_OUTPUT.to_owned()));
+            next.push(search.number(target));
+            emit.push(outputs.intern(&action)?);
+        }
+    }
+    Ok(Machine::from_table(Kind::Mealy, inputs.clone(), outputs, next, emit).minimised())
+}
+
 fn seen<'a>(tapes: &'a Tapes, heads: &[usize], cells: &[u8]) -> Seen<'a> {
     let entry = |(&head, &cell): (&usize, &u8)| {
         (&tapes.heads[head].name[..], tapes.under(head).name_of(cell))
@@ -100,7 +120,7 @@ fn seen<'a>(tapes: &'a Tapes, heads: &[usize], cells: &[u8]) -> Seen<'a> {
 }
 
 fn too_many(state: &impl Debug) -> Error {
-    let state = String::from_iter(format!("{state:?}").chars().take(60));
+    let state = shortened(&format!("{state:?}"), 60);
     error!(
         "the tutor has too many states to unfold: the limit is {MOST_STATES} states, and \
          {MOST_CALLS} pairs of a state and an observation"

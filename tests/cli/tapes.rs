@@ -56,13 +56,29 @@ fn a_controller_is_refuted_against_another_tutor() {
         shell.json("prove controller-v1.safetensors copy", 1)[0]["counterexample"],
         "start 0"
     );
+    // It is right only on all nines and on all zeros, which read the same backwards.
     assert_eq!(
         shell.json(
             "lengths controller-v1.safetensors --task copy --at 30 --count 100",
             0
         )[0]["accuracy"],
-        0.01
+        0.02
     );
+}
+
+#[test]
+fn a_stored_controller_is_tested_on_the_problems_that_it_was_kept_from() {
+    let shell = Shell::new();
+    let tested = |version| {
+        let line = format!("lengths controller-v{version}.safetensors --task copy --at 3");
+        let score = shell.json(&format!("{line} --count 20"), 0).remove(0);
+        assert_eq!(score["held_out"], true);
+        [0, 1, 2].map(|index| score["failures"][index]["input"].clone())
+    };
+    // The first release gave these.
+    assert_eq!(tested(1), ["5 5 0", "0 7 7", "7 8 0"]);
+    // These are kept for tests by the hash of their text.
+    assert_eq!(tested(4), ["2 8 8", "2 8 0", "5 2 8"]);
 }
 
 #[test]

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use rule::{Draw, PairGenerator, Rule};
-pub(crate) use {PairSource as Source, StoredTask as Address};
 
 use super::context_free::{ContextFree, StoredGrammar};
 use super::regular::usual_lengths;

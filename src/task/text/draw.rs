@@ -1,34 +1,28 @@
 //! Random problems for a prompt format.
 
+use std::convert::Infallible;
+
 use rand::RngExt;
 
 use super::prompt_format::{PromptFormat, TextExample};
 use super::style::Operation;
 use crate::random::Rng;
-use crate::task::split::split_of_problem;
 use crate::tutor::{Problem, Split};
-
-/// The draws after which a length is taken to have no problem of the split that is asked for.
-const ATTEMPTS: usize = 2000;
 
 impl PromptFormat {
     /// A problem of this length, and of `split` if one is found. An addend has no leading zero.
     pub(crate) fn draw(&self, length: usize, alpha: f64, split: Split, rng: &mut Rng) -> Problem {
-        let layout = self.operation.layout();
         let is_padded = |digits: &Vec<u8>| matches!(digits[..], [0, _, ..]);
-        let mut misses = 0;
-        loop {
-            let problem = Problem::random(0, layout, length..=length, alpha, rng);
-            if self.operation == Operation::Add && problem.operands.iter().any(is_padded) {
-                continue;
+        let Ok(problem) = split.pick::<Infallible>(length..=length, |lengths| {
+            loop {
+                let problem =
+                    Problem::random(0, self.operation.arity(), lengths.clone(), alpha, rng);
+                if self.operation != Operation::Add || !problem.operands.iter().any(is_padded) {
+                    break Ok(problem);
+                }
             }
-            let fits =
-                split == Split::Any || [split, Split::Any].contains(&split_of_problem(&problem));
-            if fits || misses == ATTEMPTS {
-                return problem;
-            }
-            misses += 1;
-        }
+        });
+        problem
     }
 
     /// Problems from `split` of any of these lengths, written out.

@@ -109,7 +109,7 @@ impl PromptFormat {
     /// Reads `786 + 467` or `93315`.
     pub(crate) fn parse(&self, text: &str) -> Result<Problem> {
         let text = text.trim_end().trim_end_matches('=');
-        let mut problem = Problem::parse(0, self.operation.layout(), text, &['+'])?;
+        let mut problem = Problem::parse(0, self.operation.arity(), text, &['+'])?;
         if self.operation == Operation::Add {
             for operand in &mut problem.operands {
                 let zeros = operand.iter().take_while(|&&digit| digit == 0).count();
@@ -204,7 +204,9 @@ impl PromptFormat {
 
     /// The longest example of this length.
     pub(crate) fn longest(&self, length: usize) -> TextExample {
-        let problem = Problem::hardest(0, self.operation.layout(), length).swap_remove(0);
+        let nines = vec![9; length];
+        let second = (self.operation == Operation::Add).then(|| nines.clone());
+        let problem = Problem::decimal(0, nines, second.unwrap_or_default());
         self.write(problem, &mut stream(0, "names"))
     }
 

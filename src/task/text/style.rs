@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use crate::choice::choices;
-use crate::tutor::Layout;
 pub(crate) use crate::tutor::Operation;
 
 choices! {
@@ -42,15 +41,5 @@ choices! {
         Ordered = "ordered",
         /// Distinct names in any order: E 2 X 2 J 2
         Random = "random",
-    }
-}
-
-impl Operation {
-    pub(super) fn layout(self) -> Layout {
-        if self == Self::Add {
-            Layout::Columns
-        } else {
-            Layout::Row
-        }
     }
 }

@@ -6,10 +6,9 @@ use std::hash::Hash;
 
 use crate::algorithms::Algorithm;
 use crate::error::Result;
-use crate::random::Rng;
 use crate::tape::{Tape, Tapes};
 use crate::tutor::definition::Tutor;
-use crate::tutor::source::Reference;
+use crate::tutor::generator::Reference;
 
 /// The states of a tutor.
 pub(super) trait Program: Copy + Eq + Hash + Debug {
@@ -42,18 +41,6 @@ pub(super) fn unfold<P: Program>(task: &'static Algorithm) -> Result<Tutor> {
         }
         state.step(&Vec::from_iter(seen.values().copied()))
     })?;
-    let lengths = task.shortest..=P::LONGEST;
-    Ok(tutor.trained_on(lengths).with_reference(reference(task)))
-}
-
-fn reference(task: &'static Algorithm) -> Reference {
-    let (inputs, outputs) = (task.inputs(), task.outputs());
-    let symbols = inputs.clone();
-    let draw = move |length, rng: &mut Rng| symbols.spell(&task.draw(length, rng));
-    // A malformed problem gets an answer that no tape can hold.
-    let solve = move |problem: &str| {
-        let answer = inputs.parse(problem).ok().and_then(|it| task.answer(&it));
-        answer.map_or("?".to_owned(), |answer| outputs.spell(&answer))
-    };
-    Reference::new(draw, solve)
+    let tutor = tutor.trained_on(task.shortest..=P::LONGEST);
+    Ok(tutor.with_reference(Reference::Algorithm(task)))
 }

@@ -2,7 +2,7 @@ use super::*;
 use crate::algorithms::ALGORITHMS;
 use crate::monitor::Progress;
 use crate::random::stream;
-use crate::tutor::Problem;
+use crate::tutor::generator::cells;
 use crate::word::Word;
 
 /// Each task, and the length up to which every input is tried.
@@ -22,14 +22,13 @@ const EXHAUSTED: [(&str, usize); 11] = [
 
 fn assert_right(task: &Algorithm, inputs: impl Iterator<Item = Word>) {
     let tutor = tutor(task.name).unwrap().unwrap();
-    let cells = |word: &Word| Vec::from_iter(word.iter().map(|&symbol| symbol as u8));
     let inputs = Vec::from_iter(inputs);
-    let problem = |input| Problem::on(&tutor.environment.tapes, vec![cells(input)]);
+    let problem = |input: &Word| tutor.environment.problem(0, vec![cells(input.clone())]);
     let problems = Vec::from_iter(inputs.iter().map(problem));
     let answers = tutor.answers(&problems, &Progress::silent()).unwrap();
     assert!(!answers.is_empty());
     for (input, answer) in inputs.iter().zip(answers) {
-        let wanted = cells(&task.answer(input).unwrap());
+        let wanted = cells(task.answer(input).unwrap());
         assert_eq!(answer, wanted, "{}: {input:?}", task.name);
     }
 }

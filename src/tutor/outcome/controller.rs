@@ -39,7 +39,7 @@ pub(super) struct TapeAction {
     pub(super) halts: bool,
 }
 
-pub(super) struct Controller<'a> {
+pub(super) struct TransducerController<'a> {
     /// Its rules have no conditions.
     pub(super) transducer: &'a Transducer,
     /// The side of the operands on which the heads start.
@@ -48,7 +48,7 @@ pub(super) struct Controller<'a> {
     pub(super) tapes_trim: bool,
 }
 
-impl Controller<'_> {
+impl TransducerController<'_> {
     pub(super) fn first(&self) -> Phase {
         match self.heads_start == self.transducer.frame.reads_from {
             true => FIRST,

@@ -55,22 +55,15 @@ impl Tutor {
             answers = self.expected(&problems, progress)?;
         }
         // A problem with a symbol that the tapes lack gets no answer.
-        let own = problems
-            .iter()
-            .map(|it| tapes.parse(&self.spell(it, " ")).ok());
-        let own = Vec::from_iter(own);
-        let playable = Vec::from_iter(own.iter().flatten().cloned());
-        let played = tapes.play(
-            Controller::Machine(controller),
-            &playable,
-            progress,
-            |_, _| {},
-        )?;
+        let parsed = |problem| tapes.parse(&self.spell(problem, " ")).ok();
+        let parsed = Vec::from_iter(problems.iter().map(parsed));
+        let playable = Vec::from_iter(parsed.iter().flatten().cloned());
+        let played = tapes.answers(Controller::Machine(controller), &playable, progress)?;
         let mut played = played.into_iter();
         let mut marks = Vec::new();
-        for ((problem, answer), own) in problems.iter().zip(answers).zip(own) {
+        for ((problem, answer), parsed) in problems.iter().zip(answers).zip(parsed) {
             let given =
-                own.and_then(|own| Some(tapes.spell_answer(&own, &played.next()?.ok()?, " ")));
+                parsed.and_then(|it| Some(tapes.spell_answer(&it, &played.next()?.ok()?, " ")));
             marks.push(Mark {
                 is_right: given == Some(self.environment.spell_answer(problem, &answer, " ")),
                 is_held_out: problem.len() > longest || !Split::is_for_learning(problem),

@@ -4,7 +4,6 @@ use crate::error::Result;
 use crate::format::pairs::{Pair, Pairs};
 use crate::tape::{Head, Tape, Tapes};
 use crate::tutor::definition::Tutor;
-use crate::tutor::unfold::unfold;
 use crate::word::Symbol;
 
 impl Tutor {
@@ -32,8 +31,7 @@ impl Tutor {
             }
             None => Tapes::new([operand("in"), output], "in")?,
         };
-        let idle = unfold(&tapes, (), |(), _| None)?;
-        Self::unfolded(name, tapes, idle)?.with_pairs(pairs)
+        Self::untaught(name, tapes)?.with_pairs(pairs)
     }
 }
 

@@ -33,7 +33,7 @@ use crate::wording::counted;
 
 const PAIRS: usize = 5000;
 /// A task's own tapes are taken to suit a transducer if it answers so many pairs on them.
-const TRIAL_PAIRS: usize = 500;
+const CHECKED_PAIRS: usize = 500;
 
 /// A problem and its answer as text, with spaces between the symbols.
 type Spelled = [String; 2];
@@ -92,10 +92,13 @@ pub(super) fn find_controller(
         &pairs,
         progress,
     )?;
-    // Nothing says that it halts on any other problem than these.
-    let problems = pairs.iter().map(|[problem, _]| found.parse(problem));
-    let problems = problems.collect::<Result<_>>()?;
-    found.source.list(problems);
+    // Nothing says that it halts on any other problem than these. On the decimal tapes it has been
+    // checked to have an action for all that they can show.
+    if found.tapes().is_some() {
+        let problems = pairs.iter().map(|[problem, _]| found.parse(problem));
+        let problems = problems.collect::<Result<_>>()?;
+        found.generator.list(problems);
+    }
     Ok(found.trained_on(task.lengths.clone()))
 }
 
@@ -126,22 +129,18 @@ fn placed(
 ) -> Result<Tutor> {
     let answers_rightly = |tutor: &Tutor| {
         let is_right = |[problem, answer]: &Spelled| tutor.answer(problem).as_ref() == Ok(answer);
-        pairs.iter().take(TRIAL_PAIRS).all(is_right)
+        pairs.iter().take(CHECKED_PAIRS).all(is_right)
     };
     let (name, environment) = (&task.name, &task.environment);
-    let on_given = match &environment.decimal {
-        Some(decimal) => placement::on_decimal_tapes(name, decimal, transducer),
+    let on_given = match environment.arity(0) {
+        Some(arity) => placement::on_decimal_tapes(name, environment, arity, transducer),
         None => placement::on_declared_tapes(name, &environment.tapes, transducer),
     };
-    on_given.ok().filter(answers_rightly).map_or_else(
-        || {
-            progress.note(
-                "the task's tapes do not suit the machine that was found, so it gets its own",
-            );
-            placement::on_declared_tapes(name, &placement::own_tapes(transducer)?, transducer)
-        },
-        Ok,
-    )
+    if let Some(tutor) = on_given.ok().filter(answers_rightly) {
+        return Ok(tutor);
+    }
+    progress.note("the task's tapes do not suit the machine that was found, so it gets its own");
+    placement::on_declared_tapes(name, &placement::tapes_for(transducer)?, transducer)
 }
 
 /// Distinct problems with their answers, in random order. None is one that is kept for tests.
@@ -157,8 +156,7 @@ fn pairs(
         let draw = |_| task.random(lengths.clone(), supervision.alpha, Split::Training, rng);
         let problems =
             Result::<Vec<_>>::from_iter((0..supervision.demos.unwrap_or(PAIRS)).map(draw))?;
-        let solutions = task.solutions(&problems);
-        let answers: Vec<_> = solutions.map_or_else(|| task.answers(&problems, progress), Ok)?;
+        let answers = task.expected(&problems, progress)?;
         pairs = problems.into_iter().zip(answers).collect();
     } else {
         let is_for_learning = |(problem, _): &Solved| Split::is_for_learning(problem);

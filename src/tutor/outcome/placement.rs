@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::controller::{Controller, Phase, TapeAction};
+use super::controller::{Phase, TapeAction, TransducerController};
 use crate::error::{Result, error};
-use crate::machine::{BreadthFirst, Kind, Machine, NO_OUTPUT};
-use crate::tape::{Decimal, Head, Layout, Observation, Tape, Tapes};
+use crate::tape::{Arity, BLANK, Environment, Head, Tape, Tapes};
 use crate::transducer::{Side, Transducer};
 use crate::tutor::definition::Tutor;
-use crate::word::{Alphabet, Symbol};
+use crate::tutor::unfold::tabulate;
+use crate::word::Alphabet;
 
 fn head_at(side: Side) -> Head {
     match side {
@@ -18,7 +18,7 @@ fn head_at(side: Side) -> Head {
 }
 
 /// Tapes for `transducer`: one for its input or for each operand, and one for its answer.
-pub(super) fn own_tapes(transducer: &Transducer) -> Result<Tapes> {
+pub(super) fn tapes_for(transducer: &Transducer) -> Result<Tapes> {
     let frame = &transducer.frame;
     let sign = frame.operands.map(|it| transducer.symbols.name(it.sign));
     let mut symbols = transducer.alphabet().names().to_vec();
@@ -54,7 +54,7 @@ pub(super) fn on_declared_tapes(
         .ok_or_else(|| error!("the heads start on different sides"))?;
     let output = tapes.heads.iter().position(|it| it.tape == tapes.output);
     let output = output.expect("every tape has a head");
-    let controller = Controller {
+    let controller = TransducerController {
         tapes_trim: tapes.under(output).trim.is_some(),
         transducer,
         heads_start,
@@ -115,31 +115,28 @@ pub(super) fn on_declared_tapes(
 /// Whether the tapes suit it is for the caller to test.
 pub(super) fn on_decimal_tapes(
     name: &str,
-    decimal: &Decimal,
+    environment: &Environment,
+    arity: Arity,
     transducer: &Transducer,
 ) -> Result<Tutor> {
-    let has_columns = decimal.tasks[0].1 == Layout::Columns;
-    let controller = Controller {
+    let has_columns = arity == Arity::Two;
+    let controller = TransducerController {
         heads_start: if has_columns { Side::Right } else { Side::Left },
         tapes_trim: has_columns,
         transducer,
     };
     let command = |side| if side == Side::Left { "lmov" } else { "rmov" };
-    let known = |digit: Option<u8>| {
-        digit.map_or(Some(None), |it| {
-            transducer.alphabet().symbol(&it.to_string()).map(Some)
-        })
+    let known = |cell: Option<&u8>| match cell {
+        None | Some(&BLANK) => Some(None),
+        Some(digit) => transducer.alphabet().symbol(&digit.to_string()).map(Some),
     };
-    let step = |phase, input: Symbol| {
-        let Some((&observation, _)) = decimal.symbols.iter().find(|(_, own)| **own == input) else {
+    let step = |phase, input| {
+        let cells = environment.cells(input);
+        if cells.is_empty() {
             let onto_first = command(controller.heads_start.other()).to_owned();
             return (phase == controller.first()).then_some((phase, onto_first));
-        };
-        let seen = match observation {
-            Observation::Digit(digit) => [known(Some(digit))?, None],
-            Observation::Column(a, b) => [known(a)?, known(b)?],
-            _ => [None; 2],
-        };
+        }
+        let seen = [known(cells.first())?, known(cells.get(1))?];
         let (next, action) = controller.step(phase, seen)?;
         let (next, last) = match action.halts {
             true => (controller.first(), "halt"),
@@ -150,15 +147,8 @@ pub(super) fn on_decimal_tapes(
             None => (next, last.to_owned()),
         })
     };
-    let mut search = BreadthFirst::new(controller.first());
-    let (mut outputs, mut next, mut emit) = (Alphabet::default(), Vec::new(), Vec::new());
-    while let Some(phase) = search.pop() {
-        for input in decimal.inputs.symbols() {
-            let (target, action) = step(phase, input).unwrap_or((phase, NO_OUTPUT.to_owned()));
-            next.push(search.number(target));
-            emit.push(outputs.intern(&action)?);
-        }
-    }
-    let machine = Machine::from_table(Kind::Mealy, decimal.inputs.clone(), outputs, next, emit);
-    Tutor::new(name, &machine.minimised())
+    Tutor::new(
+        name,
+        &tabulate(&environment.inputs, controller.first(), step)?,
+    )
 }

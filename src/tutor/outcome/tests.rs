@@ -5,7 +5,6 @@ use crate::format::pairs::Pairs;
 use crate::random::stream;
 use crate::tape::{Head, Level, Tape, Tapes};
 use crate::transducer::testing::{random_input, random_transducer};
-use crate::tutor::unfold::unfold;
 
 fn builtin(name: &str) -> Tutor {
     Tutor::builtin(name, Level::Digits).unwrap().unwrap()
@@ -105,9 +104,8 @@ fn answers_with_no_leading_zeros_have_theirs_dropped() {
 fn a_task_whose_answer_replaces_its_problem_is_learned() {
     let tape = Tape::input("n", "01").head(Head::Right).also_output();
     let tapes = Tapes::new([tape], "n").unwrap();
-    let idle = unfold(&tapes, (), |(), _| None).unwrap();
     let pairs = Pairs::new((0..200).map(|n| (format!("{n:b}"), format!("{:b}", n + 1))));
-    let task = Tutor::unfolded("next", tapes, idle).unwrap();
+    let task = Tutor::untaught("next", tapes).unwrap();
     let found = find(&task.with_pairs(&pairs.unwrap()).unwrap()).unwrap();
     assert_eq!(found.answer("1011111111").unwrap(), "1 1 0 0 0 0 0 0 0 0");
 }
@@ -158,7 +156,7 @@ fn a_controller_answers_as_its_transducer_does() {
     for _ in 0..300 {
         let transducer = random_transducer(&mut rng);
         let plain = transducer.without_context().unwrap();
-        let tapes = placement::own_tapes(&plain).unwrap();
+        let tapes = placement::tapes_for(&plain).unwrap();
         let tutor = placement::on_declared_tapes("random", &tapes, &plain).unwrap();
         for _ in 0..20 {
             let input = random_input(&transducer, &mut rng);

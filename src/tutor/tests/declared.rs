@@ -61,7 +61,7 @@ fn a_proved_network_ends_every_episode_as_its_tutor_does() {
         let problems = Vec::from_iter((0..4).map(draw));
         let ends = |controller| {
             let silent = Progress::silent();
-            let played = (tutor.environment).play(controller, &problems, &silent, |_, _| {});
+            let played = (tutor.environment).answers(controller, &problems, &silent);
             Vec::from_iter(played.unwrap().into_iter().map(Result::ok))
         };
         for episode in tutor.episodes(&problems).unwrap() {
@@ -111,12 +111,12 @@ fn a_protocol_that_leaves_out_an_observation_proves_nothing() {
 #[test]
 fn multiplication_is_right_on_all_short_problems_and_on_long_ones() {
     let tutor = tutor("multiply", Level::Digits);
-    let tapes = tutor.tapes().unwrap();
+    let problem = |a: &[u8], b: &[u8]| Problem::decimal(0, a.to_vec(), b.to_vec());
     let short = (0..10).map(|digit| vec![digit]);
     let short = Vec::from_iter(short.chain((0..100).map(|number| vec![number / 10, number % 10])));
     let mut problems = Vec::new();
     for a in &short {
-        problems.extend((short.iter()).map(|b| Problem::on(tapes, vec![a.clone(), b.clone()])));
+        problems.extend((short.iter()).map(|b| problem(a, b)));
     }
     let mut rng = stream(0, "products");
     for (length, alpha) in [(3, 0.1), (7, 0.9), (40, 0.1), (40, 0.9)] {
@@ -151,4 +151,25 @@ fn with_pairs_learning_sees_only_those_and_validates_on_others() {
         assert!(training.is_subset(&listed) && validation.is_subset(&listed));
         assert!(training.len() > 200 && training.is_disjoint(&validation));
     }
+}
+
+#[test]
+fn a_rare_difference_is_shown_on_a_problem_made_from_its_word() {
+    // The machine errs only after twelve 1s, which no problem of the training lengths has.
+    let copier = |is_wrong: bool| {
+        let step = |&ones: &u8, seen: &BTreeMap<&str, &str>| match seen.get("a") {
+            None => Some((0, "a?".to_owned())),
+            Some(&"_") => Some((0, "halt".to_owned())),
+            Some(_) if is_wrong && ones == 12 => Some((0, "halt".to_owned())),
+            Some(&"0") => Some((0, "a>? out=0>".to_owned())),
+            Some(_) => Some((12.min(ones + 1), "a>? out=1>".to_owned())),
+        };
+        Tutor::from_fn("copy-bits", small_tapes(), 0, step).unwrap()
+    };
+    let tutor = copier(false);
+    let difference = tutor.difference(&copier(true).machine).unwrap().unwrap();
+    assert_eq!(
+        tutor.spell(&difference.problem.unwrap(), ""),
+        "1111111111110"
+    );
 }

@@ -6,9 +6,7 @@ use num_bigint::BigUint;
 use proptest::prelude::*;
 
 use super::difference::Difference;
-use super::episode::Fault;
 use super::*;
-use crate::choice::Choice;
 use crate::dataset::{Dataset, Example};
 use crate::extract::extract;
 use crate::machine::testing::seeded;
@@ -18,6 +16,7 @@ use crate::network::testing::random_weights;
 use crate::network::{Cell, Network, Part, Shape};
 use crate::prove::prove;
 use crate::random::{Rng, stream};
+use crate::tape::Arity;
 
 const DECIMAL: [&str; 5] = ["add", "copy", "reverse", "subtract", "multitask"];
 
@@ -174,7 +173,7 @@ fn whatever_is_proved_acts_as_its_machine_does_in_closed_loop() {
         let moves = |controller| {
             let mut moves = vec![Vec::new(); problems.len()];
             let (_, outputs) = Controller::alphabets(controller);
-            let watch = |index: usize, step: closed_loop::Move| {
+            let watch = |index: usize, step: closed_loop::Step| {
                 moves[index].push(outputs.name(step.action).to_owned())
             };
             tutor
@@ -226,7 +225,7 @@ fn a_protocol_that_allows_too_little_proves_nothing() {
 #[test]
 fn alpha_is_the_chance_of_a_repeat() {
     for alpha in [0.0, 0.1, 0.9] {
-        let digits = Problem::random(0, Layout::Row, 20_000..=20_000, alpha, &mut stream(0, ""))
+        let digits = Problem::random(0, Arity::One, 20_000..=20_000, alpha, &mut stream(0, ""))
             .operands
             .remove(0);
         let repeats = digits.windows(2).filter(|pair| pair[0] == pair[1]).count();
@@ -250,20 +249,13 @@ fn illegal_actions_and_endless_episodes_are_faults() {
             next,
             emit,
         );
-        copy.environment
-            .play(
-                Controller::Machine(&machine),
-                &problem,
-                &Progress::silent(),
-                |_, _| {},
-            )
-            .unwrap()
-            .remove(0)
-            .map_err(|failure| failure.fault)
+        let controller = Controller::Machine(&machine);
+        let answers = (copy.environment).answers(controller, &problem, &Progress::silent());
+        answers.unwrap().remove(0).unwrap_err().to_string()
     };
-    assert_eq!(play(["rmov", "lmov"]), Err(Fault::TooLong));
-    assert_eq!(play(["lmov", "rmov"]), Err(Fault::Illegal));
-    assert_eq!(play(["rmov", "cpy"]), Err(Fault::Illegal));
+    assert!(play(["rmov", "lmov"]).ends_with("within its limit of 64 steps"));
+    assert!(play(["lmov", "rmov"]).ends_with("\"lmov\" is not legal"));
+    assert!(play(["rmov", "cpy"]).ends_with("\"cpy\" is not legal"));
 }
 
 proptest! {
@@ -297,8 +289,6 @@ proptest! {
                     "copy" => prop_assert_eq!(&answer, problem.first()),
                     _ => prop_assert!(answer.iter().rev().eq(problem.first())),
                 }
-                let solution = Operation::named(task).map(|operation| operation.solve(problem));
-                prop_assert!(solution.is_none_or(|solution| solution == answer));
                 let parsed = environment.parse(&tutor.spell(problem, " "));
                 prop_assert_eq!(&parsed.unwrap(), problem);
             }

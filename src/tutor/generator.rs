@@ -1,61 +1,44 @@
 //! Where a task's problems come from.
 
-use std::fmt;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::problem::Problem;
+use super::problem::{Problem, random_operand};
 use super::split::Split;
+use crate::algorithms::Algorithm;
 use crate::error::{Result, ensure, error};
 use crate::machine::{Machine, Sampler};
 use crate::random::Rng;
 use crate::tape::{Environment, Tapes};
-use crate::word::Alphabet;
+use crate::word::{Alphabet, Symbol, Word};
 
-type Draw = dyn Fn(usize, &mut Rng) -> String + Send + Sync;
-type Solve = dyn Fn(&str) -> String + Send + Sync;
-
-/// What is known of a built-in task with no tutor and no tape. Problems and answers are text, with
-/// spaces between the symbols.
-#[derive(Clone)]
-pub(crate) struct Reference {
-    /// Gives a problem of a length. Without it, the tapes say how problems are drawn.
-    draw: Option<Arc<Draw>>,
-    pub(super) solve: Arc<Solve>,
+/// What is known of a built-in task with no tutor and no tape.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Reference {
+    /// It draws the problems too. Its tapes have its symbols, in their order.
+    Algorithm(&'static Algorithm),
+    Function(fn(&Problem) -> Vec<u8>),
 }
 
 impl Reference {
-    pub(crate) fn new(
-        draw: impl Fn(usize, &mut Rng) -> String + Send + Sync + 'static,
-        solve: impl Fn(&str) -> String + Send + Sync + 'static,
-    ) -> Self {
-        Self {
-            draw: Some(Arc::new(draw)),
-            ..Self::solving(solve)
+    /// The right answer, or `None` if the problem is malformed.
+    pub(super) fn solve(self, problem: &Problem) -> Option<Vec<u8>> {
+        match self {
+            Self::Algorithm(algorithm) => {
+                let input = Vec::from_iter(problem.first().iter().map(|&it| Symbol::from(it)));
+                algorithm.answer(&input).map(cells)
+            }
+            Self::Function(solve) => Some(solve(problem)),
         }
-    }
-
-    pub(crate) fn solving(solve: impl Fn(&str) -> String + Send + Sync + 'static) -> Self {
-        Self {
-            draw: None,
-            solve: Arc::new(solve),
-        }
-    }
-}
-
-impl fmt::Debug for Reference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Reference")
     }
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct ProblemSource {
+pub(super) struct Generator {
     pub(super) reference: Option<Reference>,
-    /// For each operand on declared tapes, the DFA of its tape's pattern.
+    /// For each operand, the DFA of its tape's pattern.
     patterns: Vec<Option<Machine>>,
     /// The only problems that training may see, if there are any, shortest first.
     training: Vec<Problem>,
@@ -63,7 +46,7 @@ pub(super) struct ProblemSource {
     validation: Vec<Problem>,
 }
 
-impl ProblemSource {
+impl Generator {
     pub(super) fn of(tapes: &Tapes) -> Result<Self> {
         let pattern = |&tape: &usize| {
             let tape = &tapes.tapes[tape];
@@ -95,15 +78,15 @@ impl ProblemSource {
         }
         problems.sort_by_key(Problem::len);
         let share = |split: Split| {
-            let own = Vec::from_iter(problems.iter().filter(|it| split.has(it)).cloned());
-            (!own.is_empty()).then_some(own)
+            let share = Vec::from_iter(problems.iter().filter(|it| split.has(it)).cloned());
+            (!share.is_empty()).then_some(share)
         };
         let validation = share(Split::Validation);
         self.training = share(Split::Training).unwrap_or(problems);
         self.validation = validation.unwrap_or_else(|| self.training.clone());
     }
 
-    /// Empty if the split may have any problem.
+    /// The problems to which `split` is confined, shortest first. Empty if it may have any.
     pub(super) fn listed(&self, split: Split) -> &[Problem] {
         match split {
             Split::Training => &self.training,
@@ -120,60 +103,75 @@ impl ProblemSource {
         split: Split,
         rng: &mut Rng,
     ) -> Result<Problem> {
-        if let Some(decimal) = &environment.decimal {
-            let task = rng.random_range(0..decimal.tasks.len());
-            return Ok(split.pick(lengths, |lengths| {
-                Problem::random(task, decimal.tasks[task].1, lengths, alpha, rng)
-            }));
+        if let Some(problem) = one_of(self.listed(split), &lengths, rng) {
+            return Ok(problem.clone());
         }
-        let length = rng.random_range(lengths);
-        split.try_pick(length..=length, |_| match self.generator() {
-            Some(draw) => environment.parse(&draw(length, rng)),
-            None => self.drawn(&environment.tapes, length, alpha, rng),
+        let task =
+            (environment.decimal.as_ref()).map_or(0, |it| rng.random_range(0..it.tasks.len()));
+        split.pick(lengths, |lengths| {
+            if let Some(arity) = environment.arity(task) {
+                return Ok(Problem::random(task, arity, lengths, alpha, rng));
+            }
+            let length = rng.random_range(lengths);
+            let operands = match self.reference {
+                Some(Reference::Algorithm(algorithm)) => vec![cells(algorithm.draw(length, rng))],
+                _ => self.operands(environment, length, alpha, rng)?,
+            };
+            Ok(environment.problem(task, operands))
         })
     }
 
-    fn generator(&self) -> Option<&Draw> {
-        self.reference.as_ref()?.draw.as_deref()
-    }
-
     /// One operand has this length. So does each other, half of the time.
-    fn drawn(&self, tapes: &Tapes, length: usize, alpha: f64, rng: &mut Rng) -> Result<Problem> {
+    fn operands(
+        &self,
+        environment: &Environment,
+        length: usize,
+        alpha: f64,
+        rng: &mut Rng,
+    ) -> Result<Vec<Vec<u8>>> {
         let longest = rng.random_range(0..self.patterns.len());
-        let mut operands = Vec::with_capacity(self.patterns.len());
-        for (index, pattern) in self.patterns.iter().enumerate() {
+        let operand = |(index, radix)| {
             let is_full = index == longest || rng.random();
             let length = rng.random_range(if is_full { length } else { 1 }..=length);
-            let symbols = tapes.tapes[tapes.operands[index]].symbols().len();
-            operands.push(match pattern {
-                Some(pattern) => matching(pattern, length, rng)?,
-                None => repeating(symbols as u8, length, alpha, rng),
-            });
-        }
-        Ok(Problem::on(tapes, operands))
+            match &self.patterns[index] {
+                Some(pattern) => matching(pattern, length, rng),
+                None => Ok(random_operand(radix, length, alpha, rng)),
+            }
+        };
+        environment.radices(0).enumerate().map(operand).collect()
     }
 
-    /// Problems that random ones seldom are: all nines and, on declared tapes whose operands are
-    /// free, all of the first symbol.
+    /// Whether any symbols make a well-formed problem.
+    pub(super) fn is_free(&self) -> bool {
+        !matches!(self.reference, Some(Reference::Algorithm(_)))
+            && self.patterns.iter().all(Option::is_none)
+    }
+
+    /// Problems that random ones seldom are, where operands are free: all nines, all nines with 1,
+    /// and all zeros, or the like in other symbols.
     pub(super) fn hardest(&self, environment: &Environment, length: usize) -> Vec<Problem> {
-        if let Some(decimal) = &environment.decimal {
-            let tasks = decimal.tasks.iter().enumerate();
-            let hardest = |(task, &(_, layout))| Problem::hardest(task, layout, length);
-            return tasks.flat_map(hardest).collect();
-        }
-        if self.generator().is_some() || self.patterns.iter().any(Option::is_some) {
-            return Vec::new();
-        }
-        let tapes = &environment.tapes;
-        let last = |&tape: &usize| tapes.tapes[tape].symbols().len() as u8 - 1;
-        let high = tapes.operands.iter().map(|tape| vec![last(tape); length]);
-        let low = vec![vec![0; length]; tapes.operands.len()];
-        vec![Problem::on(tapes, high.collect()), Problem::on(tapes, low)]
+        let of_task = |task| {
+            let radices = || environment.radices(task);
+            let nines = Vec::from_iter(radices().map(|radix| vec![radix - 1; length]));
+            let ones = radices().skip(1).map(|radix| vec![u8::from(radix > 1)]);
+            let with_ones = nines[..1].iter().cloned().chain(ones).collect();
+            let zeros = vec![vec![0; length]; nines.len()];
+            [nines, with_ones, zeros].map(|operands| environment.problem(task, operands))
+        };
+        let tasks = (0..environment.task_count()).filter(|_| self.is_free());
+        let mut problems = Vec::from_iter(tasks.flat_map(of_task));
+        problems.dedup();
+        problems
     }
 }
 
+/// The cells that hold a word of a tape's symbols.
+pub(super) fn cells(word: Word) -> Vec<u8> {
+    word.into_iter().map(|symbol| symbol as u8).collect()
+}
+
 /// A problem within `lengths` or, if none is listed, one of the nearest length.
-pub(super) fn one_of<'a>(
+fn one_of<'a>(
     listed: &'a [Problem],
     lengths: &RangeInclusive<usize>,
     rng: &mut Rng,
@@ -182,21 +180,6 @@ pub(super) fn one_of<'a>(
     let start = shorter_than(*lengths.start());
     let nearest = listed.get(start).or(listed.last())?.len();
     listed[shorter_than(nearest)..shorter_than(nearest.max(*lengths.end()) + 1)].choose(rng)
-}
-
-/// Among ten symbols, one repeats the last with probability `alpha`. Among more or fewer, a repeat
-/// has the same odds against each other symbol, so 0.1 is always uniform.
-fn repeating(symbols: u8, length: usize, alpha: f64, rng: &mut Rng) -> Vec<u8> {
-    let change = (1.0 - alpha) * f64::from(symbols - 1);
-    let mut cell = rng.random_range(0..symbols);
-    let next = |_| {
-        if change > 0.0 && rng.random_bool(change / (change + 9.0 * alpha)) {
-            let other = rng.random_range(0..symbols - 1);
-            cell = other + u8::from(other >= cell);
-        }
-        cell
-    };
-    (0..length).map(next).collect()
 }
 
 /// A word of `pattern` with this length or, if it has none, a shorter one; failing that, a longer.
@@ -208,5 +191,5 @@ fn matching(pattern: &Machine, length: usize, rng: &mut Rng) -> Result<Vec<u8>> 
     let mut words = (ranges.into_iter()).filter_map(|range| sampler.balanced(1, range, rng).next());
     let word = words.find(|word| pattern.label(word) == 1);
     let word = word.expect("a pattern has a word no longer than its states are many");
-    Ok(word.into_iter().map(|symbol| symbol as u8).collect())
+    Ok(cells(word))
 }
