@@ -3,6 +3,9 @@
 //! A proof is about the whole protocol. Real episodes may miss some of its transitions, or show the
 //! others only in orders that let a network guess. A *protocol word* is any sequence of
 //! observations on which the tutor acts, whether or not real tapes give it.
+//!
+//! The decimal tapes need no such words, since their protocol follows the cursor and so holds little
+//! that episodes do not show.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
