@@ -137,7 +137,7 @@ impl<'a> PairTest<'a> {
             Problem::check_length(length)?;
             limit = format.check_length(length).err().map(|it| it.to_string());
         }
-        if let Some(reason) = limit.or_else(|| self.model.beyond(length, &[])) {
+        if let Some(reason) = limit.or_else(|| self.model.why_too_long(length, &[])) {
             return Ok(tally.beyond(reason));
         }
         if let Some(truth) = self.truth() {
@@ -204,7 +204,7 @@ impl<'a> PairTest<'a> {
             if examples.is_empty() {
                 break;
             }
-            if let Some(reason) = self.model.beyond(tally.length, &examples) {
+            if let Some(reason) = self.model.why_too_long(tally.length, &examples) {
                 return Ok(tally.beyond(reason));
             }
             let attempts = self.model.attempt(&examples, scores_end, tally.progress)?;

@@ -14,7 +14,7 @@ use crate::job::json;
 use crate::job::program::{BoundSettings, ProgramSettings, note_troubles};
 use crate::job::settings::{ReadSettings, check_ranges, settings};
 use crate::learn::LearnConfig;
-use crate::learn::active::{Bound, Counters, Mismatch, Repeat, Suite, Trial, USUAL_COUNT};
+use crate::learn::active::{Bound, Counters, Mismatch, Repeat, Suite, TestRun, USUAL_COUNT};
 use crate::machine::{Kind, Machine};
 use crate::monitor::{Monitor, Progress};
 use crate::oracle::{Closure, Copies, Reply, Source, Voter};
@@ -189,7 +189,7 @@ impl<'a> Plan<'a> {
         }
         let suite = suite_of(&machine, progress).map_err(|error| error.in_file(input.place()))?;
         let states = suite.machine.state_count();
-        let extra_states = bound.beyond(states).ok_or_else(|| {
+        let extra_states = bound.extra_states(states).ok_or_else(|| {
             let error = error!("the machine has {states} states, which is more than --bound");
             error.in_file(input.place())
         })?;
@@ -277,16 +277,16 @@ impl<'a> Plan<'a> {
             self.announce()?;
         }
         let written = self.write()?;
-        let mut trial = Trial::new(voter, &self.machine, batch, self.tests, self.progress);
+        let mut run = TestRun::new(voter, &self.machine, batch, self.tests, self.progress);
         let bounded = self.suite.tests(self.extra_states);
-        trial.run(bounded, self.settings.max_failures)?;
+        run.run(bounded, self.settings.max_failures)?;
         // Long words would only show the same faults again.
-        if trial.failed == 0 {
-            trial.run(self.counters.iter().map(Repeat::word), 1)?;
-            trial.shorten()?;
+        if run.failed == 0 {
+            run.run(self.counters.iter().map(Repeat::word), 1)?;
+            run.shorten()?;
         }
-        let (ran, failed) = (trial.ran, trial.failed);
-        let mismatches = trial.confirmed()?.into_iter();
+        let (ran, failed) = (run.ran, run.failed);
+        let mismatches = run.confirmed()?.into_iter();
         Ok(ConformanceResult {
             passed: Some(failed == 0),
             ran,

@@ -360,7 +360,7 @@ impl Request<'_> {
             .err()
             .map_or((None, None), |(stop, word)| (Some(stop), word));
         let extra_states = passed.and_then(|passed| passed.extra_states);
-        let wanted = requirements.bound.map(|bound| bound.beyond(states));
+        let wanted = requirements.bound.map(|bound| bound.extra_states(states));
         if wanted == Some(None) {
             let warning = error!("the {noun} has at least {states} states: more than --bound");
             context.warn(warning);
