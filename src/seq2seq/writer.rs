@@ -54,10 +54,6 @@ pub(crate) trait Writer: Sync {
     /// Why it cannot represent inputs of this length, or one of these `examples` of it.
     fn why_too_long(&self, length: usize, examples: &[TextExample]) -> Option<String>;
 
-    fn beyond(&self, length: usize, examples: &[TextExample]) -> Option<String> {
-        self.why_too_long(length, examples)
-    }
-
     /// Answers each example, none of which may be too long for it. A target only limits how
     /// much is written. With `scores_end`, the end mark counts as one of an answer's tokens.
     fn attempt(

@@ -17,5 +17,5 @@ pub(crate) use refute::{Findings, QueryBudget, refute, shorten_fault};
 pub use rounds::{LearnConfig, learn};
 pub(crate) use rounds::{Learned, Requirements, Stop, learn_knowing};
 pub(crate) use suite::{Bound, Suite};
-pub(crate) use test_run::{Mismatch, TestRun, TestRun as Trial};
+pub(crate) use test_run::{Mismatch, TestRun};
 pub(crate) use tester::Passed;

@@ -23,10 +23,6 @@ pub(crate) enum Bound {
 }
 
 impl Bound {
-    pub(crate) fn beyond(self, states: usize) -> Option<usize> {
-        self.extra_states(states)
-    }
-
     /// How many more that is than `states`, if it is no fewer.
     pub(crate) fn extra_states(self, states: usize) -> Option<usize> {
         match self {
