@@ -213,7 +213,10 @@ mod tests {
                     is_right: index < right,
                     ..Verdict::default()
                 };
-                tally.add(index, verdict, Default::default);
+                // Each failure comes twice, and is kept once.
+                tally.add(index, verdict, || {
+                    [index / 2, 0, 1].map(|it| it.to_string())
+                });
             }
             let score = tally.finish();
             assert_eq!(
@@ -221,6 +224,7 @@ mod tests {
                 expected
             );
             assert_eq!(score.failures.len(), FAILURES_KEPT);
+            assert!(score.failures.array_windows().all(|[a, b]| a != b));
         }
     }
 }

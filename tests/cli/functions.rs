@@ -187,7 +187,8 @@ fn a_damaged_transducer_is_refused() {
 #[test]
 fn the_kind_makes_pairs_of_what_would_be_traces() {
     let shell = Shell::new();
-    shell.write("pairs.tsv", table(100, |word| word.replace('a', "b")));
+    let rows = table(100, |word| word.replace('a', "b"));
+    shell.write("pairs.tsv", format!("input\toutput\n{rows}"));
     let learn = "learn pairs.tsv --out f.json";
     assert_eq!(shell.json(learn, 0)[0]["kind"], "mealy");
     let forced = format!("{learn} --kind transducer");
