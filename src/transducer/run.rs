@@ -14,8 +14,9 @@ use crate::word::{Alphabet, Symbol, Word};
 /// let pairs = nerode::Pairs::new(["stop", "on", "posts", "not"].map(|word| {
 ///     (word, String::from_iter(word.chars().rev()))
 /// }))?;
-/// let learned = nerode::job::learn(pairs, &Default::default(), &())?;
-/// assert_eq!(learned.transducer.unwrap().answer("spoons")?, "snoops");
+/// let learned = nerode::job::learn(pairs, &Default::default(), &())?.learned;
+/// let nerode::AnyMachine::Transducer(reverse) = learned else { panic!("pairs give one") };
+/// assert_eq!(reverse.answer("spoons")?, "snoops");
 /// # Ok::<(), nerode::Error>(())
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
