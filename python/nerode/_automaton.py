@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import html
 import re
 from typing import Any
 
-from . import _aalpy
+from . import _aalpy, _dot
 from ._drawable import Stored
 from ._errors import InputError
 from ._machine import Machine
@@ -39,15 +38,15 @@ class ProbabilisticAutomaton(Stored):
                 f"expected AALpy's MarkovChain, not {type(chain).__name__}"
             )
         nodes = {id(state): f"s{number}" for number, state in enumerate(chain.states)}
-        lines = ['comment="nerode 1 markov"']
+        lines = []
         for state in chain.states:
-            label = html.escape(name_of(state.output)).replace("\\", "\\\\")
+            label = _dot.escaped(state.output)
             lines.append(f'{nodes[id(state)]} [label="{label}"]')
             for target, probability in state.transitions:
                 edge = f"{nodes[id(state)]} -> {nodes[id(target)]}"
                 lines.append(f'{edge} [label="{float(probability)}"]')
-        lines.append(f"__start0 -> {nodes[id(chain.initial_state)]}")
-        return cls.parse("digraph {\n" + ";\n".join(lines) + ";\n}")
+        start = nodes[id(chain.initial_state)]
+        return cls.parse(_dot.graph("markov", lines, start))
 
     def to_aalpy(self) -> Any:
         """AALpy's `MarkovChain`. Two of its states' outputs are <start> and <end>."""
@@ -55,7 +54,7 @@ class ProbabilisticAutomaton(Stored):
 
         dot = self.to_text("dot")
         labels = re.findall(r'^\s*(s\d+) ?\[label="(.*)"\]', dot, re.MULTILINE)
-        states = {node: McState(node, unescaped(label)) for node, label in labels}
+        states = {node: McState(node, _dot.unescaped(label)) for node, label in labels}
         edges = re.findall(r'^\s*(s\d+) -> (s\d+) ?\[label="(.*)"\]', dot, re.MULTILINE)
         for source, target, probability in edges:
             states[source].transitions.append((states[target], float(probability)))
@@ -87,9 +86,3 @@ class ProbabilisticAutomaton(Stored):
     def __repr__(self) -> str:
         states = self._states()
         return f"<probabilistic automaton of {states} over {len(self.alphabet)} events>"
-
-
-def unescaped(label: str) -> str:
-    """The text of a label in our DOT, whose only entities are numbers."""
-    label = label.replace("\\\\", "\\")
-    return re.sub(r"&#(\d+);", lambda entity: chr(int(entity[1])), label)

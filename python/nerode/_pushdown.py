@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import html
 import re
 from typing import Any
 
-from . import _aalpy
-from ._automaton import unescaped
+from . import _aalpy, _dot
 from ._drawable import Stored
 from ._errors import InputError
 from ._native import Pushdown as _Native
-from ._symbols import Word, name_of, spelled
+from ._symbols import Word, spelled
 
 _NODE = re.compile(r'(?m)^\s*(s\d+)\[label="s\d+" shape=(\w+)\]')
 _EDGE = re.compile(r'(?m)^\s*(s\d+) -> (s\d+) \[label="(.*?)(?: / (\w+)\((.)\))?"\]')
@@ -36,20 +34,19 @@ class Pushdown(Stored):
             raise InputError(f"expected AALpy's Vpa, not {type(vpa).__name__}")
         nodes = {id(state): f"s{number}" for number, state in enumerate(vpa.states)}
         guards: dict[Any, int] = {}
-        lines = ['comment="nerode 1 visibly-pushdown"']
+        lines = []
         for state in vpa.states:
             shape = "doublecircle" if state.is_accepting else "circle"
             lines.append(f"{nodes[id(state)]} [shape={shape}]")
             for each in (it for own in state.transitions.values() for it in own):
-                label = html.escape(name_of(each.letter)).replace("\\", "\\\\")
-                label = label.replace("/", "&#47;")
+                label = _dot.escaped(each.letter).replace("/", "&#47;")
                 if each.action is not None:
                     guard = guards.setdefault(each.stack_guard, len(guards))
                     label += f" / {each.action}({guard})"
                 edge = f"{nodes[id(state)]} -> {nodes[id(each.target_state)]}"
                 lines.append(f'{edge} [label="{label}"]')
-        lines.append(f"__start0 -> {nodes[id(vpa.initial_state)]}")
-        return cls.parse("digraph {\n" + ";\n".join(lines) + ";\n}")
+        start = nodes[id(vpa.initial_state)]
+        return cls.parse(_dot.graph("visibly-pushdown", lines, start))
 
     def to_aalpy(self) -> Any:
         """Converts to AALpy's `Vpa`. It must be a visibly pushdown automaton."""
@@ -65,7 +62,7 @@ class Pushdown(Stored):
             node: (shape == "doublecircle", {}) for node, shape in _NODE.findall(dot)
         }
         for source, target, symbol, action, guard in _EDGE.findall(dot):
-            moves = setup[source][1].setdefault(unescaped(symbol), [])
+            moves = setup[source][1].setdefault(_dot.unescaped(symbol), [])
             moves.append((target, action or None, guard or None))
         return Vpa.from_state_setup(setup, init_state_id="s0")
 
